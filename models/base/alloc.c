@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void *must(void *memory)
+{
+	if (!memory)
+		abort();
+	return memory;
+}
+
+void *alloc_zeroed(size_t size)
+{
+	return must(calloc(1, size ? size : 1));
+}
+
+void *alloc_copy(const void *bytes, size_t len)
+{
+	/* The spare zero byte makes a copy of text a string. */
+	void *copy = alloc_zeroed(len + 1);
+
+	return len ? memcpy(copy, bytes, len) : copy;
+}
+
+char *alloc_string(const char *text)
+{
+	return alloc_copy(text, strlen(text));
+}
+
+void *alloc_one_more(void *items, size_t count, size_t item_size)
+{
+	/* Capacity doubles, so it is full exactly when count is a power of two. */
+	if (!(count & (count - 1)))
+		items = must(realloc(items, (count ? 2 * count : 1) * item_size));
+	memset((char *)items + count * item_size, 0, item_size);
+	return items;
+}

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+#define BYTES_SHOWN 48
+
+static char *reserve(struct text *text, size_t len)
+{
+	if (!text->chars || text->len + len >= text->room) {
+		text->room = 2 * (text->len + len) + 32;
+		text->chars = realloc(text->chars, text->room);
+		if (!text->chars)
+			abort();
+	}
+	return text->chars + text->len;
+}
+
+void text_vadd(struct text *text, const char *format, va_list args)
+{
+	va_list again;
+	int len;
+
+	va_copy(again, args);
+	len = vsnprintf(NULL, 0, format, again);
+	va_end(again);
+	if (len < 0)
+		return;
+	vsnprintf(reserve(text, len), (size_t)len + 1, format, args);
+	text->len += len;
+}
+
+void text_add(struct text *text, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(text, format, args);
+	va_end(args);
+}
+
+void text_add_raw(struct text *text, const void *bytes, size_t len)
+{
+	char *end = reserve(text, len);
+
+	if (len)
+		memcpy(end, bytes, len);
+	end[len] = '\0';
+	text->len += len;
+}
+
+void text_add_hex(struct text *text, const uint8_t *bytes, size_t len)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	for (size_t i = 0; i < len; i++)
+		text_add_raw(text, (char[]){ digits[bytes[i] >> 4], digits[bytes[i] & 15] }, 2);
+}
+
+static bool is_printable(int c)
+{
+	return c >= ' ' && c <= '~';
+}
+
+void text_add_bytes(struct text *text, const uint8_t *bytes, size_t len)
+{
+	size_t shown = LESSER(len, BYTES_SHOWN);
+	bool plain = true;
+
+	for (size_t i = 0; i < shown; i++)
+		plain &= is_printable(bytes[i]) && bytes[i] != '"' && bytes[i] != '\\';
+	text_add(text, plain ? "\"" : "x\"");
+	if (plain)
+		text_add_raw(text, bytes, shown);
+	else
+		text_add_hex(text, bytes, shown);
+	text_add(text, "\"");
+	if (shown < len)
+		text_add(text, "...(%zu bytes)", len);
+}
+
+void text_add_printable(struct text *text, const char *chars, size_t len)
+{
+	for (size_t i = 0; i < len; i++)
+		text_add_raw(text, is_printable(chars[i]) || chars[i] == '\n' ? &chars[i] : "?", 1);
+}
+
+void text_drop_front(struct text *text, size_t len)
+{
+	if (!len)
+		return;
+	text->len -= len;
+	memmove(text->chars, text->chars + len, text->len + 1);
+}
+
+const char *text_str(const struct text *text)
+{
+	return text->chars ? text->chars : "";
+}
+
+char *text_take(struct text *text)
+{
+	char *chars = text->chars ? text->chars : alloc_string("");
+
+	*text = (struct text){ 0 };
+	return chars;
+}
+
+void text_free(struct text *text)
+{
+	free(text->chars);
+	*text = (struct text){ 0 };
+}
+
+char *text_format(const char *format, ...)
+{
+	struct text text = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(&text, format, args);
+	va_end(args);
+	return text_take(&text);
+}

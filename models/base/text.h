@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* A growing string. A zeroed struct is an empty one. */
+
+#include <stdarg.h>
+
+#include "base/base.h"
+
+struct text {
+	char *chars;
+	size_t len;
+	size_t room;
+};
+
+void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vadd(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
+void text_add_raw(struct text *text, const void *bytes, size_t len);
+void text_add_hex(struct text *text, const uint8_t *bytes, size_t len);
+
+/* Bytes as a scenario would write them: "quoted" if printable, else x"hex". Long ones are cut. */
+void text_add_bytes(struct text *text, const uint8_t *bytes, size_t len);
+
+/* Untrusted characters, with all but printable ASCII and newlines turned into '?'. */
+void text_add_printable(struct text *text, const char *chars, size_t len);
+
+void text_drop_front(struct text *text, size_t len);
+const char *text_str(const struct text *text);
+
+/* Hands the string to the caller, who frees it, and leaves @text empty. */
+char *text_take(struct text *text);
+void text_free(struct text *text);
+
+/* A new string that the caller frees. */
+char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);

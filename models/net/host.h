@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/*
+ * A host on one Ethernet segment, with an IPv4 and an IPv6 address. It finds its neighbours,
+ * carries MADs over RoCEv2 and runs TCP. The owner keeps `now` current, feeds it frames, and
+ * calls net_host_tick() when the deadline has come.
+ */
+
+#include "net/frame.h"
+#include "wire/wire.h"
+
+#define NET_MAX_NEIGHBOURS 8
+#define NET_MAX_WAITING 4096 /* frames held for one neighbour that has not answered yet */
+
+struct net_identity {
+	struct net_mac mac;
+	struct ip_addr v4, v6;
+};
+
+struct net_neighbour {
+	struct ip_addr addr;
+	struct net_mac mac;
+	bool known;
+	unsigned int questions;
+	nsec_t ask_again;
+	struct net_frame *waiting;
+	size_t waiting_count;
+};
+
+struct net_host {
+	struct net_identity self;
+	nsec_t now;
+	uint64_t random;
+
+	/* It must not feed a frame back into this host before it returns. */
+	void (*transmit)(void *link, const uint8_t *frame, size_t len);
+	void *link;
+
+	/* Gets every MAD sent to this host, however malformed. May be null. */
+	void (*receive_mad)(void *owner, const struct ip_addr *from, const struct wire_msg *mad);
+	void *mad_owner;
+
+	struct net_neighbour neighbours[NET_MAX_NEIGHBOURS];
+	size_t neighbour_count;
+	struct tcp_conn *tcp_conns;
+	struct tcp_listener *tcp_listeners;
+};
+
+/* The address of @identity that is of the same family as @peer. */
+const struct ip_addr *net_address_facing(const struct net_identity *identity,
+					 const struct ip_addr *peer);
+
+void net_host_input(struct net_host *host, const uint8_t *frame, size_t len);
+void net_host_send_mad(struct net_host *host, const struct ip_addr *to, const struct wire_msg *mad);
+nsec_t net_host_deadline(const struct net_host *host);
+void net_host_tick(struct net_host *host);
+void net_host_free(struct net_host *host);

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "net/neighbour.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+#define ASK_INTERVAL (250 * MSEC)
+#define MAX_QUESTIONS 20
+
+#define ARP_SIZE 28
+#define ARP_REQUEST 1
+#define ARP_REPLY 2
+#define ND_SIZE 24
+#define ND_SOLICIT 135
+#define ND_ADVERTISE 136
+#define ND_SOLICITED_OVERRIDE 0x60
+
+static const uint8_t arp_for_ipv4[] = { 0, 1, 8, 0, NET_MAC_SIZE, 4 };
+
+static void transmit(struct net_host *host, const struct net_mac *to, struct net_frame *frame)
+{
+	memcpy(frame->bytes, to->bytes, NET_MAC_SIZE);
+	memcpy(frame->bytes + NET_MAC_SIZE, host->self.mac.bytes, NET_MAC_SIZE);
+	host->transmit(host->link, frame->bytes, frame->len);
+}
+
+static void send_arp(struct net_host *host, unsigned int operation, const struct net_mac *mac,
+		     const struct ip_addr *addr)
+{
+	struct net_frame frame = { .len = NET_ETHERNET_SIZE + ARP_SIZE };
+	uint8_t *arp = frame.bytes + NET_ETHERNET_SIZE;
+
+	store_be(frame.bytes + 12, 2, NET_ETHERTYPE_ARP);
+	memcpy(arp, arp_for_ipv4, sizeof(arp_for_ipv4));
+	store_be(arp + 6, 2, operation);
+	memcpy(arp + 8, host->self.mac.bytes, NET_MAC_SIZE);
+	memcpy(arp + 14, host->self.v4.bytes + 12, 4);
+	if (operation == ARP_REPLY)
+		memcpy(arp + 18, mac->bytes, NET_MAC_SIZE);
+	memcpy(arp + 24, addr->bytes + 12, 4);
+	transmit(host, mac, &frame);
+}
+
+static void send_nd(struct net_host *host, uint8_t type, const struct net_mac *mac,
+		    const struct ip_addr *to, const struct ip_addr *target)
+{
+	uint8_t icmp[ND_SIZE + 8] = { type };
+	struct net_packet packet = { .source = host->self.v6,
+				     .destination = *to,
+				     .protocol = NET_ICMPV6,
+				     .payload = icmp,
+				     .payload_len = sizeof(icmp) };
+	struct net_frame frame;
+
+	icmp[4] = type == ND_ADVERTISE ? ND_SOLICITED_OVERRIDE : 0;
+	memcpy(icmp + 8, target->bytes, 16);
+	/* One option, of one 8-byte unit: our MAC as the source's or the target's. */
+	icmp[ND_SIZE] = type == ND_SOLICIT ? 1 : 2;
+	icmp[ND_SIZE + 1] = 1;
+	memcpy(icmp + ND_SIZE + 2, host->self.mac.bytes, NET_MAC_SIZE);
+	store_be(icmp + 2, 2, net_packet_checksum(&packet));
+	net_packet_build(&frame, &packet);
+	transmit(host, mac, &frame);
+}
+
+static void ask(struct net_host *host, struct net_neighbour *neighbour)
+{
+	static const struct net_mac broadcast = { { 0xff, 0xff, 0xff, 0xff, 0xff, 0xff } };
+	struct ip_addr group = { { 0xff, 0x02, [11] = 0x01, 0xff } };
+	struct net_mac group_mac = { { 0x33, 0x33 } };
+
+	neighbour->questions++;
+	neighbour->ask_again = host->now + ASK_INTERVAL;
+	if (ip_addr_is_v4(&neighbour->addr)) {
+		send_arp(host, ARP_REQUEST, &broadcast, &neighbour->addr);
+		return;
+	}
+	memcpy(group.bytes + 13, neighbour->addr.bytes + 13, 3);
+	memcpy(group_mac.bytes + 2, group.bytes + 12, 4);
+	send_nd(host, ND_SOLICIT, &group_mac, &group, &neighbour->addr);
+}
+
+/* Returns NULL if the table is full. */
+static struct net_neighbour *find_or_add(struct net_host *host, const struct ip_addr *addr)
+{
+	for (size_t i = 0; i < host->neighbour_count; i++)
+		if (ip_addr_equal(&host->neighbours[i].addr, addr))
+			return &host->neighbours[i];
+	if (host->neighbour_count == NET_MAX_NEIGHBOURS)
+		return NULL;
+	host->neighbours[host->neighbour_count].addr = *addr;
+	return &host->neighbours[host->neighbour_count++];
+}
+
+static void drop_waiting(struct net_neighbour *neighbour)
+{
+	free(neighbour->waiting);
+	neighbour->waiting = NULL;
+	neighbour->waiting_count = neighbour->questions = 0;
+}
+
+static void learn(struct net_host *host, const struct ip_addr *addr, const struct net_mac *mac)
+{
+	struct net_neighbour *neighbour = find_or_add(host, addr);
+
+	if (!neighbour)
+		return;
+	neighbour->mac = *mac;
+	neighbour->known = true;
+	for (size_t i = 0; i < neighbour->waiting_count; i++)
+		transmit(host, mac, &neighbour->waiting[i]);
+	drop_waiting(neighbour);
+}
+
+void neighbour_send(struct net_host *host, const struct ip_addr *to, struct net_frame *frame)
+{
+	struct net_neighbour *neighbour = find_or_add(host, to);
+
+	if (!neighbour)
+		return;
+	if (neighbour->known) {
+		transmit(host, &neighbour->mac, frame);
+		return;
+	}
+	if (neighbour->waiting_count < NET_MAX_WAITING)
+		*ARRAY_PUSH(neighbour->waiting, neighbour->waiting_count) = *frame;
+	if (!neighbour->questions)
+		ask(host, neighbour);
+}
+
+void neighbour_input_arp(struct net_host *host, const uint8_t *arp, size_t len)
+{
+	struct ip_addr sender;
+	struct net_mac mac;
+
+	if (len < ARP_SIZE || memcmp(arp, arp_for_ipv4, sizeof(arp_for_ipv4)) != 0 ||
+	    memcmp(arp + 24, host->self.v4.bytes + 12, 4) != 0)
+		return;
+	memcpy(mac.bytes, arp + 8, NET_MAC_SIZE);
+	sender = ip_addr_from_v4(arp + 14);
+	if (load_be(arp + 6, 2) == ARP_REQUEST)
+		send_arp(host, ARP_REPLY, &mac, &sender);
+	learn(host, &sender, &mac);
+}
+
+void neighbour_input_icmpv6(struct net_host *host, const struct net_mac *sender,
+			    const struct net_packet *packet)
+{
+	struct ip_addr target;
+
+	if (packet->payload_len < ND_SIZE || net_packet_checksum(packet) ||
+	    ip_addr_is_v4(&packet->source) || ip_addr_is_any(&packet->source))
+		return;
+	memcpy(target.bytes, packet->payload + 8, sizeof(target.bytes));
+	if (packet->payload[0] == ND_SOLICIT && ip_addr_equal(&target, &host->self.v6)) {
+		send_nd(host, ND_ADVERTISE, sender, &packet->source, &target);
+		learn(host, &packet->source, sender);
+	} else if (packet->payload[0] == ND_ADVERTISE) {
+		learn(host, &target, sender);
+	}
+}
+
+nsec_t neighbour_deadline(const struct net_host *host)
+{
+	nsec_t deadline = NEVER;
+
+	for (size_t i = 0; i < host->neighbour_count; i++)
+		if (host->neighbours[i].questions)
+			deadline = LESSER(deadline, host->neighbours[i].ask_again);
+	return deadline;
+}
+
+void neighbour_tick(struct net_host *host)
+{
+	for (size_t i = 0; i < host->neighbour_count; i++) {
+		struct net_neighbour *neighbour = &host->neighbours[i];
+
+		if (!neighbour->questions || neighbour->ask_again > host->now)
+			continue;
+		if (neighbour->questions < MAX_QUESTIONS)
+			ask(host, neighbour);
+		else
+			drop_waiting(neighbour);
+	}
+}
+
+void neighbour_free(struct net_host *host)
+{
+	for (size_t i = 0; i < host->neighbour_count; i++)
+		drop_waiting(&host->neighbours[i]);
+}

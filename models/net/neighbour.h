@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* ARP and IPv6 neighbour discovery. Private to net/. */
+
+#include "net/host.h"
+
+/* Addresses @frame to the neighbour and sends it, at once or when the neighbour has answered. */
+void neighbour_send(struct net_host *host, const struct ip_addr *to, struct net_frame *frame);
+
+void neighbour_input_arp(struct net_host *host, const uint8_t *arp, size_t len);
+void neighbour_input_icmpv6(struct net_host *host, const struct net_mac *sender,
+			    const struct net_packet *packet);
+nsec_t neighbour_deadline(const struct net_host *host);
+void neighbour_tick(struct net_host *host);
+void neighbour_free(struct net_host *host);

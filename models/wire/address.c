@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "wire/address.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+
+static const uint8_t v4_prefix[12] = { [10] = 0xff, [11] = 0xff };
+
+struct ip_addr ip_addr_from_v4(const uint8_t bytes[4])
+{
+	struct ip_addr addr;
+
+	memcpy(addr.bytes, v4_prefix, sizeof(v4_prefix));
+	memcpy(addr.bytes + 12, bytes, 4);
+	return addr;
+}
+
+bool ip_addr_is_v4(const struct ip_addr *addr)
+{
+	return !memcmp(addr->bytes, v4_prefix, sizeof(v4_prefix));
+}
+
+bool ip_addr_is_any(const struct ip_addr *addr)
+{
+	static const struct ip_addr zero;
+
+	return ip_addr_is_v4(addr) ? !load_be(addr->bytes + 12, 4) : ip_addr_equal(addr, &zero);
+}
+
+int ip_addr_parse(struct ip_addr *addr, const char *word)
+{
+	uint8_t v4[4];
+
+	if (inet_pton(AF_INET, word, v4) == 1) {
+		*addr = ip_addr_from_v4(v4);
+		return 0;
+	}
+	return inet_pton(AF_INET6, word, addr->bytes) == 1 ? 0 : -EINVAL;
+}
+
+void ip_addr_print(struct text *out, const struct ip_addr *addr)
+{
+	char word[INET6_ADDRSTRLEN];
+	bool v4 = ip_addr_is_v4(addr);
+
+	inet_ntop(v4 ? AF_INET : AF_INET6, addr->bytes + (v4 ? 12 : 0), word, sizeof(word));
+	text_add(out, "%s", word);
+}
+
+bool ip_endpoint_covers(const struct ip_endpoint *bound, const struct ip_endpoint *wanted)
+{
+	if (bound->port != wanted->port)
+		return false;
+	if (ip_addr_is_any(&bound->addr))
+		return ip_addr_is_v4(&bound->addr) == ip_addr_is_v4(&wanted->addr);
+	return ip_addr_equal(&bound->addr, &wanted->addr);
+}

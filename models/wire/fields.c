@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The field table, and looking fields up in it. */
+#include <errno.h>
+
+#include "wire/wire.h"
+
+static const struct wire_symbol methods[] = {
+	{ "get", 1 }, { "set", 2 }, { "send", 3 }, { "get_resp", 0x81 }, { 0 },
+};
+
+static const struct wire_symbol transports[] = {
+	{ "rc", 0 }, { "uc", 1 }, { "rd", 2 }, { "extended", 3 }, { 0 },
+};
+
+static const struct wire_symbol acknowledged[] = { { "req", 0 }, { "rep", 1 }, { "lap", 2 }, { 0 } };
+static const struct wire_symbol rejected[] = { { "req", 0 }, { "rep", 1 }, { "none", 2 }, { 0 } };
+static const struct wire_symbol layers[] = { { "rdmap", 0 }, { "ddp", 1 }, { "mpa", 2 }, { 0 } };
+
+static const struct wire_symbol reasons[] = {
+	{ "no_qp", 1 },
+	{ "no_resources", 3 },
+	{ "timeout", 4 },
+	{ "unsupported", 5 },
+	{ "bad_comm_id", 6 },
+	{ "bad_comm_instance", 7 },
+	{ "bad_service_id", 8 },
+	{ "bad_transport", 9 },
+	{ "stale", 10 },
+	{ "bad_gid", 12 },
+	{ "bad_mtu", 26 },
+	{ "too_few_resources", 27 },
+	{ "consumer", 28 },
+	{ "duplicate_comm_id", 30 },
+	{ "bad_class_version", 31 },
+	{ "bad_vendor_option", 35 },
+	{ 0 },
+};
+
+#define ONLY(type) BIT(WIRE_##type)
+#define FROM_TO(first, last) (2 * ONLY(last) - ONLY(first))
+#define ANY_MAD FROM_TO(REQ, MAD)
+#define CONNECTION_MADS (FROM_TO(REQ, DREP) | ONLY(LAP) | ONLY(APR))
+#define MPA_FRAMES FROM_TO(MPA_REQ, MPA_REP)
+#define ANY_FPDU FROM_TO(SEND, FPDU)
+#define TAGGED_FPDUS (ONLY(WRITE) | ONLY(READ_RESP))
+#define UNTAGGED_FPDUS (ONLY(SEND) | ONLY(READ_REQ) | ONLY(TERMINATE))
+
+#define AT(byte, offset) .bit = 8 * (byte) + (offset)
+#define CM(byte, offset) AT(24 + (byte), offset)
+#define OUTER(byte, offset) AT(byte, offset), .in_envelope = true
+
+#define PLAIN .brief = false
+#define BRIEF .brief = true
+#define DERIVED .derived = true
+#define BARE_V4 .bare_v4 = true
+#define INITIAL(value) .initial = (value)
+#define LEGAL(low, high) .limited = true, .lowest = (low), .highest = (high)
+#define FIXED(value) INITIAL(value), LEGAL(value, value)
+#define NAMES(list) .symbols = (list)
+#define WHEN(condition) .when = WIRE_WHEN_##condition
+
+static const struct wire_field fields[] = {
+#define FIELD(id, messages, text, place, bits, sort, ...) \
+	{ .types = (messages), .name = (text), place, .width = (bits), .kind = WIRE_KIND_##sort, __VA_ARGS__ },
+#include "wire/fields.def"
+#undef FIELD
+};
+
+const struct wire_field *wire_field(enum wire_field_id id)
+{
+	return &fields[id];
+}
+
+static bool has_ip_cm_header(const struct wire_msg *msg)
+{
+	/* REQ and SIDR_REQ keep the service id in the same place. */
+	return wire_get(msg, F_REQ_SERVICE_ID) >> 24 == 1;
+}
+
+static bool applies(const struct wire_msg *msg, const struct wire_field *field)
+{
+	if (!(field->types & BIT(msg->type)))
+		return false;
+	switch (field->when) {
+	case WIRE_WHEN_IP_CM:
+		return has_ip_cm_header(msg);
+	case WIRE_WHEN_NO_IP_CM:
+		return !has_ip_cm_header(msg);
+	case WIRE_WHEN_ENHANCED:
+		return wire_get(msg, F_MPA_ENHANCED);
+	case WIRE_WHEN_UNENHANCED:
+		return !wire_get(msg, F_MPA_ENHANCED);
+	default:
+		return true;
+	}
+}
+
+int wire_field_named(enum wire_type type, const char *name)
+{
+	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
+		if (fields[id].types & BIT(type) && !strcmp(fields[id].name, name))
+			return id;
+	return -ENOENT;
+}
+
+int wire_field_in(const struct wire_msg *msg, const char *name)
+{
+	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
+		if (applies(msg, &fields[id]) && !strcmp(fields[id].name, name))
+			return id;
+	return -ENOENT;
+}
+
+bool wire_has(const struct wire_msg *msg, enum wire_field_id id)
+{
+	const struct wire_field *field = &fields[id];
+
+	return applies(msg, field) &&
+	       (field->in_envelope || field->bit + field->width <= 8 * msg->len);
+}
+
+bool wire_is_legal(const struct wire_msg *msg, enum wire_field_id id)
+{
+	const struct wire_field *field = &fields[id];
+
+	return !field->limited ||
+	       (wire_get(msg, id) >= field->lowest && wire_get(msg, id) <= field->highest);
+}
