@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "iwarp/endpoint.h"
+
+#include <errno.h>
+
+#include "base/alloc.h"
+#include "rules/rules.h"
+
+#define STARTUP_TIMEOUT (10 * SEC)
+
+void mpa_endpoint_send(struct mpa_endpoint *endpoint, const struct wire_msg *msg)
+{
+	uint8_t bytes[MPA_MAX_ENCODED];
+
+	tcp_send(endpoint->tcp, bytes, mpa_write(&endpoint->stream.writer, msg, bytes));
+	mpa_stream_learn(&endpoint->stream, msg, true);
+}
+
+static void send_empty(struct mpa_endpoint *endpoint, enum wire_type type)
+{
+	struct wire_msg fpdu;
+
+	mpa_stream_fill(&endpoint->stream, type, &fpdu);
+	mpa_endpoint_send(endpoint, &fpdu);
+}
+
+static struct iwcm_params params_from(const struct wire_msg *frame)
+{
+	struct iwcm_params params = { 0 };
+
+	if (frame && wire_has(frame, F_MPA_REVISION)) {
+		struct mpa_terms terms = mpa_terms_read(frame);
+
+		params.private_data = wire_get_private(frame, &params.private_len);
+		params.ird = terms.ird;
+		params.ord = terms.ord;
+	}
+	return params;
+}
+
+static void send_frame(struct mpa_endpoint *endpoint, const struct wire_msg *cause)
+{
+	mpa_endpoint_send(endpoint, &endpoint->frame);
+}
+
+static void send_terminate(struct mpa_endpoint *endpoint, const struct wire_msg *cause)
+{
+	struct wire_msg terminate;
+
+	mpa_stream_fill(&endpoint->stream, WIRE_TERMINATE, &terminate);
+	wire_set(&terminate, F_TERMINATE_LAYER, endpoint->error >> 12);
+	wire_set(&terminate, F_TERMINATE_TYPE, endpoint->error >> 8);
+	wire_set(&terminate, F_TERMINATE_CODE, endpoint->error);
+	mpa_endpoint_send(endpoint, &terminate);
+}
+
+static void raise_request(struct mpa_endpoint *endpoint, const struct wire_msg *request)
+{
+	struct iwcm_params params = params_from(request);
+
+	endpoint->id = iwcm_raise_request(endpoint->listener, &endpoint->tcp->local,
+					  &endpoint->tcp->remote, endpoint, &params);
+	endpoint->listener = NULL;
+}
+
+static void adopt_terms(struct mpa_endpoint *endpoint, const struct wire_msg *reply)
+{
+	const struct mpa_terms *terms = &endpoint->stream.peers;
+	struct qp_attributes *qp = &endpoint->qp->attributes;
+
+	if (terms->enhanced && terms->ord != MPA_DEPTH_UNSET)
+		qp->ird = GREATER(qp->ird, terms->ord);
+	if (terms->enhanced)
+		qp->ord = LESSER(qp->ord, terms->ird);
+	if (terms->peer_to_peer)
+		send_empty(endpoint, mpa_rtr_message(mpa_rtr_choose(terms->rtr)));
+}
+
+static void answer_read(struct mpa_endpoint *endpoint, const struct wire_msg *fpdu)
+{
+	if (fpdu->type == WIRE_READ_REQ)
+		send_empty(endpoint, WIRE_READ_RESP);
+}
+
+static void take_fpdu(struct mpa_endpoint *endpoint, const struct wire_msg *fpdu)
+{
+	const struct iwcm_qp *qp = endpoint->qp;
+
+	answer_read(endpoint, fpdu);
+	if (fpdu->type == WIRE_SEND && qp->on_receive) {
+		size_t len;
+		const uint8_t *bytes = wire_get_bytes(fpdu, F_SEND_PAYLOAD, &len);
+
+		qp->on_receive(qp->owner, bytes, len);
+	}
+}
+
+/* What the consumer is told. */
+enum news { SILENT, REPLY, ESTABLISHED, CLOSE };
+
+#define IN(state) BIT(MPA_##state)
+#define DIALLING (IN(CONNECTING) | IN(AWAITING_REPLY))
+#define LIVE (IN(AWAITING_FIRST_FPDU) | IN(OPERATING))
+#define ROW(states, input, action, news, status, next, rule) \
+	{ states, MPA_##input, action, news, status, MPA_##next, RULE_##rule }
+
+/* Reaching Closed or Abandoned closes TCP. Input without a row is ignored. */
+static const struct transition {
+	uint32_t states;
+	enum mpa_input input;
+	void (*action)(struct mpa_endpoint *endpoint, const struct wire_msg *cause);
+	enum news news;
+	int status;
+	enum mpa_state next;
+	enum rule_id rule;
+} transitions[] = {
+	/* The initiator */
+	ROW(IN(CONNECTING), GOT_OPEN, send_frame, SILENT, 0, AWAITING_REPLY, IWARP_INITIATOR_REQUEST),
+	ROW(DIALLING, GOT_ACCEPTANCE, adopt_terms, REPLY, 0, OPERATING, IWARP_INITIATOR_ACCEPTED),
+	ROW(DIALLING, GOT_IMPOSSIBLE_TERMS, send_terminate, REPLY, -EPROTO, CLOSED, IWARP_INITIATOR_TOO_LITTLE_IRD),
+	ROW(DIALLING, GOT_REJECTION, NULL, REPLY, -ECONNREFUSED, CLOSED, IWARP_INITIATOR_REJECTED),
+	ROW(DIALLING, GOT_END, NULL, REPLY, -ECONNRESET, CLOSED, IWARP_INITIATOR_REJECTED),
+	ROW(DIALLING, GOT_MALFORMED, NULL, REPLY, -EPROTO, CLOSED, IWARP_INITIATOR_MALFORMED),
+	ROW(DIALLING, TIMEOUT, NULL, REPLY, -ETIMEDOUT, CLOSED, IWARP_FRAME_TIMEOUT),
+	ROW(DIALLING, DO_ABORT, NULL, REPLY, -ECANCELED, CLOSED, NONE),
+
+	/* The responder */
+	ROW(IN(AWAITING_REQUEST), GOT_REQUEST, raise_request, SILENT, 0, AWAITING_CONSUMER, IWARP_RESPONDER_REQUEST),
+	ROW(IN(AWAITING_REQUEST), GOT_MALFORMED, NULL, SILENT, 0, CLOSED, IWARP_RESPONDER_MALFORMED),
+	ROW(IN(AWAITING_REQUEST), TIMEOUT, NULL, SILENT, 0, CLOSED, IWARP_FRAME_TIMEOUT),
+	ROW(IN(AWAITING_REQUEST), GOT_END, NULL, SILENT, 0, CLOSED, NONE),
+	ROW(IN(AWAITING_REQUEST), DO_ABORT, NULL, SILENT, 0, CLOSED, RDMACM_DESTROY_RELEASES),
+	ROW(IN(AWAITING_CONSUMER), DO_ACCEPT, send_frame, ESTABLISHED, 0, AWAITING_FIRST_FPDU, IWARP_RESPONDER_ACCEPT),
+	ROW(IN(AWAITING_CONSUMER), DO_ACCEPT_PEER_TO_PEER, send_frame, SILENT, 0, AWAITING_RTR, IWARP_RESPONDER_PEER_TO_PEER),
+	ROW(IN(AWAITING_CONSUMER), DO_REJECT, send_frame, SILENT, 0, CLOSED, IWARP_RESPONDER_REJECT),
+	ROW(IN(AWAITING_CONSUMER), GOT_END, NULL, SILENT, 0, ABANDONED, NONE),
+	ROW(IN(AWAITING_CONSUMER), GOT_MALFORMED, NULL, SILENT, 0, ABANDONED, NONE),
+	ROW(IN(ABANDONED), DO_REJECT, NULL, SILENT, 0, CLOSED, NONE),
+	ROW(IN(AWAITING_RTR), GOT_FPDU, answer_read, ESTABLISHED, 0, OPERATING, IWARP_RESPONDER_RTR),
+	ROW(IN(AWAITING_RTR), GOT_BAD_FPDU, send_terminate, ESTABLISHED, -EPROTO, CLOSED, IWARP_TERMINATE_SENT),
+	ROW(IN(AWAITING_RTR), GOT_TERMINATE, NULL, ESTABLISHED, -ECONNREFUSED, CLOSED, IWARP_TERMINATE_RECEIVED),
+	ROW(IN(AWAITING_RTR), GOT_END, NULL, ESTABLISHED, -ECONNRESET, CLOSED, IWARP_CLOSE_PEER),
+	ROW(IN(AWAITING_RTR), TIMEOUT, NULL, ESTABLISHED, -ETIMEDOUT, CLOSED, NONE),
+	ROW(IN(AWAITING_RTR), DO_ABORT, NULL, ESTABLISHED, -ECANCELED, CLOSED, NONE),
+
+	/* Full operation */
+	ROW(LIVE, GOT_FPDU, take_fpdu, SILENT, 0, OPERATING, IWARP_FPDU_DELIVERED),
+	ROW(LIVE, GOT_BAD_FPDU, send_terminate, CLOSE, 0, CLOSED, IWARP_TERMINATE_SENT),
+	ROW(LIVE, GOT_TERMINATE, NULL, CLOSE, 0, CLOSED, IWARP_TERMINATE_RECEIVED),
+	ROW(LIVE, GOT_END, NULL, CLOSE, 0, CLOSED, IWARP_CLOSE_PEER),
+	ROW(LIVE, DO_CLOSE, NULL, CLOSE, 0, CLOSED, IWARP_CLOSE_LOCAL),
+	ROW(LIVE, DO_ABORT, NULL, CLOSE, 0, CLOSED, NONE),
+};
+
+static void send_held(struct mpa_endpoint *endpoint)
+{
+	for (size_t i = 0; i < endpoint->held_count; i++) {
+		wire_set(&endpoint->held[i], F_DDP_MSN, endpoint->stream.sent[0] + 1);
+		mpa_endpoint_send(endpoint, &endpoint->held[i]);
+	}
+	endpoint->held_count = 0;
+}
+
+static void enter(struct mpa_endpoint *endpoint, enum mpa_state state)
+{
+	bool timed = BIT(state) & (DIALLING | IN(AWAITING_REQUEST) | IN(AWAITING_RTR));
+
+	endpoint->state = state;
+	endpoint->timer = timed ? endpoint->device->host->now + STARTUP_TIMEOUT : NEVER;
+	if (BIT(state) & LIVE)
+		endpoint->qp->attributes.state = QP_RTS;
+	if (state == MPA_OPERATING)
+		send_held(endpoint);
+	if (BIT(state) & (IN(ABANDONED) | IN(CLOSED)) && endpoint->tcp) {
+		tcp_release(endpoint->tcp);
+		endpoint->tcp = NULL;
+	}
+	if (state == MPA_CLOSED && endpoint->qp) {
+		endpoint->qp->attributes.state = QP_ERROR;
+		endpoint->qp->provider_data = NULL;
+		endpoint->qp = NULL;
+	}
+}
+
+struct mpa_endpoint *mpa_endpoint_create(struct mpa_device *device, enum mpa_state state)
+{
+	struct mpa_endpoint *endpoint = alloc_zeroed(sizeof(*endpoint));
+
+	endpoint->device = device;
+	endpoint->next = device->endpoints;
+	device->endpoints = endpoint;
+	enter(endpoint, state);
+	return endpoint;
+}
+
+static void tell(struct iwcm_id *id, const struct transition *row, const struct wire_msg *cause)
+{
+	struct iwcm_params params = params_from(row->input == MPA_GOT_MALFORMED ? NULL : cause);
+
+	params.status = row->status;
+	if (row->news == REPLY)
+		iwcm_raise(id, row->status ? IWCM_ON_CONNECT_FAILURE : IWCM_ON_CONNECT_REPLY, &params);
+	if (row->news == ESTABLISHED)
+		iwcm_raise(id, IWCM_ON_ESTABLISHED, &params);
+	if (row->news == CLOSE || (row->news == ESTABLISHED && row->status)) {
+		iwcm_raise(id, IWCM_ON_DISCONNECT, NULL);
+		iwcm_raise(id, IWCM_ON_CLOSE, NULL);
+	}
+}
+
+int mpa_endpoint_step(struct mpa_endpoint *endpoint, enum mpa_input input,
+		      const struct wire_msg *cause)
+{
+	const struct transition *row = transitions;
+
+	while (!(row->states & BIT(endpoint->state) && row->input == input))
+		if (++row == transitions + ARRAY_SIZE(transitions))
+			return -ECONNRESET;
+	if (row->action)
+		row->action(endpoint, cause);
+	enter(endpoint, row->next);
+	if (!endpoint->id)
+		return 0;
+	tell(endpoint->id, row, cause);
+	if (endpoint->state == MPA_CLOSED) {
+		iwcm_release(endpoint->id);
+		endpoint->id = NULL;
+	}
+	return 0;
+}
+
+static bool is_servable(const struct wire_msg *frame, enum wire_type wanted)
+{
+	return frame->type == wanted && wire_is_legal(frame, F_MPA_REVISION) &&
+	       wire_is_legal(frame, F_MPA_PRIVATE_LENGTH) &&
+	       (!wire_get(frame, F_MPA_ENHANCED) ||
+		(wire_has(frame, F_MPA_ORD) && wire_get(frame, F_MPA_REVISION) > 1));
+}
+
+static enum mpa_input classify_reply(struct mpa_endpoint *endpoint, const struct wire_msg *frame)
+{
+	struct mpa_terms reply = mpa_terms_read(frame);
+
+	if (!is_servable(frame, WIRE_MPA_REP))
+		return MPA_GOT_MALFORMED;
+	if (reply.reject)
+		return MPA_GOT_REJECTION;
+	if (reply.ord > MPA_MAX_DEPTH && reply.ord != MPA_DEPTH_UNSET)
+		endpoint->error = MPA_ERROR_IRD;
+	else if (reply.peer_to_peer && !reply.rtr)
+		endpoint->error = MPA_ERROR_RTR;
+	else
+		return MPA_GOT_ACCEPTANCE;
+	return MPA_GOT_IMPOSSIBLE_TERMS;
+}
+
+static enum mpa_input classify(struct mpa_endpoint *endpoint, const struct wire_msg *msg)
+{
+	if (endpoint->state == MPA_AWAITING_REPLY)
+		return classify_reply(endpoint, msg);
+	if (endpoint->state == MPA_AWAITING_REQUEST && is_servable(msg, WIRE_MPA_REQ))
+		return MPA_GOT_REQUEST;
+	if (!(BIT(endpoint->state) & (LIVE | IN(AWAITING_RTR))))
+		return MPA_GOT_MALFORMED;
+
+	endpoint->error = mpa_stream_check(&endpoint->stream, msg);
+	if (endpoint->error != MPA_NO_ERROR)
+		return MPA_GOT_BAD_FPDU;
+	if (msg->type == WIRE_TERMINATE)
+		return MPA_GOT_TERMINATE;
+	if (endpoint->state == MPA_AWAITING_RTR &&
+	    msg->type != mpa_rtr_message(endpoint->stream.own.rtr)) {
+		endpoint->error = MPA_ERROR_RTR;
+		return MPA_GOT_BAD_FPDU;
+	}
+	return MPA_GOT_FPDU;
+}
+
+void mpa_endpoint_on_tcp(struct tcp_conn *conn, enum tcp_event event, const uint8_t *bytes,
+			 size_t len)
+{
+	struct mpa_endpoint *endpoint = conn->owner;
+	const struct wire_msg *msg;
+
+	if (event != TCP_ON_DATA) {
+		mpa_endpoint_step(endpoint, event == TCP_ON_OPEN ? MPA_GOT_OPEN : MPA_GOT_END, NULL);
+		return;
+	}
+	while (endpoint->tcp && (msg = mpa_read(&endpoint->stream.reader, &bytes, &len))) {
+		enum mpa_input input = classify(endpoint, msg);
+
+		mpa_stream_learn(&endpoint->stream, msg, false);
+		mpa_endpoint_step(endpoint, input, msg);
+	}
+}

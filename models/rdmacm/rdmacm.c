@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "rdmacm/transport.h"
+
+#define FIRST_EPHEMERAL_PORT 49152
+
+const char *rdmacm_event_name(enum rdmacm_event_type type)
+{
+	static const char *const names[] = {
+		[RDMACM_CONNECT_REQUEST] = "connect_request",
+		[RDMACM_CONNECT_RESPONSE] = "connect_response",
+		[RDMACM_CONNECT_ERROR] = "connect_error",
+		[RDMACM_UNREACHABLE] = "unreachable",
+		[RDMACM_REJECTED] = "rejected",
+		[RDMACM_ESTABLISHED] = "established",
+		[RDMACM_DISCONNECTED] = "disconnected",
+		[RDMACM_TIMEWAIT_EXIT] = "timewait_exit",
+		[RDMACM_RECEIVED] = "received",
+	};
+
+	return names[type];
+}
+
+void rdmacm_init(struct rdmacm *cm, struct net_host *host, enum wire_protocol protocol,
+		 uint64_t seed)
+{
+	*cm = (struct rdmacm){
+		.host = host,
+		.transport = protocol == WIRE_IBCM ? &rdmacm_over_ibcm : &rdmacm_over_iwcm,
+		.next_port = FIRST_EPHEMERAL_PORT,
+	};
+	cm->ib.guid = random_next(&seed);
+	/* Far from zero, which means no id, and from wrapping round to it. */
+	cm->ib.next_comm_id = 0x80000000u | random_next(&seed) >> 34;
+	cm->transport->init(cm);
+}
+
+struct rdmacm_id *rdmacm_create_id(struct rdmacm *cm, void *owner)
+{
+	struct rdmacm_id id = { .next = cm->ids, .cm = cm, .owner = owner, .ib_mra_due = NEVER };
+
+	cm->ids = alloc_copy(&id, sizeof(id));
+	return cm->ids;
+}
+
+static void bind_for(struct rdmacm_id *id, enum rdmacm_call call, const struct ip_endpoint *address)
+{
+	struct rdmacm *cm = id->cm;
+
+	if (call == RDMACM_LISTEN) {
+		id->local = *address;
+		return;
+	}
+	id->remote = *address;
+	id->local.addr = *net_address_facing(&cm->host->self, &address->addr);
+	id->local.port = cm->next_port++ | FIRST_EPHEMERAL_PORT;
+}
+
+int rdmacm_call(struct rdmacm_id *id, enum rdmacm_call call, const struct rdmacm_params *params)
+{
+	bool opens = call == RDMACM_LISTEN || call == RDMACM_CONNECT;
+	int err;
+
+	if (!id->cm->transport->calls[call])
+		return -EOPNOTSUPP;
+	if (opens == id->used || params->responder_resources > RDMACM_MAX_DEPTH ||
+	    params->initiator_depth > RDMACM_MAX_DEPTH ||
+	    (call != RDMACM_POST_SEND && params->len > RDMACM_MAX_PRIVATE))
+		return -EINVAL;
+	if (opens)
+		bind_for(id, call, &params->address);
+	err = id->cm->transport->calls[call](id, params);
+	id->used |= !err;
+	return err == -EMSGSIZE ? -EINVAL : err;
+}
+
+const struct qp_attributes *rdmacm_qp(const struct rdmacm_id *id)
+{
+	if (id->iw_qp)
+		return &id->iw_qp->attributes;
+	return id->has_qp ? &id->ib_qp : NULL;
+}
+
+struct rdmacm_event *rdmacm_raise(struct rdmacm_id *id, enum rdmacm_event_type type,
+				  const void *data, size_t len)
+{
+	struct rdmacm_event *event = alloc_zeroed(sizeof(*event)), **link = &id->cm->events;
+
+	event->type = type;
+	event->id = id;
+	event->len = LESSER(len, type == RDMACM_RECEIVED ? WIRE_MAX_SIZE : RDMACM_MAX_PRIVATE);
+	if (len)
+		memcpy(event->data, data, event->len);
+	while (*link)
+		link = &(*link)->next;
+	*link = event;
+	return event;
+}
+
+static void drop_event(struct rdmacm_event **link)
+{
+	struct rdmacm_event *event = *link;
+
+	*link = event->next;
+	free(event);
+}
+
+bool rdmacm_next_event(struct rdmacm *cm, struct rdmacm_event *event)
+{
+	if (!cm->events)
+		return false;
+	*event = *cm->events;
+	drop_event(&cm->events);
+	return true;
+}
+
+static void destroy_one(struct rdmacm_id *id)
+{
+	struct rdmacm *cm = id->cm;
+	struct rdmacm_id **link = &cm->ids;
+
+	cm->transport->destroy(id);
+	for (struct rdmacm_event **event = &cm->events; *event;)
+		if ((*event)->id == id)
+			drop_event(event);
+		else
+			event = &(*event)->next;
+	while (*link != id)
+		link = &(*link)->next;
+	*link = id->next;
+	free(id);
+}
+
+static struct rdmacm_id *unclaimed_request(const struct rdmacm_id *listener)
+{
+	for (const struct rdmacm_event *event = listener->cm->events; event; event = event->next)
+		if (event->listener == listener)
+			return event->id;
+	return NULL;
+}
+
+void rdmacm_destroy_id(struct rdmacm_id *id)
+{
+	struct rdmacm_id *request;
+
+	while ((request = unclaimed_request(id)))
+		destroy_one(request);
+	destroy_one(id);
+}
+
+nsec_t rdmacm_deadline(const struct rdmacm *cm)
+{
+	return cm->transport->deadline(cm);
+}
+
+void rdmacm_tick(struct rdmacm *cm)
+{
+	cm->transport->tick(cm);
+}
+
+void rdmacm_free(struct rdmacm *cm)
+{
+	while (cm->ids)
+		rdmacm_destroy_id(cm->ids);
+	ibcm_free(&cm->ib);
+	mpa_device_free(&cm->iw);
+}

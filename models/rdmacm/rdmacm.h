@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* The reference rdma_cm: one API over the InfiniBand CM and iw_cm, with a queue of events. */
+
+#include "ibcm/ibcm.h"
+#include "iwarp/provider.h"
+
+#define RDMACM_MAX_DEPTH MPA_MAX_DEPTH
+#define RDMACM_MAX_PRIVATE 255
+
+enum rdmacm_event_type {
+	RDMACM_CONNECT_REQUEST,
+	RDMACM_CONNECT_RESPONSE,
+	RDMACM_CONNECT_ERROR,
+	RDMACM_UNREACHABLE,
+	RDMACM_REJECTED,
+	RDMACM_ESTABLISHED,
+	RDMACM_DISCONNECTED,
+	RDMACM_TIMEWAIT_EXIT,
+	RDMACM_RECEIVED, /* a Send arrived on the QP: a completion, in the real API */
+};
+
+enum rdmacm_call {
+	RDMACM_LISTEN,
+	RDMACM_CONNECT,
+	RDMACM_ACCEPT,
+	RDMACM_REJECT,
+	RDMACM_ESTABLISH,
+	RDMACM_NOTIFY,
+	RDMACM_DISCONNECT,
+	RDMACM_POST_SEND,
+	RDMACM_CALL_COUNT,
+};
+
+struct rdmacm_params {
+	struct ip_endpoint address; /* to listen on, or to connect to */
+	const void *data; /* private data, or a Send's payload */
+	size_t len;
+	unsigned int responder_resources, initiator_depth;
+	unsigned int retry_count, rnr_retry_count;
+	unsigned int ack_timeout; /* 0 leaves it alone */
+	bool without_qp; /* the application then answers a REP itself */
+};
+
+struct rdmacm_event {
+	struct rdmacm_event *next;
+	enum rdmacm_event_type type;
+	struct rdmacm_id *id, *listener;
+	int status;
+	unsigned int responder_resources, initiator_depth; /* what the peer would need of us */
+	size_t len;
+	uint8_t data[WIRE_MAX_SIZE];
+};
+
+struct rdmacm_id {
+	struct rdmacm_id *next;
+	struct rdmacm *cm;
+	void *owner; /* the application's; null on a new request */
+	struct ip_endpoint local, remote;
+	bool used; /* it has listened, connected or come from a request */
+	bool has_qp;
+	struct ibcm_id *ib;
+	struct qp_attributes ib_qp;
+	bool ib_ended;
+	nsec_t ib_mra_due;
+	struct iwcm_id *iw;
+	struct iwcm_qp *iw_qp;
+};
+
+struct rdmacm {
+	struct net_host *host;
+	const struct rdmacm_transport *transport;
+	struct ibcm ib;
+	struct mpa_device iw;
+	struct rdmacm_id *ids;
+	struct rdmacm_event *events;
+	uint16_t next_port;
+};
+
+/* Ids, GUID and ports come from @seed. The caller routes MADs from @host to ibcm_input(&cm->ib). */
+void rdmacm_init(struct rdmacm *cm, struct net_host *host, enum wire_protocol protocol,
+		 uint64_t seed);
+struct rdmacm_id *rdmacm_create_id(struct rdmacm *cm, void *owner);
+
+/* Returns 0, -EINVAL for a bad value or state, -EOPNOTSUPP, or the transport's error. */
+int rdmacm_call(struct rdmacm_id *id, enum rdmacm_call call, const struct rdmacm_params *params);
+
+/* Null if the id has no QP. */
+const struct qp_attributes *rdmacm_qp(const struct rdmacm_id *id);
+
+/* Also drops the id's queued events, and the requests that a listener has not handed over. */
+void rdmacm_destroy_id(struct rdmacm_id *id);
+
+/* Takes the oldest event. Returns false if there is none. */
+bool rdmacm_next_event(struct rdmacm *cm, struct rdmacm_event *event);
+const char *rdmacm_event_name(enum rdmacm_event_type type);
+
+nsec_t rdmacm_deadline(const struct rdmacm *cm);
+void rdmacm_tick(struct rdmacm *cm);
+void rdmacm_free(struct rdmacm *cm);

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* The rule catalogue, and what was found against it. */
+
+#include "base/text.h"
+
+enum rule_id {
+	RULE_NONE,
+#define RULE(constant, ...) RULE_##constant,
+#include "rules/rules.def"
+#undef RULE
+	RULE_COUNT,
+};
+
+enum rule_level {
+	RULE_MUST,
+	RULE_SHOULD,
+};
+
+struct rule {
+	const char *id;
+	enum rule_level level;
+	const char *source;
+	const char *text;
+};
+
+const struct rule *rule_get(enum rule_id id);
+
+/* Returns RULE_NONE if there is no such rule. */
+enum rule_id rule_find(const char *id);
+const char *rule_level_name(enum rule_level level);
+
+/* How a judge reports a broken rule. */
+struct rule_sink {
+	void (*broken)(void *owner, enum rule_id rule, const char *detail);
+	void *owner;
+};
+
+void rule_report(const struct rule_sink *sink, enum rule_id rule, const char *format, ...)
+	PRINTF_LIKE(3, 4);
