@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What the device can do, and how many resources it has handed out. */
+#include <endian.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/netlink.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "agent.h"
+
+/* From the kernel's rdma_netlink.h, whose older versions lack them. */
+#define NLDEV_RES_GET ((5 << 10) + 9)
+#define ATTR_DEV_NAME 2
+#define ATTR_SUMMARY 15
+#define ATTR_ENTRY_NAME 17
+#define ATTR_ENTRY_COUNT 18
+
+const char *device_name;
+
+int call_describe(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	struct ibv_context **devices = rdma_get_devices(NULL), **device = devices;
+	struct ibv_device_attr limits;
+	int err;
+
+	if (!devices)
+		return -ENODEV;
+	while (*device && device_name && strcmp((*device)->device->name, device_name) != 0)
+		device++;
+	err = *device ? -ibv_query_device(*device, &limits) : -ENODEV;
+	if (!err)
+		answer_add(answer, " name=%s guid=0x%" PRIx64 " max_ird=%d max_ord=%d",
+			   (*device)->device->name, be64toh(limits.node_guid), limits.max_qp_rd_atom,
+			   limits.max_qp_init_rd_atom);
+	rdma_free_devices(devices);
+	return err;
+}
+
+/* A run of netlink attributes, or one's payload. */
+struct span {
+	const char *bytes;
+	size_t len;
+};
+
+static bool take_attribute(struct span *rest, int *type, struct span *payload)
+{
+	struct nlattr header;
+	size_t size;
+
+	if (rest->len < sizeof(header))
+		return false;
+	memcpy(&header, rest->bytes, sizeof(header));
+	if (header.nla_len < sizeof(header) || header.nla_len > rest->len)
+		return false;
+	*type = header.nla_type & NLA_TYPE_MASK;
+	*payload = (struct span){ rest->bytes + sizeof(header), header.nla_len - sizeof(header) };
+	size = NLA_ALIGN(header.nla_len);
+	size = size < rest->len ? size : rest->len;
+	*rest = (struct span){ rest->bytes + size, rest->len - size };
+	return true;
+}
+
+static struct span find_attribute(struct span rest, int wanted)
+{
+	struct span payload;
+	int type;
+
+	while (take_attribute(&rest, &type, &payload))
+		if (type == wanted)
+			return payload;
+	return (struct span){ "", 0 };
+}
+
+static void add_counts(struct answer *answer, struct span device)
+{
+	struct span summary = find_attribute(device, ATTR_SUMMARY), entry;
+	int type;
+
+	if (answer->len ||
+	    (device_name && strcmp(find_attribute(device, ATTR_DEV_NAME).bytes, device_name) != 0))
+		return;
+	while (take_attribute(&summary, &type, &entry)) {
+		struct span count = find_attribute(entry, ATTR_ENTRY_COUNT);
+		uint64_t value;
+
+		if (count.len != sizeof(value))
+			continue;
+		memcpy(&value, count.bytes, sizeof(value));
+		answer_add(answer, " %s=%" PRIu64, find_attribute(entry, ATTR_ENTRY_NAME).bytes, value);
+	}
+}
+
+static int read_dump(int fd, struct answer *answer)
+{
+	struct nlmsghdr buffer[1024], *message;
+	ssize_t len;
+
+	while ((len = recv(fd, buffer, sizeof(buffer), 0)) > 0) {
+		for (message = buffer; NLMSG_OK(message, (size_t)len);
+		     message = NLMSG_NEXT(message, len)) {
+			if (message->nlmsg_type == NLMSG_DONE || message->nlmsg_type == NLMSG_ERROR)
+				return answer->len ? 0 : -EOPNOTSUPP;
+			add_counts(answer,
+				   (struct span){ NLMSG_DATA(message), NLMSG_PAYLOAD(message, 0) });
+		}
+	}
+	return -EIO;
+}
+
+int call_resources(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	struct nlmsghdr request = { .nlmsg_len = sizeof(request),
+				    .nlmsg_type = NLDEV_RES_GET,
+				    .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP };
+	int fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_RDMA), err;
+
+	if (fd < 0)
+		return -EOPNOTSUPP;
+	err = send(fd, &request, sizeof(request), 0) < 0 ? -errno : read_dump(fd, answer);
+	close(fd);
+	return err;
+}

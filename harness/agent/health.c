@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/*
+ * Memory faults that the kernel does not report by itself, found through SLUB's debugging:
+ * objects that the drivers allocated and did not free, and freed objects that were written to.
+ */
+#include <errno.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent.h"
+
+#define MAX_SITES 1024
+#define NAME_SIZE 160
+
+/* Where drivers allocate. A socket counts if a driver is anywhere in its allocation's stack. */
+#define CACHES "{kmalloc-*,sock_inode_cache}"
+#define OWNERS_FILE "/etc/rdmadrill/owners"
+
+struct census {
+	struct {
+		char name[NAME_SIZE];
+		long count;
+	} sites[MAX_SITES];
+	size_t count;
+};
+
+static struct census baseline;
+/* One to a line, between newlines: "[module]" for a module, the function for built-in code. */
+static char *owners;
+
+static bool is_owner(const char *word, size_t len)
+{
+	char line[NAME_SIZE];
+
+	snprintf(line, sizeof(line), "\n%.*s\n", (int)len, word);
+	return strstr(owners, line);
+}
+
+/* @frame starts like "cm_alloc_id_priv+0x2d/0x1c0 [ib_cm]". */
+static bool is_driver_code(const char *frame)
+{
+	const char *next = frame + strcspn(frame, " \n");
+
+	if (next[0] == ' ' && next[1] == '[')
+		return is_owner(next + 1, strcspn(next + 1, " \n"));
+	return is_owner(frame, strcspn(frame, "+ \n"));
+}
+
+static long *count_of(struct census *census, const char *name)
+{
+	size_t i = 0;
+
+	while (i < census->count && strcmp(census->sites[i].name, name) != 0)
+		i++;
+	if (i == MAX_SITES)
+		i--;
+	else if (i == census->count)
+		snprintf(census->sites[census->count++].name, NAME_SIZE, "%s", name);
+	return &census->sites[i].count;
+}
+
+/* An entry is a line "COUNT SITE age=...", and then the stack, indented, one frame a line. */
+static int count_cache(struct census *census, const char *path)
+{
+	bool whole_stack = strstr(path, "sock_inode");
+	FILE *file = fopen(path, "r");
+	char line[512], name[NAME_SIZE];
+	long uncounted = 0;
+
+	if (!file)
+		return -errno;
+	while (fgets(line, sizeof(line), file)) {
+		char *frame = line;
+
+		if (strstr(line, " age="))
+			uncounted = strtol(line, &frame, 10);
+		else if (!whole_stack)
+			continue;
+		frame += strspn(frame, " ");
+		if (!uncounted || !is_driver_code(frame))
+			continue;
+		snprintf(name, sizeof(name), "%.*s", (int)strcspn(frame, "+ \n"), frame);
+		*count_of(census, name) += uncounted;
+		uncounted = 0;
+	}
+	fclose(file);
+	return 0;
+}
+
+static int take_census(struct census *census)
+{
+	glob_t paths;
+	int err = 0;
+
+	memset(census, 0, sizeof(*census));
+	if (glob("/sys/kernel/debug/slab/" CACHES "/alloc_traces", GLOB_BRACE, NULL, &paths))
+		return -EOPNOTSUPP;
+	for (size_t i = 0; i < paths.gl_pathc && !err; i++)
+		err = count_cache(census, paths.gl_pathv[i]);
+	globfree(&paths);
+	return err;
+}
+
+static void write_to_all(const char *pattern, const char *value)
+{
+	glob_t paths;
+
+	if (glob(pattern, GLOB_BRACE, NULL, &paths))
+		return;
+	for (size_t i = 0; i < paths.gl_pathc; i++) {
+		FILE *file = fopen(paths.gl_pathv[i], "w");
+
+		if (file) {
+			fputs(value, file);
+			fclose(file);
+		}
+	}
+	globfree(&paths);
+}
+
+/* Returns the file's length and its bytes, which the caller frees, or NULL. */
+static char *read_whole(const char *path, size_t *len)
+{
+	FILE *file = fopen(path, "r"), *copy;
+	char *bytes = NULL;
+	int byte;
+
+	if (!file)
+		return NULL;
+	copy = open_memstream(&bytes, len);
+	while (copy && (byte = getc(file)) != EOF)
+		putc(byte, copy);
+	if (copy)
+		fclose(copy);
+	fclose(file);
+	return bytes;
+}
+
+int call_baseline(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	size_t len;
+	int err;
+
+	if (!owners)
+		owners = read_whole(OWNERS_FILE, &len);
+	if (!owners)
+		return -EOPNOTSUPP;
+	err = take_census(&baseline);
+	answer_add(answer, " sites=%zu", baseline.count);
+	return err;
+}
+
+static void add_leaks(struct census *now, struct answer *answer)
+{
+	struct answer list = { .len = 0 };
+
+	for (size_t i = 0; i < now->count; i++) {
+		long extra = now->sites[i].count - *count_of(&baseline, now->sites[i].name);
+
+		if (extra > 0)
+			answer_add(&list, "%s%ld from %s", list.len ? ", " : "", extra,
+				   now->sites[i].name);
+	}
+	if (list.len)
+		answer_add(answer, " text=%s", list.chars);
+}
+
+int call_health(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	struct census *now = owners ? malloc(sizeof(*now)) : NULL;
+	int err;
+
+	if (!now)
+		return -EOPNOTSUPP;
+	/* The shrinkers hurry kfree_rcu(), which can otherwise hold objects for seconds. */
+	write_to_all("/proc/sys/vm/drop_caches", "2");
+	err = take_census(now);
+	if (!err)
+		add_leaks(now, answer);
+	free(now);
+	/* What this finds, the kernel logs. */
+	if (!answer->len || line_number(line, "last", 0))
+		write_to_all("/sys/kernel/slab/" CACHES "/validate", "1");
+	kernel_log_drain();
+	return err;
+}
+
+int call_build_id(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	static const char note[] = "\4\0\0\0\24\0\0\0\3\0\0\0GNU";
+	const char *module = line_value(line, "module"), *found;
+	char path[NAME_SIZE] = "/sys/kernel/notes", hex[2 * LINE_MAX_DATA + 1], *notes;
+	size_t len;
+
+	if (module)
+		snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", module);
+	notes = read_whole(path, &len);
+	if (!notes)
+		return -ENOENT;
+	found = memmem(notes, len, note, sizeof(note));
+	if (found && found + sizeof(note) + note[4] <= notes + len) {
+		to_hex(hex, found + sizeof(note), note[4]);
+		answer_add(answer, " build_id=%s", hex);
+	}
+	free(notes);
+	return answer->len ? 0 : -ENOENT;
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* An id's QP: its buffers, its attributes and the Sends that pass through it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "agent.h"
+
+#define BUFFERS (RECEIVE_BUFFERS + SEND_BUFFERS)
+
+static struct ibv_sge buffer_at(const struct endpoint *endpoint, size_t index, uint32_t len)
+{
+	return (struct ibv_sge){ (uintptr_t)endpoint->buffers[index], len, endpoint->mr->lkey };
+}
+
+static int post_receive(struct endpoint *endpoint, size_t index)
+{
+	struct ibv_sge sge = buffer_at(endpoint, index, LINE_MAX_DATA);
+	struct ibv_recv_wr request = { .wr_id = index, .sg_list = &sge, .num_sge = 1 }, *bad;
+
+	return -ibv_post_recv(endpoint->id->qp, &request, &bad);
+}
+
+static int create_parts(struct endpoint *endpoint)
+{
+	struct ibv_context *verbs = endpoint->id->verbs;
+	struct ibv_qp_init_attr wanted = {
+		.cap = { SEND_BUFFERS, RECEIVE_BUFFERS, .max_send_sge = 1, .max_recv_sge = 1 },
+		.qp_type = IBV_QPT_RC,
+		.sq_sig_all = 1,
+	};
+
+	if (!verbs)
+		return -EINVAL;
+	endpoint->buffers = calloc(BUFFERS, LINE_MAX_DATA);
+	endpoint->pd = ibv_alloc_pd(verbs);
+	if (!endpoint->buffers || !endpoint->pd)
+		return -errno;
+	endpoint->mr = ibv_reg_mr(endpoint->pd, endpoint->buffers, (size_t)BUFFERS * LINE_MAX_DATA,
+				  IBV_ACCESS_LOCAL_WRITE);
+	endpoint->completions = endpoint->mr ? ibv_create_comp_channel(verbs) : NULL;
+	if (!endpoint->completions)
+		return -errno;
+	endpoint->cq = ibv_create_cq(verbs, BUFFERS, NULL, endpoint->completions, 0);
+	wanted.send_cq = wanted.recv_cq = endpoint->cq;
+	if (!endpoint->cq || fcntl(endpoint->completions->fd, F_SETFL, O_NONBLOCK) ||
+	    rdma_create_qp(endpoint->id, endpoint->pd, &wanted))
+		return -errno;
+	return -ibv_req_notify_cq(endpoint->cq, 0);
+}
+
+int qp_create(struct endpoint *endpoint)
+{
+	int err = create_parts(endpoint);
+
+	for (size_t i = 0; i < RECEIVE_BUFFERS && !err; i++)
+		err = post_receive(endpoint, i);
+	if (!err)
+		err = events_watch(endpoint);
+	if (err)
+		qp_destroy(endpoint);
+	return err;
+}
+
+void qp_destroy(struct endpoint *endpoint)
+{
+	if (endpoint->id->qp)
+		rdma_destroy_qp(endpoint->id);
+	if (endpoint->cq)
+		ibv_destroy_cq(endpoint->cq);
+	if (endpoint->completions)
+		ibv_destroy_comp_channel(endpoint->completions);
+	if (endpoint->mr)
+		ibv_dereg_mr(endpoint->mr);
+	if (endpoint->pd)
+		ibv_dealloc_pd(endpoint->pd);
+	free(endpoint->buffers);
+	endpoint->cq = NULL;
+	endpoint->completions = NULL;
+	endpoint->mr = NULL;
+	endpoint->pd = NULL;
+	endpoint->buffers = NULL;
+}
+
+void qp_report_completions(struct endpoint *endpoint)
+{
+	char hex[2 * LINE_MAX_DATA + 1];
+	struct ibv_cq *cq;
+	struct ibv_wc done;
+	void *context;
+
+	if (ibv_get_cq_event(endpoint->completions, &cq, &context))
+		return;
+	ibv_ack_cq_events(cq, 1);
+	ibv_req_notify_cq(cq, 0);
+	while (ibv_poll_cq(cq, 1, &done) == 1) {
+		if (done.status != IBV_WC_SUCCESS || done.wr_id >= RECEIVE_BUFFERS)
+			continue;
+		to_hex(hex, endpoint->buffers[done.wr_id], done.byte_len);
+		post_receive(endpoint, done.wr_id);
+		say("event id=%" PRId64 " type=received payload=%s", endpoint->number, hex);
+	}
+}
+
+int call_post_send(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	size_t index = RECEIVE_BUFFERS + endpoint->sends++ % SEND_BUFFERS;
+	struct ibv_send_wr request = { .wr_id = index, .opcode = IBV_WR_SEND }, *bad;
+	struct ibv_sge sge;
+	int len;
+
+	if (!endpoint->id->qp)
+		return -EINVAL;
+	len = line_bytes(line, "payload", endpoint->buffers[index]);
+	if (len < 0)
+		return len;
+	sge = buffer_at(endpoint, index, len);
+	request.sg_list = &sge;
+	request.num_sge = len > 0;
+	return -abs(ibv_post_send(endpoint->id->qp, &request, &bad));
+}
+
+int call_query(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	int mask = IBV_QP_STATE | IBV_QP_DEST_QPN | IBV_QP_SQ_PSN | IBV_QP_RQ_PSN |
+		   IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_MAX_DEST_RD_ATOMIC;
+	struct ibv_qp *qp = endpoint->id->qp;
+	struct ibv_qp_attr attributes = { 0 };
+	struct ibv_qp_init_attr initial;
+	int err = qp ? ibv_query_qp(qp, &attributes, mask, &initial) : EINVAL;
+
+	if (err)
+		return -abs(err);
+	answer_add(answer, " state=%d qpn=%u peer_qpn=%u send_psn=%u receive_psn=%u ird=%u ord=%u",
+		   attributes.qp_state, qp->qp_num, attributes.dest_qp_num, attributes.sq_psn,
+		   attributes.rq_psn, attributes.max_dest_rd_atomic, attributes.max_rd_atomic);
+	return 0;
+}

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "link/target.h"
+
+const char *capability_name(enum capability capability)
+{
+	static const char *const names[CAPABILITY_COUNT] = { "ipv6", "resources", "data" };
+
+	return names[capability];
+}
+
+/* Addresses set aside for documentation, and a locally administered MAC. */
+static struct net_identity host_number(uint8_t number)
+{
+	return (struct net_identity){
+		.mac = { { 0x02, 0, 0, 0, 0, number } },
+		.v4 = ip_addr_from_v4((uint8_t[]){ 192, 0, 2, number }),
+		.v6 = { { 0x20, 0x01, 0x0d, 0xb8, [15] = number } },
+	};
+}
+
+struct target target_on_own_segment(const char *name, enum wire_protocol protocol)
+{
+	return (struct target){
+		.name = name,
+		.protocol = protocol,
+		.capabilities = BIT(CAPABILITY_IPV6) | BIT(CAPABILITY_RESOURCES) |
+				(protocol == WIRE_IWARP ? BIT(CAPABILITY_DATA) : 0),
+		.tester = host_number(1),
+		.device = host_number(2),
+	};
+}

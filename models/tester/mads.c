@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Sorting the device's MADs by connection. */
+#include "ibcm/ibcm.h"
+#include "tester/tester.h"
+
+#define PROBE_ID_MARK 0x40000000u
+
+/*
+ * How many signs point to @conn. A device may get any one of them wrong, and its message should
+ * still reach the connection where the audit can say so.
+ */
+static unsigned int affinity(const struct tester_conn *conn, const struct wire_msg *mad)
+{
+	const struct ibcm_conn *ib = &conn->ib;
+	uint64_t tid = wire_get(mad, F_MAD_TID);
+	unsigned int signs = 0;
+
+	if (mad->type == WIRE_REQ)
+		signs += 4 * (wire_get(mad, F_REQ_SERVICE_ID) == ibcm_service_id(ib->self.port));
+	else
+		signs += 4 * (wire_get(mad, F_REMOTE_ID) == ib->self.id);
+	signs += 2 * (ib->peer.id && wire_get(mad, F_LOCAL_ID) == ib->peer.id);
+	return signs + (tid == ib->tid || tid == ib->self.dreq_tid);
+}
+
+/* Ties, and MADs that fit nowhere, go to the connection that spoke last. */
+static struct tester_conn *likeliest_conn(const struct tester *tester, const struct wire_msg *mad)
+{
+	struct tester_conn *best = NULL;
+	unsigned int most = 0;
+
+	for (size_t i = 0; i < tester->conn_count; i++) {
+		struct tester_conn *conn = tester->conns[i];
+		unsigned int signs = affinity(conn, mad);
+
+		if (!best || signs > most || (signs == most && conn->last_use > best->last_use)) {
+			best = conn;
+			most = signs;
+		}
+	}
+	return best;
+}
+
+static void answer_dreq(struct tester *tester, const struct ip_addr *from,
+			const struct wire_msg *dreq)
+{
+	struct ibcm_conn conn = { .self.id = wire_get(dreq, F_REMOTE_ID),
+				  .peer.id = wire_get(dreq, F_LOCAL_ID) };
+	struct wire_msg drep;
+
+	ibcm_conn_learn(&conn, dreq, false);
+	ibcm_conn_fill(&conn, WIRE_DREP, &drep);
+	net_host_send_mad(&tester->host, from, &drep);
+}
+
+static bool is_about_a_probe(const struct tester *tester, uint64_t value)
+{
+	return value > PROBE_ID_MARK && value <= PROBE_ID_MARK + tester->probe_id;
+}
+
+/* Our ids all lie in ranges of their own, so a late MAD still shows whose it was. */
+static bool was_for_the_sharer(const struct tester *tester, const struct wire_msg *mad)
+{
+	return tester->sharer && mad->type != WIRE_REQ &&
+	       tester->sharer->next_comm_id - wire_get(mad, F_REMOTE_ID) <= IBCM_MAX_IDS;
+}
+
+void tester_receive_mad(void *owner, const struct ip_addr *from, const struct wire_msg *mad)
+{
+	struct tester *tester = owner;
+	uint64_t tid = wire_get(mad, F_MAD_TID), id = wire_get(mad, F_REMOTE_ID);
+
+	if (!ip_addr_equal(from, net_address_facing(&tester->device, from)))
+		return;
+	if (mad->type == WIRE_REJ && (is_about_a_probe(tester, id) || is_about_a_probe(tester, tid)))
+		tester->probe_answered |= id == PROBE_ID_MARK + tester->probe_id ||
+					  tid == PROBE_ID_MARK + tester->probe_id;
+	else if (tester->hung_up && mad->type == WIRE_DREQ)
+		answer_dreq(tester, from, mad);
+	else if (tester->sharer &&
+		 (ibcm_is_addressed(tester->sharer, mad) || was_for_the_sharer(tester, mad)))
+		ibcm_input(tester->sharer, from, mad);
+	else if (tester->conn_count)
+		tester_deliver(likeliest_conn(tester, mad), mad);
+}
+
+void tester_probe_with_mad(struct tester *tester, const struct ip_endpoint *unused)
+{
+	struct ibcm_conn conn;
+	struct wire_msg req;
+
+	/* A GUID of its own keeps the probe from looking like any connection's QP. */
+	ibcm_conn_init(&conn, PROBE_ID_MARK + ++tester->probe_id, ~tester->guid);
+	conn.self.gid = *net_address_facing(&tester->host.self, &unused->addr);
+	conn.peer.gid = unused->addr;
+	conn.service_id = ibcm_service_id(unused->port);
+	ibcm_conn_fill(&conn, WIRE_REQ, &req);
+	net_host_send_mad(&tester->host, &unused->addr, &req);
+}

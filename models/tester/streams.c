@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The tester's TCP connections, and the messages that arrive on them. */
+#include "tester/tester.h"
+
+#define FIRST_PROBE_PORT 1024
+#define PROBE_PORT_COUNT 8192
+
+static void deliver_end(struct tester_conn *conn, enum wire_type type)
+{
+	const struct wire_msg *rest = mpa_read_rest(&conn->stream.reader);
+	struct wire_msg end;
+
+	if (rest)
+		tester_deliver(conn, rest);
+	wire_init(&end, type);
+	tester_deliver(conn, &end);
+}
+
+static void attach(struct tester_conn *conn, struct tcp_conn *tcp)
+{
+	if (conn->tcp)
+		tcp_release(conn->tcp);
+	conn->tcp = tcp;
+	conn->stream = (struct mpa_stream){ 0 };
+}
+
+static void answer_syn(struct tester_conn *conn, struct tcp_conn *tcp)
+{
+	const struct tester *tester = conn->tester;
+	const struct ip_addr *from = &tcp->remote.addr;
+
+	if (tester->hung_up || conn->syn_answer == TESTER_REFUSE_SYN ||
+	    !ip_addr_equal(from, net_address_facing(&tester->device, from))) {
+		tcp_release(tcp);
+	} else if (conn->syn_answer == TESTER_IGNORE_SYN) {
+		/* Forget it without a reset, so that the next SYN asks again. */
+		tcp->phase = TCP_PHASE_CLOSED;
+		tcp_release(tcp);
+	} else {
+		attach(conn, tcp);
+		tcp_accept(tcp);
+	}
+}
+
+static void on_tcp(struct tcp_conn *tcp, enum tcp_event event, const uint8_t *bytes, size_t len)
+{
+	struct tester_conn *conn = tcp->owner;
+	const struct wire_msg *msg;
+
+	switch (event) {
+	case TCP_ON_SYN:
+		answer_syn(conn, tcp);
+		break;
+	case TCP_ON_DATA:
+		while ((msg = mpa_read(&conn->stream.reader, &bytes, &len)))
+			tester_deliver(conn, msg);
+		break;
+	case TCP_ON_FIN:
+		deliver_end(conn, WIRE_FIN);
+		break;
+	case TCP_ON_RESET:
+		/* After a FIN, a reset says only that the device has let go of its socket. */
+		if (!tcp->fin_received)
+			deliver_end(conn, WIRE_RST);
+		break;
+	default:
+		break;
+	}
+}
+
+void tester_listen(struct tester_conn *conn)
+{
+	struct ip_endpoint local = { conn->ib.self.gid, conn->ib.self.port };
+
+	if (!conn->expects_syn)
+		tcp_listen(&conn->tester->host, &local, on_tcp, conn);
+	conn->expects_syn = true;
+}
+
+void tester_open_tcp(struct tester_conn *conn)
+{
+	struct ip_endpoint remote = { conn->ib.peer.gid, conn->ib.peer.port };
+
+	if (conn->tcp)
+		conn->ib.self.port = tester_new_port(conn->tester);
+	attach(conn, tcp_connect(&conn->tester->host, conn->ib.self.port, &remote, on_tcp, conn));
+}
+
+void tester_flush(struct tester_conn *conn, size_t len)
+{
+	len = LESSER(len, conn->unsent.len);
+	if (conn->tcp && len)
+		tcp_send(conn->tcp, conn->unsent.chars, len);
+	text_drop_front(&conn->unsent, len);
+}
+
+static void on_probe(struct tcp_conn *tcp, enum tcp_event event, const uint8_t *bytes, size_t len)
+{
+	struct tester *tester = tcp->owner;
+
+	tester->probe_answered = true;
+}
+
+void tester_probe_with_syn(struct tester *tester, const struct ip_endpoint *unused)
+{
+	uint16_t port = FIRST_PROBE_PORT + tester->probe_id++ % PROBE_PORT_COUNT;
+
+	if (tester->probe_tcp)
+		tcp_release(tester->probe_tcp);
+	tester->probe_tcp = tcp_connect(&tester->host, port, unused, on_probe, tester);
+}

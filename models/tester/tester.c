@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "tester/tester.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "rules/audit.h"
+
+/* Below the ports that Linux picks by itself, and above most well-known ones. */
+#define FIRST_PORT 10000
+#define PORT_COUNT 22000
+#define UNUSED_PORT 9
+
+void tester_init(struct tester *tester, enum wire_protocol protocol,
+		 const struct net_identity *self, const struct net_identity *device, uint64_t seed)
+{
+	*tester = (struct tester){ .protocol = protocol, .host.self = *self, .device = *device };
+	tester->guid = random_next(&seed);
+	tester->next_id = 0x10000000u | random_next(&seed) >> 36;
+	tester->next_port = random_next(&seed) % PORT_COUNT;
+	tester->host.random = random_next(&seed);
+	if (protocol == WIRE_IBCM) {
+		tester->host.receive_mad = tester_receive_mad;
+		tester->host.mad_owner = tester;
+	}
+}
+
+uint16_t tester_new_port(struct tester *tester)
+{
+	return FIRST_PORT + tester->next_port++ % PORT_COUNT;
+}
+
+struct tester_conn *tester_new_conn(struct tester *tester, bool ipv6)
+{
+	struct tester_conn *conn;
+
+	if (tester->conn_count == TESTER_MAX_CONNS)
+		return NULL;
+	conn = alloc_zeroed(sizeof(*conn));
+	conn->tester = tester;
+	conn->index = (int)tester->conn_count;
+	ibcm_conn_init(&conn->ib, tester->next_id++, tester->guid);
+	conn->ib.self.gid = ipv6 ? tester->host.self.v6 : tester->host.self.v4;
+	conn->ib.peer.gid = ipv6 ? tester->device.v6 : tester->device.v4;
+	conn->ib.self.port = tester_new_port(tester);
+	*ARRAY_PUSH(tester->conns, tester->conn_count) = conn;
+	return conn;
+}
+
+void tester_expect_connect(struct tester_conn *conn)
+{
+	if (conn->tester->protocol == WIRE_IWARP)
+		tester_listen(conn);
+}
+
+void tester_aim(struct tester_conn *conn, uint16_t device_port)
+{
+	conn->ib.peer.port = device_port;
+	conn->ib.service_id = ibcm_service_id(device_port);
+}
+
+static void fill_startup_frame(const struct tester_conn *conn, enum wire_type type,
+			       struct wire_msg *frame)
+{
+	struct mpa_terms terms = { .revision = 2, .crc = true, .enhanced = true, .ird = 1, .ord = 1 };
+	const struct mpa_terms *request = &conn->stream.peers;
+
+	if (type == WIRE_MPA_REP && request->revision)
+		terms = mpa_terms_answer(request, request->ord, request->ird);
+	mpa_terms_write(&terms, type, frame);
+}
+
+void tester_fill(const struct tester_conn *conn, enum wire_type type, struct wire_msg *msg)
+{
+	if (type == WIRE_MPA_REQ || type == WIRE_MPA_REP)
+		fill_startup_frame(conn, type, msg);
+	else if (wire_type_protocol(type) == WIRE_IWARP)
+		mpa_stream_fill(&conn->stream, type, msg);
+	else
+		ibcm_conn_fill(&conn->ib, type, msg);
+
+	if (type == WIRE_REP) {
+		wire_set(msg, F_REP_RESPONDER_RESOURCES, conn->ib.peer.initiator_depth);
+		wire_set(msg, F_REP_INITIATOR_DEPTH, conn->ib.peer.responder_resources);
+	}
+}
+
+static void reconcile_rtr(struct wire_msg *frame, const bool named[WIRE_FIELD_COUNT])
+{
+	bool chosen = named[F_MPA_RTR_SEND] || named[F_MPA_RTR_WRITE] || named[F_MPA_RTR_READ];
+
+	if (!wire_has(frame, F_MPA_ORD) || (!chosen && !named[F_MPA_PEER_TO_PEER]))
+		return;
+	/* The named flags are set again afterwards. */
+	wire_set(frame, F_MPA_RTR_SEND, 0);
+	wire_set(frame, F_MPA_RTR_READ, 0);
+	wire_set(frame, F_MPA_RTR_WRITE, !chosen && wire_get(frame, F_MPA_PEER_TO_PEER));
+}
+
+void tester_reconcile(const struct tester_conn *conn, struct wire_msg *msg,
+		      const bool named[WIRE_FIELD_COUNT])
+{
+	if (named[F_REJ_REASON])
+		ibcm_conn_set_reason(&conn->ib, msg, wire_get(msg, F_REJ_REASON));
+	if (named[F_MPA_REVISION] && !named[F_MPA_ENHANCED] && wire_get(msg, F_MPA_REVISION) < 2)
+		wire_set(msg, F_MPA_ENHANCED, 0);
+	/* These decide where private data starts. */
+	if (named[F_MPA_REVISION] || named[F_MPA_ENHANCED] || named[F_REQ_SERVICE_ID] ||
+	    named[F_SIDR_REQ_SERVICE_ID])
+		wire_set_private(msg, NULL, 0);
+	reconcile_rtr(msg, named);
+}
+
+static void learn(struct tester_conn *conn, const struct wire_msg *msg, bool sent)
+{
+	struct ip_addr self = conn->ib.self.gid, peer = conn->ib.peer.gid;
+
+	if (conn->tester->protocol == WIRE_IWARP) {
+		mpa_stream_learn(&conn->stream, msg, sent);
+		return;
+	}
+	ibcm_conn_learn(&conn->ib, msg, sent);
+	/* Whatever path a REQ names, packets go to the device and nowhere else. */
+	conn->ib.self.gid = self;
+	conn->ib.peer.gid = peer;
+}
+
+/* A frame that is cut short is no frame, so the trace shows it as bytes. */
+static void send_on_stream(struct tester_conn *conn, struct wire_msg *msg, size_t limit)
+{
+	uint8_t bytes[MPA_MAX_ENCODED];
+	size_t len = mpa_write(&conn->stream.writer, msg, bytes);
+
+	text_add_raw(&conn->unsent, bytes, LESSER(len, limit));
+	if (limit < len) {
+		wire_init(msg, WIRE_BYTES);
+		wire_set_bytes(msg, F_BYTES_DATA, bytes, LESSER(limit, WIRE_MAX_SIZE));
+	}
+	if (msg->type != WIRE_FIN && msg->type != WIRE_RST)
+		return;
+	tester_flush(conn, conn->unsent.len);
+	if (conn->tcp)
+		(msg->type == WIRE_FIN ? tcp_close : tcp_abort)(conn->tcp);
+}
+
+const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_msg *msg,
+				   size_t limit)
+{
+	struct tester *tester = conn->tester;
+	struct wire_msg sent = *msg;
+
+	if (tester->protocol == WIRE_IBCM) {
+		sent.len = LESSER(sent.len, limit);
+		net_host_send_mad(&tester->host, &conn->ib.peer.gid, &sent);
+	} else {
+		send_on_stream(conn, &sent, limit);
+	}
+	learn(conn, &sent, true);
+	conn->last_use = ++tester->uses;
+	return trace_add_message(&tester->trace, tester->host.now, TRACE_TO_DEVICE, conn->index,
+				 &sent);
+}
+
+void tester_deliver(struct tester_conn *conn, const struct wire_msg *msg)
+{
+	struct tester *tester = conn->tester;
+	struct audit audit = { &tester->trace, conn->index, msg, tester->sink };
+	struct tester_arrival arrival = { .time = tester->host.now };
+
+	if (tester->hung_up || tester->trace.overflowed)
+		return;
+	audit_message(&audit);
+	learn(conn, msg, false);
+	arrival.msg =
+		trace_add_message(&tester->trace, arrival.time, TRACE_FROM_DEVICE, conn->index, msg);
+	if (arrival.msg)
+		*ARRAY_PUSH(conn->inbox, conn->inbox_count) = arrival;
+}
+
+void tester_probe(struct tester *tester, bool ipv6)
+{
+	struct ip_endpoint unused = { ipv6 ? tester->device.v6 : tester->device.v4, UNUSED_PORT };
+
+	tester->probe_answered = false;
+	if (tester->protocol == WIRE_IBCM)
+		tester_probe_with_mad(tester, &unused);
+	else
+		tester_probe_with_syn(tester, &unused);
+}
+
+void tester_hang_up(struct tester *tester)
+{
+	tester->hung_up = true;
+	for (struct tcp_conn *tcp = tester->host.tcp_conns; tcp; tcp = tcp->next)
+		tcp_abort(tcp);
+}
+
+void tester_free(struct tester *tester)
+{
+	for (size_t i = 0; i < tester->conn_count; i++) {
+		text_free(&tester->conns[i]->unsent);
+		free(tester->conns[i]->inbox);
+		free(tester->conns[i]);
+	}
+	free(tester->conns);
+	net_host_free(&tester->host);
+	trace_free(&tester->trace);
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/*
+ * The scripted far end. It knows what the reference would send on each connection, but sends only
+ * when told to. What the device sends is audited, sorted by connection and queued.
+ */
+
+#include "ibcm/conn.h"
+#include "iwarp/stream.h"
+#include "net/tcp.h"
+#include "rules/rules.h"
+#include "rules/trace.h"
+
+#define TESTER_MAX_CONNS 2000
+
+enum tester_syn_answer {
+	TESTER_ACCEPT_SYN,
+	TESTER_REFUSE_SYN,
+	TESTER_IGNORE_SYN,
+};
+
+struct tester_arrival {
+	const struct wire_msg *msg;
+	nsec_t time;
+};
+
+struct tester_conn {
+	struct tester *tester;
+	int index; /* its number in the trace */
+	/* It holds the addresses and ports of an iWARP connection too. */
+	struct ibcm_conn ib;
+	uint64_t last_use;
+
+	struct tcp_conn *tcp;
+	bool expects_syn;
+	enum tester_syn_answer syn_answer;
+	struct mpa_stream stream;
+	struct text unsent;
+
+	struct tester_arrival *inbox;
+	size_t inbox_count, inbox_taken;
+};
+
+struct tester {
+	enum wire_protocol protocol;
+	struct net_host host;
+	struct net_identity device;
+	struct trace trace;
+	struct rule_sink sink;
+	struct tester_conn **conns;
+	size_t conn_count;
+	struct ibcm *sharer; /* a CM on the same host, which gets the MADs that are its own */
+
+	uint64_t guid, uses;
+	uint32_t next_id;
+	unsigned int next_port;
+	uint32_t probe_id;
+	struct tcp_conn *probe_tcp;
+	bool probe_answered;
+	bool hung_up;
+};
+
+/* The caller then sets host.transmit, host.link and sink. All ids and ports come from @seed. */
+void tester_init(struct tester *tester, enum wire_protocol protocol,
+		 const struct net_identity *self, const struct net_identity *device, uint64_t seed);
+
+/* A port that this tester has not handed out before, for use on either host. */
+uint16_t tester_new_port(struct tester *tester);
+
+/* Returns NULL beyond TESTER_MAX_CONNS. */
+struct tester_conn *tester_new_conn(struct tester *tester, bool ipv6);
+
+/* The device is about to connect to this connection's port. */
+void tester_expect_connect(struct tester_conn *conn);
+
+/* The connection will go to this port of the device. */
+void tester_aim(struct tester_conn *conn, uint16_t device_port);
+void tester_open_tcp(struct tester_conn *conn);
+
+/* The message of @type that the reference would send now. */
+void tester_fill(const struct tester_conn *conn, enum wire_type type, struct wire_msg *msg);
+
+/* Makes the fields that a scenario left out fit those that it @named and has set. */
+void tester_reconcile(const struct tester_conn *conn, struct wire_msg *msg,
+		      const bool named[WIRE_FIELD_COUNT]);
+
+/*
+ * Sends the first @limit bytes of a MAD, or FIN or RST. Anything else is only encoded, cut to
+ * @limit bytes and added to `unsent`. Returns the trace's copy, or NULL if the trace is full.
+ */
+const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_msg *msg,
+				   size_t limit);
+
+/* Sends up to @len unsent bytes. They are lost if the device has reset the connection. */
+void tester_flush(struct tester_conn *conn, size_t len);
+
+/* Sends something that the device must refuse, behind all else. The refusal sets probe_answered. */
+void tester_probe(struct tester *tester, bool ipv6);
+
+/* Ends the judging, resets all TCP connections, and from now on answers each DREQ. */
+void tester_hang_up(struct tester *tester);
+void tester_free(struct tester *tester);
+
+/* Between the files of tester/. */
+void tester_deliver(struct tester_conn *conn, const struct wire_msg *msg);
+void tester_receive_mad(void *owner, const struct ip_addr *from, const struct wire_msg *mad);
+void tester_probe_with_mad(struct tester *tester, const struct ip_endpoint *unused);
+void tester_probe_with_syn(struct tester *tester, const struct ip_endpoint *unused);
+void tester_listen(struct tester_conn *conn);
