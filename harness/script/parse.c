@@ -1,0 +1,467 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A scenario's outline: its headers, its blocks and the files that it uses. */
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "link/target.h"
+#include "script/parser.h"
+
+#define MAX_SOURCES 256
+
+/* The word that ended a block. */
+enum closer { BY_END, BY_ELSE, BY_OR, BY_END_OF_FILE };
+
+static enum closer parse_block(struct parser *parser, struct block *block);
+
+void *parser_alloc(struct parser *parser, size_t size)
+{
+	struct scenario *scenario = parser->scenario;
+	void *memory = alloc_zeroed(size);
+
+	*ARRAY_PUSH(scenario->allocations, scenario->allocation_count) = memory;
+	return memory;
+}
+
+const char *parser_keep(struct parser *parser, const char *chars, size_t len)
+{
+	return memcpy(parser_alloc(parser, len + 1), chars, len);
+}
+
+void parser_need_protocol(struct parser *parser, const char *at, enum wire_protocol protocol)
+{
+	if (!(parser->scenario->protocols & BIT(protocol)))
+		cursor_fail(&parser->cursor, at, "this belongs to %s, and what came before does not",
+			    protocol == WIRE_IBCM ? "the InfiniBand CM" : "iWARP");
+	parser->scenario->protocols = BIT(protocol);
+}
+
+enum rule_id parse_rule(struct parser *parser)
+{
+	const char *at = cursor_here(&parser->cursor);
+	struct words valid = { 0 };
+	enum rule_id rule;
+
+	for (rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
+		words_add(&valid, rule_get(rule)->id);
+	rule = RULE_NONE + 1 + cursor_choose(&parser->cursor, "rule", &valid);
+	if (!strncmp(rule_get(rule)->id, "ibcm.", 5))
+		parser_need_protocol(parser, at, WIRE_IBCM);
+	if (!strncmp(rule_get(rule)->id, "iwarp.", 6))
+		parser_need_protocol(parser, at, WIRE_IWARP);
+	parser->scenario->rules[rule] = true;
+	return rule;
+}
+
+struct word parse_new_name(struct parser *parser, const char *what, size_t names_so_far)
+{
+	struct word name = cursor_word(&parser->cursor, "");
+
+	if (!isalpha((unsigned char)name.chars[0]))
+		cursor_fail(&parser->cursor, name.at, "expected a %s's name, which starts with a letter",
+			    what);
+	if (names_so_far >= SCENARIO_MAX_NAMES)
+		cursor_fail(&parser->cursor, name.at, "a scenario may have at most %d %ss",
+			    SCENARIO_MAX_NAMES, what);
+	return name;
+}
+
+static size_t trimmed_length(const char *from, const char *to)
+{
+	while (to > from && isspace((unsigned char)to[-1]))
+		to--;
+	return to - from;
+}
+
+static void parse_title(struct parser *parser)
+{
+	const char *start = cursor_here(&parser->cursor);
+
+	parser->cursor.at += strlen(start);
+	if (!*start)
+		cursor_fail(&parser->cursor, start, "the title is empty");
+	if (!parser->scenario->title)
+		parser->scenario->title =
+			parser_keep(parser, start, trimmed_length(start, parser->cursor.at));
+}
+
+static void parse_rules(struct parser *parser)
+{
+	parser->rule = parse_rule(parser);
+	while (cursor_take(&parser->cursor, ",") || !cursor_at_end(&parser->cursor))
+		parse_rule(parser);
+}
+
+static void parse_protocol(struct parser *parser)
+{
+	static const struct words protocols = { { [WIRE_IBCM] = "ibcm", [WIRE_IWARP] = "iwarp" }, 2 };
+	const char *at = cursor_here(&parser->cursor);
+
+	parser_need_protocol(parser, at, cursor_choose(&parser->cursor, "protocol", &protocols));
+}
+
+static void parse_needs(struct parser *parser)
+{
+	struct words valid = { 0 };
+
+	for (int capability = 0; capability < CAPABILITY_COUNT; capability++)
+		words_add(&valid, capability_name(capability));
+	do
+		parser->scenario->needs |= BIT(cursor_choose(&parser->cursor, "capability", &valid));
+	while (cursor_take(&parser->cursor, ",") || !cursor_at_end(&parser->cursor));
+}
+
+static void parse_tier(struct parser *parser)
+{
+	static const struct words tiers = { { "normal", "slow" }, 2 };
+
+	parser->scenario->slow = cursor_choose(&parser->cursor, "tier", &tiers);
+}
+
+static void parse_family(struct parser *parser)
+{
+	static const struct words families = { { "ipv4", "ipv6" }, 2 };
+
+	parser->scenario->ipv6 = cursor_choose(&parser->cursor, "family", &families);
+	if (parser->scenario->ipv6)
+		parser->scenario->needs |= BIT(CAPABILITY_IPV6);
+}
+
+static void parse_format(struct parser *parser)
+{
+	struct word version = cursor_word(&parser->cursor, ".");
+	char *end;
+
+	if (strtol(version.chars, &end, 10) != SCENARIO_FORMAT || *end)
+		cursor_fail(&parser->cursor, version.at,
+			    "this version of rdmadrill reads scenarios of format %d", SCENARIO_FORMAT);
+}
+
+static void parse_file(struct parser *parser, const struct source *source, struct block *block)
+{
+	struct cursor outer = parser->cursor;
+
+	parser->cursor.source = source;
+	parser->cursor.line = 0;
+	if (parse_block(parser, block) != BY_END_OF_FILE)
+		cursor_fail(&parser->cursor, source->lines[parser->cursor.line - 1],
+			    "no block is open here");
+	parser->cursor = outer;
+}
+
+/* Returns null, with the reason in @why. */
+static const struct source *read_source(struct scenario *scenario, const char *path,
+					struct text *why)
+{
+	struct source *source = alloc_zeroed(sizeof(*source));
+
+	*ARRAY_PUSH(scenario->sources, scenario->source_count) = source;
+	return source_read(source, path, why) ? NULL : source;
+}
+
+static void parse_use(struct parser *parser, struct step *step)
+{
+	struct cursor *cursor = &parser->cursor;
+	const char *name = cursor_here(cursor), *slash = strrchr(step->file, '/');
+	const struct source *source;
+	int outer_conn = parser->conn;
+	char *path;
+
+	cursor->at += strcspn(name, "#");
+	if (cursor->at == name)
+		cursor_fail(cursor, name, "expected the name of a file here");
+	if (parser->scenario->source_count == MAX_SOURCES)
+		cursor_fail(cursor, name, "a scenario may use at most %d files", MAX_SOURCES);
+	path = text_format("%.*s%.*s", slash && *name != '/' ? (int)(slash + 1 - step->file) : 0,
+			   step->file, (int)trimmed_length(name, cursor->at), name);
+	source = read_source(parser->scenario, path, &parser->scratch);
+	free(path);
+	if (!source)
+		cursor_fail(cursor, name, "%s", text_str(&parser->scratch));
+	step->blocks = parser_alloc(parser, sizeof(*step->blocks));
+	parser->conn = step->conn;
+	parse_file(parser, source, step->blocks);
+	parser->conn = outer_conn;
+}
+
+static void parse_repeat(struct parser *parser, struct step *step)
+{
+	step->amount = parse_count(parser, "repeat", SCENARIO_MAX_ROUNDS);
+}
+
+static void parse_for(struct parser *parser, struct step *step)
+{
+	struct cursor *cursor = &parser->cursor;
+	struct word name = parse_new_name(parser, "loop variable", parser->variables.count);
+	struct key like_the_first = { .name = "this list" };
+	struct expression *last;
+
+	if (words_find(&parser->variables, name.chars) >= 0)
+		cursor_fail(cursor, name.at, "an outer loop already uses '%s'", name.chars);
+	if (!cursor_take_keyword(cursor, "in"))
+		cursor_fail(cursor, cursor->at, "write 'for NAME in 1, 2, 3' or 'for NAME in 1..3'");
+	last = step->amount = parse_value(parser, NULL);
+	like_the_first.kind = last->kind;
+	step->range = last->kind == VALUE_NUMBER && cursor_take(cursor, "..");
+	if (step->range)
+		last->next = parse_value_for(parser, &like_the_first);
+	while (!step->range && cursor_take(cursor, ","))
+		last = last->next = parse_value_for(parser, &like_the_first);
+
+	step->variable = (int)parser->variables.count;
+	parser->variable_kinds[step->variable] = last->kind;
+	words_add(&parser->variables, parser_keep(parser, name.chars, strlen(name.chars)));
+	parser->scenario->variable_count =
+		GREATER(parser->scenario->variable_count, parser->variables.count);
+}
+
+static const struct {
+	const char *name;
+	step_parser *parse;
+	bool opens_block;
+} verbs[STEP_KIND_COUNT] = {
+	[STEP_SEND] = { "send", parse_send, false },
+	[STEP_FLUSH] = { "flush", parse_flush, false },
+	[STEP_RECV] = { "recv", parse_recv, false },
+	[STEP_CALL] = { "call", parse_call, false },
+	[STEP_AWAIT] = { "await", parse_await, false },
+	[STEP_EVENT] = { "event", parse_event, false },
+	[STEP_QUIET] = { "quiet", parse_quiet, false },
+	[STEP_WAIT] = { "wait", parse_wait, false },
+	[STEP_TOLERATE] = { "tolerate", parse_tolerate, false },
+	[STEP_TCP] = { "tcp", parse_tcp, false },
+	[STEP_FRESH] = { "fresh", NULL, false },
+	[STEP_CHECK] = { "check", parse_check, false },
+	[STEP_NOTE] = { "note", parse_note, false },
+	[STEP_SKIP] = { "skip", parse_skip, false },
+	[STEP_RESOURCES] = { "resources", parse_resources, false },
+	[STEP_CROWD] = { "crowd", parse_crowd, false },
+	[STEP_TALLY] = { "tally", parse_tally, false },
+	[STEP_USE] = { "use", parse_use, false },
+	[STEP_REPEAT] = { "repeat", parse_repeat, true },
+	[STEP_FOR] = { "for", parse_for, true },
+	[STEP_IF] = { "if", parse_check, true },
+	[STEP_EITHER] = { "either", NULL, true },
+	[STEP_UNORDERED] = { "unordered", NULL, true },
+};
+
+static const struct {
+	const char *name;
+	void (*parse)(struct parser *parser);
+} headers[] = {
+	{ "title", parse_title }, { "rules", parse_rules }, { "protocol", parse_protocol },
+	{ "needs", parse_needs }, { "tier", parse_tier },   { "family", parse_family },
+	{ "format", parse_format },
+};
+
+static const char *const closers[] = { [BY_END] = "end", [BY_ELSE] = "else", [BY_OR] = "or" };
+
+static _Noreturn void fail_at_step(struct parser *parser, const struct step *step,
+				   const char *mistake)
+{
+	parser->cursor.line = step->line;
+	parser->cursor.at = parser->cursor.source->lines[step->line - 1];
+	cursor_fail(&parser->cursor, cursor_here(&parser->cursor), "%s", mistake);
+}
+
+static bool waits(const struct step *step)
+{
+	return step->kind == STEP_RECV || step->kind == STEP_EVENT;
+}
+
+static void check_block(struct parser *parser, const struct step *owner, const struct block *block,
+			bool last)
+{
+	const struct step *first = block->steps;
+
+	if (owner->kind == STEP_UNORDERED)
+		for (const struct step *step = first; step; step = step->next)
+			if (!waits(step))
+				fail_at_step(parser, step, "'unordered' holds only recv and event steps");
+	if (owner->kind == STEP_EITHER &&
+	    !(first && (waits(first) || (first->kind == STEP_QUIET && last))))
+		fail_at_step(parser, first ? first : owner,
+			     "an alternative starts with recv or event; the last may start with quiet");
+}
+
+static void parse_blocks(struct parser *parser, struct step *step)
+{
+	struct block **link = &step->blocks;
+	int outer_conn = parser->conn;
+	enum closer closer;
+
+	parser->conn = step->conn;
+	do {
+		*link = parser_alloc(parser, sizeof(**link));
+		closer = parse_block(parser, *link);
+		if (closer == BY_END_OF_FILE)
+			fail_at_step(parser, step, "this block has no 'end'");
+		if ((closer == BY_OR && step->kind != STEP_EITHER) ||
+		    (closer == BY_ELSE && (step->kind != STEP_IF || link != &step->blocks)))
+			cursor_fail(&parser->cursor, parser->cursor.at - strlen(closers[closer]),
+				    "'%s' does not fit the '%s' of line %zu; did you mean 'end'?",
+				    closers[closer], verbs[step->kind].name, step->line);
+		cursor_expect_end(&parser->cursor);
+		check_block(parser, step, *link, closer == BY_END);
+		link = &(*link)->next;
+	} while (closer != BY_END);
+	parser->conn = outer_conn;
+	if (step->kind == STEP_FOR)
+		parser->variables.count--;
+}
+
+/* Returns NO_NAME if the line does not start with "NAME:". */
+static int parse_conn_prefix(struct parser *parser)
+{
+	struct scenario *scenario = parser->scenario;
+	struct cursor ahead = parser->cursor;
+	struct word name = cursor_word(&ahead, "");
+	size_t conn = 1;
+
+	if (!cursor_take(&ahead, ":"))
+		return NO_NAME;
+	while (conn < scenario->conn_count && strcmp(scenario->conn_names[conn], name.chars) != 0)
+		conn++;
+	if (conn == scenario->conn_count) {
+		parse_new_name(parser, "connection", conn);
+		scenario->conn_names[scenario->conn_count++] =
+			parser_keep(parser, name.chars, strlen(name.chars));
+	}
+	parser->cursor = ahead;
+	return (int)conn;
+}
+
+static struct step *parse_step(struct parser *parser, enum step_kind kind, const char *start,
+			       int conn)
+{
+	struct step *step = parser_alloc(parser, sizeof(*step));
+	struct cursor *cursor = &parser->cursor;
+
+	if (++parser->step_count > SCENARIO_MAX_STEPS)
+		cursor_fail(cursor, start, "a scenario may have at most %d steps", SCENARIO_MAX_STEPS);
+	*step = (struct step){ .kind = kind,
+			       .file = cursor->source->path,
+			       .text = start,
+			       .line = cursor->line,
+			       .rule = parser->rule,
+			       .conn = conn == NO_NAME ? parser->conn : conn,
+			       .label = NO_NAME,
+			       .model = NO_NAME,
+			       .since = NO_NAME };
+	step->conn_given = step->conn != 0;
+	if (verbs[kind].parse)
+		verbs[kind].parse(parser, step);
+	if (step->since != NO_NAME && !step->after && !step->within)
+		cursor_fail(cursor, start, "'since' needs 'after' or 'within'");
+	step->text = parser_keep(parser, start, trimmed_length(start, cursor->at));
+	if (cursor_take(cursor, "[")) {
+		step->rule = parse_rule(parser);
+		cursor_expect(cursor, "]");
+	}
+	cursor_expect_end(cursor);
+	if (verbs[kind].opens_block)
+		parse_blocks(parser, step);
+	return step;
+}
+
+/* The index counts through verbs, then headers, then closers. Only verbs may follow a prefix. */
+static size_t parse_first_word(struct parser *parser, bool prefixed)
+{
+	struct words valid = { 0 };
+
+	for (size_t i = 0; i < STEP_KIND_COUNT; i++)
+		words_add(&valid, verbs[i].name);
+	for (size_t i = 0; !prefixed && i < ARRAY_SIZE(headers); i++)
+		words_add(&valid, headers[i].name);
+	for (size_t i = 0; !prefixed && i < ARRAY_SIZE(closers); i++)
+		words_add(&valid, closers[i]);
+	return cursor_choose(&parser->cursor, "step", &valid);
+}
+
+static enum closer parse_block(struct parser *parser, struct block *block)
+{
+	enum closer closer = BY_END_OF_FILE;
+	enum rule_id outer_rule = parser->rule;
+	struct step **link = &block->steps;
+
+	if (++parser->depth > SCENARIO_MAX_DEPTH && parser->cursor.source->line_count) {
+		parser->cursor.line = GREATER(parser->cursor.line, 1);
+		cursor_fail(&parser->cursor, parser->cursor.source->lines[parser->cursor.line - 1],
+			    "blocks and used files nest deeper than %d; does a file use itself?",
+			    SCENARIO_MAX_DEPTH);
+	}
+	while (closer == BY_END_OF_FILE && cursor_next_line(&parser->cursor)) {
+		const char *start = parser->cursor.at;
+		int conn = parse_conn_prefix(parser);
+		size_t index = parse_first_word(parser, conn != NO_NAME);
+
+		if (index < STEP_KIND_COUNT) {
+			*link = parse_step(parser, index, start, conn);
+			link = &(*link)->next;
+		} else if (index < STEP_KIND_COUNT + ARRAY_SIZE(headers)) {
+			headers[index - STEP_KIND_COUNT].parse(parser);
+			cursor_expect_end(&parser->cursor);
+		} else {
+			closer = index - STEP_KIND_COUNT - ARRAY_SIZE(headers);
+		}
+	}
+	parser->depth--;
+	parser->rule = outer_rule;
+	return closer;
+}
+
+static bool parse_whole(struct parser *parser, const struct source *source, struct text *error)
+{
+	jmp_buf on_error;
+
+	parser->cursor = (struct cursor){ source, 0, "", error, &on_error };
+	if (!setjmp(on_error)) {
+		parse_file(parser, source, &parser->scenario->body);
+		if (!parser->step_count)
+			cursor_fail(&parser->cursor, parser->cursor.at, "the scenario has no steps");
+	}
+	parser->cursor.on_error = NULL;
+	return !error->len;
+}
+
+struct scenario *scenario_parse(const char *path, const char *id, struct text *error)
+{
+	struct scenario *scenario = alloc_zeroed(sizeof(*scenario));
+	const struct source *source = read_source(scenario, path, error);
+	struct parser parser = {
+		.scenario = scenario,
+		.labels = { { [LABEL_DEVICE] = "device", [LABEL_TESTER] = "tester" }, 2 },
+		.label_subjects = { [LABEL_DEVICE].keys = device_keys, [LABEL_TESTER].keys = tester_keys },
+		.rule = RULE_SCENARIO_STEP,
+	};
+	bool parsed;
+
+	scenario->id = alloc_string(id);
+	scenario->protocols = BIT(WIRE_IBCM) | BIT(WIRE_IWARP);
+	scenario->conn_names[scenario->conn_count++] = "";
+	parsed = source && parse_whole(&parser, source, error);
+	text_free(&parser.scratch);
+	if (!parsed) {
+		scenario_free(scenario);
+		return NULL;
+	}
+	scenario->path = source->path;
+	scenario->label_count = parser.labels.count;
+	if (!scenario->title)
+		scenario->title = "";
+	return scenario;
+}
+
+void scenario_free(struct scenario *scenario)
+{
+	for (size_t i = 0; i < scenario->allocation_count; i++)
+		free(scenario->allocations[i]);
+	for (size_t i = 0; i < scenario->source_count; i++) {
+		source_free(scenario->sources[i]);
+		free(scenario->sources[i]);
+	}
+	free(scenario->allocations);
+	free(scenario->sources);
+	free(scenario->id);
+	free(scenario);
+}

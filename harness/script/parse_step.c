@@ -1,0 +1,408 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The steps that fit on one line. */
+#include <ctype.h>
+
+#include "link/target.h"
+#include "rdmacm/rdmacm.h"
+#include "script/parser.h"
+
+enum option { AS, AGAIN, FROM, HOLD, SPLIT, TRUNCATE, SAME, AFTER, SINCE, WITHIN, BACKGROUND, OPTION_COUNT };
+
+static const char *const option_names[OPTION_COUNT] = {
+	"as", "again", "from", "hold", "split", "truncate", "same", "after", "since", "within", "background",
+};
+
+#define TIMING (BIT(AFTER) | BIT(SINCE) | BIT(WITHIN))
+
+/* What may follow a step's first words. */
+struct clauses {
+	struct subject fields;
+	bool assigns; /* the fields are given values, not compared */
+	uint32_t options;
+	struct subject labelled;
+};
+
+static bool take_relation(struct cursor *cursor, enum relation *relation)
+{
+	*relation = IS;
+	if (cursor_take(cursor, "=="))
+		return true;
+	for (*relation = 0; *relation < RELATION_COUNT; ++*relation)
+		if (cursor_take(cursor, relation_sign(*relation)))
+			return true;
+	return false;
+}
+
+static void parse_comparison(struct parser *parser, struct term *term, const struct key *key)
+{
+	struct cursor *cursor = &parser->cursor;
+	const char *at = cursor_here(cursor);
+	struct expression **choice = &term->choices;
+	bool ordering;
+
+	if (!take_relation(cursor, &term->relation))
+		cursor_fail(cursor, at, "expected =, !=, <, <=, > or >= here");
+	ordering = term->relation != IS && term->relation != IS_NOT;
+	if (ordering && key->kind != VALUE_NUMBER && key->kind != VALUE_TIME)
+		cursor_fail(cursor, at, "only numbers and times have an order");
+	if (term->field && term->relation == IS && cursor_take_keyword(cursor, "any"))
+		return;
+	do {
+		*choice = parse_value_for(parser, key);
+		choice = &(*choice)->next;
+	} while (!ordering && cursor_take(cursor, "|"));
+}
+
+struct term *parse_condition(struct parser *parser)
+{
+	struct term *term = parser_alloc(parser, sizeof(*term));
+	struct key key = { .name = "this comparison" };
+
+	term->left = parse_value(parser, NULL);
+	key.kind = term->left->kind;
+	key.symbols = term->left->symbols;
+	parse_comparison(parser, term, &key);
+	return term;
+}
+
+static void parse_term(struct parser *parser, struct step *step, const struct word *name,
+		       const struct key *key, bool assigns)
+{
+	struct term *term = parser_alloc(parser, sizeof(*term));
+	struct term **link = assigns ? &step->values : &step->matches;
+
+	term->field = key->name;
+	for (; *link; link = &(*link)->next)
+		if (assigns && !strcmp((*link)->field, key->name))
+			cursor_fail(&parser->cursor, name->at, "%s is given twice", key->name);
+	*link = term;
+	if (!assigns) {
+		parse_comparison(parser, term, key);
+		return;
+	}
+	cursor_expect(&parser->cursor, "=");
+	term->choices = parse_value_for(parser, key);
+}
+
+static int define_label(struct parser *parser, const struct subject *subject)
+{
+	struct word name = parse_new_name(parser, "label", parser->labels.count);
+	int label = words_find(&parser->labels, name.chars);
+
+	if (label == LABEL_DEVICE || label == LABEL_TESTER)
+		cursor_fail(&parser->cursor, name.at, "the label '%s' is built in", name.chars);
+	if (label < 0) {
+		label = (int)parser->labels.count;
+		words_add(&parser->labels, parser_keep(parser, name.chars, strlen(name.chars)));
+	} else if (parser->label_subjects[label].keys != subject->keys) {
+		cursor_fail(&parser->cursor, name.at,
+			    "the label '%s' already stands for another kind of thing", name.chars);
+	}
+	parser->label_subjects[label].keys = subject->keys;
+	parser->label_subjects[label].messages |= subject->messages;
+	return label;
+}
+
+static int parse_label(struct parser *parser, uint32_t messages)
+{
+	const char *at = cursor_here(&parser->cursor);
+	int label = cursor_choose(&parser->cursor, "label", &parser->labels);
+
+	if (label <= LABEL_TESTER)
+		cursor_fail(&parser->cursor, at, "this needs the label of an earlier step");
+	if (messages && !(parser->label_subjects[label].messages & messages))
+		cursor_fail(&parser->cursor, at, "this label is not on a message of the same type");
+	return label;
+}
+
+static void parse_option(struct parser *parser, struct step *step, enum option option,
+			 const struct subject *labelled)
+{
+	switch (option) {
+	case AS:
+		step->label = define_label(parser, labelled);
+		break;
+	case SAME:
+		if (!cursor_take_keyword(&parser->cursor, "as"))
+			cursor_fail(&parser->cursor, parser->cursor.at, "write 'same as LABEL'");
+		/* fall through */
+	case FROM:
+		step->model = parse_label(parser, step->messages);
+		break;
+	case SINCE:
+		step->since = parse_label(parser, 0);
+		break;
+	case AFTER:
+	case WITHIN:
+		*(option == AFTER ? &step->after : &step->within) = parse_time(parser);
+		break;
+	case SPLIT:
+	case TRUNCATE:
+		*(option == SPLIT ? &step->split : &step->truncate) =
+			parse_count(parser, option_names[option], MPA_MAX_ENCODED);
+		break;
+	default:
+		step->again |= option == AGAIN;
+		step->hold |= option == HOLD;
+		step->background |= option == BACKGROUND;
+	}
+}
+
+static bool clauses_end(struct cursor *cursor)
+{
+	return cursor_at_end(cursor) || *cursor->at == '[' || !strncmp(cursor->at, "->", 2);
+}
+
+static void parse_clauses(struct parser *parser, struct step *step, const struct clauses *clauses)
+{
+	struct cursor *cursor = &parser->cursor;
+	enum option options[OPTION_COUNT];
+	struct words valid = { 0 };
+	uint32_t seen = 0;
+
+	for (enum option option = 0; option < OPTION_COUNT; option++) {
+		if (clauses->options & BIT(option)) {
+			options[valid.count] = option;
+			words_add(&valid, option_names[option]);
+		}
+	}
+	subject_list_fields(&clauses->fields, &valid);
+
+	while (!clauses_end(cursor)) {
+		struct word word = cursor_word(cursor, "");
+		int index = words_find(&valid, word.chars);
+		struct key key;
+
+		if (index < 0)
+			cursor_fail_unknown(cursor, &word, "field or keyword", &valid);
+		if (subject_find_field(&clauses->fields, word.chars, &key)) {
+			parse_term(parser, step, &word, &key, clauses->assigns);
+			continue;
+		}
+		if (seen & BIT(options[index]))
+			cursor_fail(cursor, word.at, "'%s' is given twice", word.chars);
+		seen |= BIT(options[index]);
+		parse_option(parser, step, options[index], &clauses->labelled);
+	}
+}
+
+static void list_messages(struct words *words)
+{
+	for (int type = 0; type < WIRE_TYPE_COUNT; type++)
+		words_add(words, wire_type_name(type));
+}
+
+static void list_events(struct words *words)
+{
+	for (int type = 0; type < EVENT_TYPE_COUNT; type++)
+		words_add(words, rdmacm_event_name(type));
+}
+
+static enum wire_type parse_message_type(struct parser *parser)
+{
+	const char *at = cursor_here(&parser->cursor);
+	struct words valid = { 0 };
+	int type;
+
+	list_messages(&valid);
+	type = cursor_choose(&parser->cursor, "message", &valid);
+	parser_need_protocol(parser, at, wire_type_protocol(type));
+	return type;
+}
+
+void parse_send(struct parser *parser, struct step *step)
+{
+	struct clauses clauses = { .assigns = true, .options = BIT(AS) };
+
+	step->action = parse_message_type(parser);
+	step->messages = clauses.fields.messages = clauses.labelled.messages = BIT(step->action);
+	if (step->action < WIRE_FIN)
+		clauses.options |= BIT(AGAIN) | BIT(FROM) | BIT(TRUNCATE);
+	if (step->action < WIRE_FIN && wire_type_protocol(step->action) == WIRE_IWARP)
+		clauses.options |= BIT(HOLD) | BIT(SPLIT);
+	parse_clauses(parser, step, &clauses);
+	if ((step->again && step->model != NO_NAME) || (step->hold && step->split))
+		cursor_fail(&parser->cursor, step->text, "'%s' cannot go together",
+			    step->hold && step->split ? "hold' and 'split" : "again' and 'from");
+}
+
+void parse_flush(struct parser *parser, struct step *step)
+{
+	parser_need_protocol(parser, step->text, WIRE_IWARP);
+	if (!clauses_end(&parser->cursor))
+		step->amount = parse_count(parser, "flush", TCP_MAX_UNSENT);
+}
+
+void parse_recv(struct parser *parser, struct step *step)
+{
+	struct clauses clauses = { .options = BIT(AS) | BIT(SAME) | TIMING };
+
+	do
+		step->messages |= BIT(parse_message_type(parser));
+	while (cursor_take(&parser->cursor, "|"));
+	clauses.fields.messages = clauses.labelled.messages = step->messages;
+	parse_clauses(parser, step, &clauses);
+}
+
+void parse_event(struct parser *parser, struct step *step)
+{
+	struct clauses clauses = { .fields.keys = event_keys,
+				   .options = BIT(AS) | TIMING,
+				   .labelled.keys = event_keys };
+	struct words valid = { 0 };
+
+	list_events(&valid);
+	do
+		step->events |= BIT(cursor_choose(&parser->cursor, "event", &valid));
+	while (cursor_take(&parser->cursor, "|"));
+	if (step->events == BIT(RDMACM_RECEIVED))
+		parser->scenario->needs |= BIT(CAPABILITY_DATA);
+	parse_clauses(parser, step, &clauses);
+}
+
+static void parse_results(struct parser *parser, struct step *step, struct clauses *clauses)
+{
+	clauses->labelled.keys = step->call->results;
+	parse_clauses(parser, step, clauses);
+	clauses->fields.keys = step->call->results;
+	clauses->assigns = false;
+	if (cursor_take(&parser->cursor, "->"))
+		parse_clauses(parser, step, clauses);
+}
+
+void parse_call(struct parser *parser, struct step *step)
+{
+	struct clauses clauses = { .assigns = true, .options = BIT(AS) | BIT(WITHIN) | BIT(BACKGROUND) };
+	struct words valid = { 0 };
+
+	for (const struct call *call = calls; call->name; call++)
+		words_add(&valid, call->name);
+	step->call = &calls[cursor_choose(&parser->cursor, "call", &valid)];
+	if (step->call == call_find("post_send"))
+		parser->scenario->needs |= BIT(CAPABILITY_DATA);
+	clauses.fields.keys = step->call->arguments;
+	parse_results(parser, step, &clauses);
+	if (!step->background)
+		return;
+	if (step->matches || step->within || step->label != NO_NAME)
+		cursor_fail(&parser->cursor, step->text,
+			    "a background call's '->', 'within' and 'as' belong on its 'await'");
+	parser->background[step->conn] = step->call;
+}
+
+void parse_await(struct parser *parser, struct step *step)
+{
+	step->call = parser->background[step->conn];
+	if (!step->call)
+		cursor_fail(&parser->cursor, step->text,
+			    "no earlier call on this connection has 'background'");
+	parse_results(parser, step, &(struct clauses){ .options = BIT(AS) | BIT(WITHIN) });
+}
+
+void parse_quiet(struct parser *parser, struct step *step)
+{
+	static const struct words only_for = { { "for" }, 1 };
+
+	if (clauses_end(&parser->cursor))
+		return;
+	cursor_choose(&parser->cursor, "keyword", &only_for);
+	step->amount = parse_time(parser);
+}
+
+void parse_wait(struct parser *parser, struct step *step)
+{
+	step->amount = parse_time(parser);
+}
+
+void parse_tolerate(struct parser *parser, struct step *step)
+{
+	struct words valid = { 0 };
+
+	list_messages(&valid);
+	list_events(&valid);
+	words_add(&valid, "nothing");
+	do {
+		int index = cursor_choose(&parser->cursor, "message or event", &valid);
+
+		if (index < WIRE_TYPE_COUNT)
+			step->messages |= BIT(index);
+		else if (index < WIRE_TYPE_COUNT + EVENT_TYPE_COUNT)
+			step->events |= BIT(index - WIRE_TYPE_COUNT);
+	} while (cursor_take(&parser->cursor, "|") || cursor_take(&parser->cursor, ",") ||
+		 !clauses_end(&parser->cursor));
+}
+
+void parse_tcp(struct parser *parser, struct step *step)
+{
+	static const struct words actions = { { "open", "closed", "accept", "refuse", "ignore" }, 5 };
+
+	parser_need_protocol(parser, step->text, WIRE_IWARP);
+	step->action = cursor_choose(&parser->cursor, "TCP step", &actions);
+}
+
+void parse_check(struct parser *parser, struct step *step)
+{
+	step->matches = parse_condition(parser);
+}
+
+void parse_note(struct parser *parser, struct step *step)
+{
+	struct cursor *cursor = &parser->cursor;
+	struct word name = parse_new_name(parser, "note", 0), word;
+
+	step->words = parser_keep(parser, name.chars, strlen(name.chars));
+	cursor_expect(cursor, "=");
+	word = cursor_word(cursor, "-");
+	if (!isalpha((unsigned char)word.chars[0]) || !clauses_end(cursor)) {
+		cursor->at = word.at;
+		step->amount = parse_value(parser, NULL);
+		return;
+	}
+	step->amount = parser_alloc(parser, sizeof(*step->amount));
+	step->amount->kind = VALUE_BYTES;
+	step->amount->len = strlen(word.chars);
+	step->amount->bytes = (const uint8_t *)parser_keep(parser, word.chars, step->amount->len);
+}
+
+void parse_skip(struct parser *parser, struct step *step)
+{
+	const char *at = cursor_here(&parser->cursor);
+	const struct expression *reason = parse_literal(parser);
+
+	if (!reason || reason->kind != VALUE_BYTES)
+		cursor_fail(&parser->cursor, at, "skip needs its reason, in double quotes");
+	step->words = (const char *)reason->bytes;
+}
+
+static void parse_counts(struct parser *parser, struct step *step, const struct key *keys)
+{
+	parse_clauses(parser, step,
+		      &(struct clauses){ .fields.keys = keys,
+					 .options = BIT(AS) | BIT(WITHIN),
+					 .labelled.keys = keys });
+	if (!step->matches && step->label == NO_NAME)
+		cursor_fail(&parser->cursor, parser->cursor.at, "name a count here, as in %s=0",
+			    keys->name);
+}
+
+void parse_resources(struct parser *parser, struct step *step)
+{
+	parser->scenario->needs |= BIT(CAPABILITY_RESOURCES);
+	parse_counts(parser, step, resource_keys);
+}
+
+void parse_tally(struct parser *parser, struct step *step)
+{
+	parse_counts(parser, step, tally_keys);
+}
+
+void parse_crowd(struct parser *parser, struct step *step)
+{
+	static const struct words actions = {
+		{ "connect", "listen", "disconnect", "accept", "reject", "hold" }, 6
+	};
+
+	step->action = cursor_choose(&parser->cursor, "crowd step", &actions);
+	if (step->action == CROWD_CONNECT || step->action == CROWD_LISTEN)
+		step->amount = parse_count(parser, "a crowd", SCENARIO_MAX_CROWD);
+}

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* A parsed scenario. docs/scenarios.md describes the language. */
+
+#include "rules/rules.h"
+#include "script/vocabulary.h"
+#include "syntax/source.h"
+
+#define SCENARIO_FORMAT 1
+#define SCENARIO_MAX_NAMES 200 /* of connections, of labels and of loop variables, each */
+#define SCENARIO_MAX_STEPS 10000
+#define SCENARIO_MAX_DEPTH 16 /* of blocks and used files */
+#define SCENARIO_MAX_OPERATIONS 64 /* in one value */
+#define SCENARIO_MAX_ROUNDS 100000 /* steps run, loops included */
+#define SCENARIO_MAX_TIME (3600 * SEC) /* that one step waits */
+#define SCENARIO_MAX_CROWD 1000
+
+#define NO_NAME (-1)
+enum { LABEL_DEVICE, LABEL_TESTER };
+
+struct expression {
+	struct expression *next; /* in a list */
+	enum { EXPR_CONSTANT, EXPR_VARIABLE, EXPR_FIELD, EXPR_OPERATION } form;
+	enum value_kind kind;
+	bool varies; /* so it cannot be computed before the run */
+	const struct wire_symbol *symbols;
+
+	int64_t number;
+	const uint8_t *bytes;
+	size_t len;
+
+	int name; /* of the variable or the label */
+	const char *label, *field;
+
+	const struct operation *operation;
+	const struct expression *left, *right;
+};
+
+/* field=value, or field<value, or field=a|b. A check has an expression for its left side. */
+struct term {
+	struct term *next;
+	const char *field;
+	const struct expression *left;
+	enum relation relation;
+	struct expression *choices; /* none stands for "any" */
+};
+
+enum step_kind {
+	STEP_SEND,
+	STEP_FLUSH,
+	STEP_RECV,
+	STEP_CALL,
+	STEP_AWAIT,
+	STEP_EVENT,
+	STEP_QUIET,
+	STEP_WAIT,
+	STEP_TOLERATE,
+	STEP_TCP,
+	STEP_FRESH,
+	STEP_CHECK,
+	STEP_NOTE,
+	STEP_SKIP,
+	STEP_RESOURCES,
+	STEP_CROWD,
+	STEP_TALLY,
+	STEP_USE,
+	STEP_REPEAT,
+	STEP_FOR,
+	STEP_IF,
+	STEP_EITHER,
+	STEP_UNORDERED,
+	STEP_KIND_COUNT,
+};
+
+enum tcp_action { TCP_STEP_OPEN, TCP_STEP_CLOSED, TCP_STEP_ACCEPT, TCP_STEP_REFUSE, TCP_STEP_IGNORE };
+enum crowd_action { CROWD_CONNECT, CROWD_LISTEN, CROWD_DISCONNECT, CROWD_ACCEPT, CROWD_REJECT, CROWD_HOLD };
+
+struct block {
+	struct block *next; /* the else, or the next alternative */
+	struct step *steps;
+};
+
+struct step {
+	struct step *next;
+	enum step_kind kind;
+	const char *file, *text;
+	size_t line;
+	enum rule_id rule;
+	int conn;
+	bool conn_given;
+
+	int action; /* the wire type to send, or the action of tcp or crowd */
+	uint32_t messages, events; /* BIT() of each type */
+	const struct call *call;
+	struct term *values, *matches;
+	int label, model, since; /* "as", "from" or "same as", "since" */
+	int variable;
+	bool again, hold, background, range;
+	struct expression *amount, *after, *within, *truncate, *split;
+	const char *words; /* a note's name or a skip's reason */
+	struct block *blocks;
+};
+
+struct scenario {
+	char *id;
+	const char *path, *title;
+	uint32_t protocols, needs; /* BIT() of each protocol and capability */
+	bool slow, ipv6;
+	bool rules[RULE_COUNT]; /* those that it names */
+	struct block body;
+	const char *conn_names[SCENARIO_MAX_NAMES];
+	size_t conn_count, label_count, variable_count;
+
+	void **allocations;
+	size_t allocation_count;
+	struct source **sources;
+	size_t source_count;
+};
+
+/* Returns null, with the mistake in @error. */
+struct scenario *scenario_parse(const char *path, const char *id, struct text *error);
+void scenario_free(struct scenario *scenario);

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "syntax/cursor.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define CONTEXT_SHOWN 100
+
+const char *cursor_here(struct cursor *cursor)
+{
+	for (;;) {
+		cursor->at += strspn(cursor->at, " \t\f\v");
+		/* Text pasted from a web page has these. */
+		if (strncmp(cursor->at, NO_BREAK_SPACE, 2) != 0)
+			return cursor->at;
+		cursor->at += 2;
+	}
+}
+
+bool cursor_at_end(struct cursor *cursor)
+{
+	return !*cursor_here(cursor) || *cursor->at == '#';
+}
+
+bool cursor_next_line(struct cursor *cursor)
+{
+	while (cursor->line < cursor->source->line_count) {
+		cursor->at = cursor->source->lines[cursor->line++];
+		if (!cursor_at_end(cursor))
+			return true;
+	}
+	return false;
+}
+
+void cursor_expect_end(struct cursor *cursor)
+{
+	if (!cursor_at_end(cursor))
+		cursor_fail(cursor, cursor->at, "the line should end here");
+}
+
+bool cursor_take(struct cursor *cursor, const char *sign)
+{
+	if (strncmp(cursor_here(cursor), sign, strlen(sign)) != 0)
+		return false;
+	cursor->at += strlen(sign);
+	return true;
+}
+
+void cursor_expect(struct cursor *cursor, const char *sign)
+{
+	if (!cursor_take(cursor, sign))
+		cursor_fail(cursor, cursor->at, "'%s' is missing here", sign);
+}
+
+struct word cursor_word(struct cursor *cursor, const char *also)
+{
+	struct word word = { .at = cursor_here(cursor) };
+
+	for (size_t len = 0;; len++, cursor->at++) {
+		unsigned char c = *cursor->at;
+
+		if (!c || !(isalnum(c) || c == '_' || strchr(also, c)))
+			return word;
+		if (len == WORD_SIZE - 1)
+			cursor_fail(cursor, word.at, "a word may have at most %d letters",
+				    WORD_SIZE - 1);
+		word.chars[len] = (char)tolower(c);
+	}
+}
+
+bool cursor_take_keyword(struct cursor *cursor, const char *keyword)
+{
+	struct word word = cursor_word(cursor, "");
+
+	if (!strcmp(word.chars, keyword))
+		return true;
+	cursor->at = word.at;
+	return false;
+}
+
+int cursor_choose(struct cursor *cursor, const char *what, const struct words *words)
+{
+	struct word word = cursor_word(cursor, ".-");
+	int index = words_find(words, word.chars);
+
+	if (index < 0)
+		cursor_fail_unknown(cursor, &word, what, words);
+	return index;
+}
+
+static bool starts_a_character(char byte)
+{
+	return (byte & 0xc0) != 0x80;
+}
+
+static size_t count_characters(const char *from, const char *to)
+{
+	size_t count = 0;
+
+	for (; from < to; from++)
+		count += starts_a_character(*from);
+	return count;
+}
+
+static void show_line(struct text *out, const char *line, const char *at)
+{
+	const char *from = at - line > CONTEXT_SHOWN ? at - CONTEXT_SHOWN : line;
+	const char *to = at + strnlen(at, CONTEXT_SHOWN);
+
+	text_add(out, "\n  ");
+	for (const char *c = from; c < to; c++)
+		text_add_raw(out, iscntrl((unsigned char)*c) ? " " : c, 1);
+	text_add(out, "\n  %*s^", (int)count_characters(from, at), "");
+}
+
+void cursor_fail(const struct cursor *cursor, const char *at, const char *format, ...)
+{
+	const char *line = cursor->line ? cursor->source->lines[cursor->line - 1] : at;
+	va_list args;
+
+	text_add(cursor->error, "%s:%zu:%zu: ", cursor->source->path, GREATER(cursor->line, 1),
+		 count_characters(line, at) + 1);
+	va_start(args, format);
+	text_vadd(cursor->error, format, args);
+	va_end(args);
+	if (cursor->line)
+		show_line(cursor->error, line, at);
+	longjmp(*cursor->on_error, 1);
+}
+
+void cursor_fail_unknown(const struct cursor *cursor, const struct word *word, const char *what,
+			 const struct words *words)
+{
+	const char *nearest = words_nearest(words, word->chars);
+	int len = (int)strlen(word->chars);
+
+	if (!len && nearest)
+		cursor_fail(cursor, word->at, "expected a word here: some %s, such as '%s'", what,
+			    words->list[0]);
+	if (!nearest)
+		cursor_fail(cursor, word->at, "unknown %s '%.*s'; there is none here", what, len,
+			    word->at);
+	cursor_fail(cursor, word->at, "unknown %s '%.*s'; did you mean '%s'?", what, len, word->at,
+		    nearest);
+}

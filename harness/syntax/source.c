@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "syntax/source.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+static int read_bytes(const char *path, struct text *bytes)
+{
+	FILE *file = fopen(path, "rbe");
+	char block[4096];
+	size_t len;
+	int err;
+
+	if (!file)
+		return -errno;
+	while (bytes->len <= SOURCE_MAX_SIZE && (len = fread(block, 1, sizeof(block), file)))
+		text_add_raw(bytes, block, len);
+	err = ferror(file) ? -errno : 0;
+	fclose(file);
+	return bytes->len > SOURCE_MAX_SIZE ? -EFBIG : err;
+}
+
+static bool starts_with(const struct text *text, const char *mark)
+{
+	return !strncmp(text_str(text), mark, strlen(mark));
+}
+
+/* What Windows editors call "Unicode". Bytes that do not convert are left as they are. */
+static void convert_utf16(struct text *bytes)
+{
+	size_t left = bytes->len, size = 2 * left, room = size;
+	char *utf8 = alloc_zeroed(size), *in = bytes->chars, *out = utf8;
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+
+	if ((intptr_t)converter != -1) {
+		if (iconv(converter, &in, &left, &out, &room) != (size_t)-1) {
+			text_free(bytes);
+			text_add_raw(bytes, utf8, size - room);
+		}
+		iconv_close(converter);
+	}
+	free(utf8);
+}
+
+static void split_lines(struct source *source)
+{
+	for (char *line = source->chars; *line;) {
+		char *end = line + strcspn(line, "\r\n");
+
+		*ARRAY_PUSH(source->lines, source->line_count) = line;
+		line = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
+		*end = '\0';
+	}
+}
+
+int source_read(struct source *source, const char *path, struct text *why)
+{
+	struct text bytes = { 0 };
+	int err = read_bytes(path, &bytes);
+
+	*source = (struct source){ .path = alloc_string(path) };
+	if (starts_with(&bytes, "\xff\xfe") || starts_with(&bytes, "\xfe\xff"))
+		convert_utf16(&bytes);
+	if (starts_with(&bytes, UTF8_MARK))
+		text_drop_front(&bytes, strlen(UTF8_MARK));
+
+	if (err == -EFBIG) {
+		text_add(why, "%s: larger than the limit of %zu bytes", path, SOURCE_MAX_SIZE);
+	} else if (err) {
+		text_add(why, "%s: %s", path, strerror(-err));
+	} else if (strlen(text_str(&bytes)) < bytes.len) {
+		text_add(why, "%s: not a text file: byte %zu is zero", path,
+			 strlen(text_str(&bytes)) + 1);
+		err = -EILSEQ;
+	}
+	source->chars = text_take(&bytes);
+	if (!err)
+		split_lines(source);
+	return err;
+}
+
+void source_free(struct source *source)
+{
+	free(source->path);
+	free(source->chars);
+	free(source->lines);
+	*source = (struct source){ 0 };
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* A text file that a user wrote, split into lines whatever its encoding and line ends. */
+
+#include "base/text.h"
+
+#define SOURCE_MAX_SIZE ((size_t)1 << 20)
+
+struct source {
+	char *path;
+	char *chars;
+	char **lines;
+	size_t line_count;
+};
+
+/* Returns 0, or a negative errno with the reason in @why. Free @source either way. */
+int source_read(struct source *source, const char *path, struct text *why);
+void source_free(struct source *source);
