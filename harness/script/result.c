@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "script/result.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+	static const char *const names[VERDICT_COUNT] = {
+		"pass", "warn", "fail", "crash", "skip", "error",
+	};
+
+	return names[verdict];
+}
+
+bool result_breaks(const struct result *result, enum rule_id rule)
+{
+	for (size_t i = 0; i < result->finding_count; i++)
+		if (result->findings[i].rule == rule)
+			return true;
+	return false;
+}
+
+void result_add_finding(struct result *result, enum rule_id rule, const struct step *step,
+			const char *detail)
+{
+	if (!result_breaks(result, rule))
+		*ARRAY_PUSH(result->findings, result->finding_count) =
+			(struct finding){ rule, step, alloc_string(detail) };
+}
+
+static struct note *find_note(const struct result *result, const char *name)
+{
+	for (size_t i = 0; i < result->note_count; i++)
+		if (!strcmp(result->notes[i].name, name))
+			return &result->notes[i];
+	return NULL;
+}
+
+const char *result_note(const struct result *result, const char *name)
+{
+	const struct note *note = find_note(result, name);
+
+	return note ? note->value : NULL;
+}
+
+void result_add_note(struct result *result, const char *name, const char *value)
+{
+	struct note *note = find_note(result, name);
+	const char *last;
+	char *both;
+
+	if (!note) {
+		*ARRAY_PUSH(result->notes, result->note_count) =
+			(struct note){ name, alloc_string(value) };
+		return;
+	}
+	last = strrchr(note->value, ',');
+	if (!strcmp(last ? last + 1 : note->value, value) || strlen(note->value) + 1 + strlen(value) > NOTE_MAX_SIZE)
+		return;
+	both = text_format("%s,%s", note->value, value);
+	free(note->value);
+	note->value = both;
+}
+
+void result_free(struct result *result)
+{
+	for (size_t i = 0; i < result->finding_count; i++)
+		free(result->findings[i].detail);
+	for (size_t i = 0; i < result->note_count; i++)
+		free(result->notes[i].value);
+	free(result->findings);
+	free(result->notes);
+	free(result->message);
+	text_free(&result->ladder);
+	text_free(&result->kernel_log);
+	*result = (struct result){ 0 };
+}

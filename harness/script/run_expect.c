@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The steps that wait for messages and events, or for there to be none. */
+#include "script/runner.h"
+
+/* Timers are rounded and machines are busy. docs/scenarios.md states these. */
+#define EARLIEST(time) ((time) - (time) / 10 - 10 * MSEC)
+#define LATEST(time) ((time) + (time) / 10 + SEC)
+
+static uint32_t type_bit(const struct record *record)
+{
+	int type = record->msg ? (int)record->msg->type : event_type_find(record_type(record));
+
+	return type < 0 ? 0 : BIT(type);
+}
+
+static bool peek(const struct run_conn *conn, bool events, struct record *head)
+{
+	const struct tester_conn *wire = conn->wire;
+
+	if (events && conn->events_taken < conn->event_count)
+		*head = conn->events[conn->events_taken];
+	else if (!events && wire && wire->inbox_taken < wire->inbox_count)
+		*head = (struct record){ .time = wire->inbox[wire->inbox_taken].time,
+					 .msg = wire->inbox[wire->inbox_taken].msg };
+	else
+		return false;
+	return true;
+}
+
+static void take(struct run_conn *conn, bool events)
+{
+	if (events)
+		conn->events_taken++;
+	else
+		conn->wire->inbox_taken++;
+}
+
+/* The head of a queue, after dropping what is tolerated and not @wanted. */
+static bool next_in_queue(struct run_conn *conn, bool events, uint32_t wanted, struct record *head)
+{
+	uint32_t tolerated = events ? conn->tolerated_events | BIT(RDMACM_TIMEWAIT_EXIT) :
+				      conn->tolerated_messages;
+
+	while (peek(conn, events, head)) {
+		if (!(type_bit(head) & tolerated & ~wanted))
+			return true;
+		take(conn, events);
+	}
+	return false;
+}
+
+static uint32_t wanted_by(const struct step *step)
+{
+	return step->kind == STEP_EVENT ? step->events : step->messages;
+}
+
+static bool time_base(struct runner *runner, const struct step *step, nsec_t *base)
+{
+	const struct record *since = NULL;
+
+	if (step->since != NO_NAME) {
+		since = runner_labelled(runner, step->since);
+		if (!since)
+			return false;
+		*base = since->time;
+	}
+	return true;
+}
+
+/* A lower bound counts from something that we did, so our own delays can only lengthen it. */
+static bool earliest_time(struct runner *runner, const struct step *step, nsec_t *base,
+			  nsec_t *after)
+{
+	*base = runner->conns[step->conn].last_stimulus;
+	*after = 0;
+	return time_base(runner, step, base) &&
+	       runner_number(runner, step->after, SCENARIO_MAX_TIME, after);
+}
+
+bool runner_deadline(struct runner *runner, const struct step *step, nsec_t start, nsec_t *deadline)
+{
+	nsec_t base, after, within = 0;
+
+	if (!earliest_time(runner, step, &base, &after) || !time_base(runner, step, &start) ||
+	    !runner_number(runner, step->within, SCENARIO_MAX_TIME, &within))
+		return false;
+	if (step->within)
+		*deadline = start + LATEST(within);
+	else
+		*deadline = GREATER(runner->waiting_since, base + after + after / 10) + PATIENCE;
+	return true;
+}
+
+/* How well a step fits the head of its queue. */
+enum fit { EMPTY, WRONG_TYPE, WRONG_FIELDS, FITS, BROKEN };
+
+static enum fit fit_of(struct runner *runner, const struct step **steps, size_t count, size_t index,
+		       struct record *head)
+{
+	const struct step *step = steps[index];
+	struct text ignored = { 0 };
+	uint32_t wanted = 0;
+	enum match match;
+
+	for (size_t i = 0; i < count; i++)
+		if (steps[i]->conn == step->conn && steps[i]->kind == step->kind)
+			wanted |= wanted_by(steps[i]);
+	if (!next_in_queue(&runner->conns[step->conn], step->kind == STEP_EVENT, wanted, head))
+		return EMPTY;
+	if (!(type_bit(head) & wanted_by(step)))
+		return WRONG_TYPE;
+	runner->step = step;
+	match = match_record(runner, step, head, &ignored);
+	text_free(&ignored);
+	return (enum fit[]){ FITS, WRONG_FIELDS, BROKEN }[match];
+}
+
+struct survey {
+	enum fit best;
+	size_t index;
+	struct record head;
+	bool could_change; /* some queue is still empty */
+};
+
+static struct survey survey(struct runner *runner, const struct step **steps, size_t count)
+{
+	struct survey survey = { EMPTY };
+	struct record head;
+
+	for (size_t i = 0; i < count && survey.best < FITS; i++) {
+		enum fit fit = fit_of(runner, steps, count, i, &head);
+
+		survey.could_change |= fit == EMPTY;
+		if (fit > survey.best)
+			survey = (struct survey){ fit, i, head, survey.could_change };
+	}
+	return survey;
+}
+
+static void name_wanted(struct text *out, const struct step **steps, size_t count)
+{
+	const char *separator = "";
+
+	for (size_t i = 0; i < count; i++) {
+		for (int type = 0; type < WIRE_TYPE_COUNT; type++) {
+			if (!(wanted_by(steps[i]) & BIT(type)))
+				continue;
+			text_add(out, "%s%s", separator,
+				 steps[i]->kind == STEP_EVENT ? rdmacm_event_name(type) :
+								wire_type_name(type));
+			separator = " or ";
+		}
+	}
+}
+
+static void report_miss(struct runner *runner, const struct step **steps, size_t count,
+			const struct survey *found)
+{
+	struct text detail = { 0 };
+
+	text_add(&detail, "expected ");
+	name_wanted(&detail, steps, count);
+	text_add(&detail, ", got ");
+	if (found->best == WRONG_TYPE) {
+		record_print(&detail, &found->head);
+	} else {
+		text_add(&detail, "nothing in ");
+		time_print(&detail, session_now(&runner->session) - runner->waiting_since);
+	}
+	runner->missed_in_time = true;
+	runner_break(runner, steps[found->index], "%s", text_str(&detail));
+	text_free(&detail);
+}
+
+static bool latest_deadline(struct runner *runner, const struct step **steps, size_t count,
+			    nsec_t *latest)
+{
+	nsec_t deadline = 0;
+
+	*latest = 0;
+	for (size_t i = 0; i < count; i++) {
+		runner->step = steps[i];
+		if (!runner_deadline(runner, steps[i], runner->waiting_since, &deadline))
+			return false;
+		*latest = GREATER(*latest, deadline);
+	}
+	return true;
+}
+
+int runner_choose(struct runner *runner, const struct step **steps, size_t count)
+{
+	const struct step *quiet = steps[count - 1]->kind == STEP_QUIET ? steps[--count] : NULL;
+	struct session *session = &runner->session;
+	struct survey found = survey(runner, steps, count);
+	nsec_t deadline = 0;
+
+	if (quiet ? !runner_number(runner, quiet->amount, SCENARIO_MAX_TIME, &deadline) :
+		    !latest_deadline(runner, steps, count, &deadline))
+		return -1;
+	if (quiet)
+		deadline += runner->waiting_since;
+
+	for (bool last_look = false; found.best < FITS && found.could_change && !last_look;) {
+		last_look = session_now(session) >= deadline;
+		if (!(last_look ? session_settle(session) : session_pump(session, deadline)))
+			return -1;
+		found = survey(runner, steps, count);
+	}
+	if (found.best == BROKEN)
+		return -1;
+	if (found.best >= WRONG_FIELDS)
+		return (int)found.index;
+	if (quiet)
+		return (int)count;
+	report_miss(runner, steps, count, &found);
+	return -1;
+}
+
+static void report_timing(struct runner *runner, const struct step *step, const char *bound,
+			  nsec_t limit, nsec_t actual)
+{
+	struct text detail = { 0 };
+
+	text_add(&detail, "expected it %s ", bound);
+	time_print(&detail, limit);
+	text_add(&detail, ", got it after ");
+	time_print(&detail, actual);
+	runner->missed_in_time = true;
+	runner_break(runner, step, "%s", text_str(&detail));
+	text_free(&detail);
+}
+
+static bool judge_timing(struct runner *runner, const struct step *step, nsec_t arrival)
+{
+	nsec_t base, after, start = runner->waiting_since, within = 0;
+
+	if (!earliest_time(runner, step, &base, &after) || !time_base(runner, step, &start) ||
+	    !runner_number(runner, step->within, SCENARIO_MAX_TIME, &within))
+		return false;
+	if (step->after && arrival - base < EARLIEST(after))
+		report_timing(runner, step, "no sooner than", after, arrival - base);
+	if (step->within && arrival - start > LATEST(within))
+		report_timing(runner, step, "within", within, arrival - start);
+	return true;
+}
+
+bool run_expect(struct runner *runner, const struct step *step)
+{
+	struct run_conn *conn = runner_conn(runner, step);
+	bool events = step->kind == STEP_EVENT;
+	struct record head;
+
+	if (!conn || runner_choose(runner, &step, 1) < 0 || !peek(conn, events, &head))
+		return false;
+	take(conn, events);
+	if (events && type_bit(&head) == BIT(RDMACM_CONNECT_REQUEST))
+		conn->id = line_number(head.line, "id", NO_ID);
+	return judge_timing(runner, step, head.time) && judge_record(runner, step, &head);
+}
+
+static bool queues_are_empty(struct runner *runner, const struct step *step)
+{
+	struct text seen = { 0 };
+	struct record head;
+
+	for (size_t i = 0; i < runner->scenario->conn_count; i++) {
+		if (step->conn_given && (int)i != step->conn)
+			continue;
+		if (!next_in_queue(&runner->conns[i], false, 0, &head) &&
+		    !next_in_queue(&runner->conns[i], true, 0, &head))
+			continue;
+		record_print(&seen, &head);
+		runner->missed_in_time = true;
+		runner_break(runner, step, "expected nothing, got %s%s%s", text_str(&seen),
+			     i ? " on " : "", runner->scenario->conn_names[i]);
+		text_free(&seen);
+		return false;
+	}
+	return true;
+}
+
+bool run_quiet(struct runner *runner, const struct step *step)
+{
+	struct session *session = &runner->session;
+	nsec_t until = 0;
+
+	if (!runner_conn(runner, step) || !runner_number(runner, step->amount, SCENARIO_MAX_TIME, &until))
+		return false;
+	until += runner->waiting_since;
+	while (session_now(session) < until)
+		if (!queues_are_empty(runner, step) || !session_pump(session, until))
+			return false;
+	return session_settle(session) && queues_are_empty(runner, step);
+}

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The state of a run: connections, labels, values and findings. */
+#include "script/runner.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "base/alloc.h"
+
+bool runner_break(struct runner *runner, const struct step *step, const char *format, ...)
+{
+	struct text detail = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(&detail, format, args);
+	va_end(args);
+	/* What goes wrong once the device has crashed is the crash's doing. */
+	if (!session_has_ended(&runner->session))
+		result_add_finding(runner->result, step->rule, step, text_str(&detail));
+	text_free(&detail);
+	return false;
+}
+
+bool runner_refuse(struct runner *runner, const char *format, ...)
+{
+	struct text *error = &runner->session.error;
+	va_list args;
+
+	if (session_has_ended(&runner->session))
+		return false;
+	text_add(error, "%s:%zu: ", runner->step->file, runner->step->line);
+	va_start(args, format);
+	text_vadd(error, format, args);
+	va_end(args);
+	return false;
+}
+
+/* Returns null once the scenario has too many. */
+struct run_conn *runner_conn(struct runner *runner, const struct step *step)
+{
+	struct run_conn *conn = &runner->conns[step->conn];
+
+	if (!conn->wire)
+		conn->wire = tester_new_conn(&runner->session.tester, runner->scenario->ipv6);
+	if (conn->wire)
+		return conn;
+	runner_refuse(runner, "a scenario may make at most %d connections", TESTER_MAX_CONNS);
+	return NULL;
+}
+
+const struct line *runner_keep(struct runner *runner, const struct line *line)
+{
+	return *ARRAY_PUSH(runner->kept, runner->kept_count) = alloc_copy(line, sizeof(*line));
+}
+
+void runner_label(struct runner *runner, const struct step *step, const struct record *record)
+{
+	if (step->label != NO_NAME)
+		runner->labels[step->label] = *record;
+}
+
+const struct record *runner_labelled(struct runner *runner, int label)
+{
+	if (runner->labels[label].msg || runner->labels[label].line)
+		return &runner->labels[label];
+	runner_refuse(runner, "the step that sets this label has not run");
+	return NULL;
+}
+
+uint16_t runner_device_port(struct runner *runner, const struct run_conn *conn)
+{
+	if (conn->listener_port)
+		return conn->listener_port;
+	if (!runner->latest_port)
+		runner->latest_port = tester_new_port(&runner->session.tester);
+	return runner->latest_port;
+}
+
+static void describe_side(struct line *line, const struct ip_addr *addr, unsigned int port,
+			  int64_t guid, const struct line *limits)
+{
+	struct text chars = { 0 };
+
+	text_add(&chars, "side port=%u guid=%" PRId64 " max_ird=%" PRId64 " max_ord=%" PRId64 " address=",
+		 port, guid, line_number(limits, "max_ird", 0), line_number(limits, "max_ord", 0));
+	ip_addr_print(&chars, addr);
+	line_parse(line, text_str(&chars));
+	text_free(&chars);
+}
+
+/* $device and $tester describe the connection of the step that is running. */
+static bool refresh_built_in_labels(struct runner *runner)
+{
+	const struct run_conn *conn = runner_conn(runner, runner->step);
+	const struct ibcm_conn *ends = conn ? &conn->wire->ib : NULL;
+
+	if (!conn)
+		return false;
+	describe_side(&runner->device_line, &ends->peer.gid, runner_device_port(runner, conn),
+		      line_number(runner->description, "guid", 0), runner->description);
+	describe_side(&runner->tester_line, &ends->self.gid, ends->self.port,
+		      (int64_t)ends->self.guid, runner->description);
+	runner->labels[LABEL_DEVICE] = (struct record){ .line = &runner->device_line, .keys = device_keys };
+	runner->labels[LABEL_TESTER] = (struct record){ .line = &runner->tester_line, .keys = tester_keys };
+	return true;
+}
+
+bool runner_value(struct runner *runner, const struct expression *expression, struct value *value)
+{
+	struct scope scope = { runner->labels, runner->variables };
+	struct text why = { 0 };
+	int err;
+
+	if (expression->varies && !refresh_built_in_labels(runner))
+		return false;
+	err = evaluate(expression, &scope, value, &why);
+	if (err == -ENOMSG)
+		runner_break(runner, runner->step, "%s", text_str(&why));
+	else if (err)
+		runner_refuse(runner, "%s", text_str(&why));
+	text_free(&why);
+	return !err;
+}
+
+bool runner_value_for(struct runner *runner, const struct expression *expression,
+		      const struct key *key, struct value *value)
+{
+	struct text why = { 0 };
+
+	if (!runner_value(runner, expression, value))
+		return false;
+	/* Padding that was received need not fit where the bytes are sent on. */
+	while (value->padded && value->len > (size_t)key->most && !value->bytes[value->len - 1])
+		value->len--;
+	if (key_admits(key, value, &why))
+		return true;
+	runner_refuse(runner, "%s", text_str(&why));
+	text_free(&why);
+	return false;
+}
+
+/* Leaves @number alone if there is no expression. */
+bool runner_number(struct runner *runner, const struct expression *expression, int64_t most,
+		   int64_t *number)
+{
+	struct value value;
+
+	if (!expression)
+		return true;
+	if (!runner_value(runner, expression, &value))
+		return false;
+	*number = value.number;
+	if (value.number >= 0 && value.number <= most)
+		return true;
+	if (value.kind == VALUE_TIME)
+		return runner_refuse(runner, "a step may wait for 0 to %d seconds", (int)(most / SEC));
+	return runner_refuse(runner, "%" PRId64 " is not within 0 to %" PRId64, value.number, most);
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* What the parts of the scenario runner share. A step returns false to end the scenario. */
+
+#include "script/evaluate.h"
+#include "script/result.h"
+#include "script/session.h"
+
+#define NO_ID (-1)
+
+/* What a connection's name in the scenario stands for now. */
+struct run_conn {
+	struct tester_conn *wire;
+	int64_t id, listener; /* on the device */
+	uint16_t listener_port;
+	uint32_t tolerated_messages, tolerated_events;
+	const struct wire_msg *last_sent[WIRE_TYPE_COUNT];
+	nsec_t last_stimulus;
+	size_t background_tag;
+	nsec_t background_start;
+	struct record *events;
+	size_t event_count, events_taken;
+};
+
+/* Which of the tester's connections an id of the device belongs to. */
+struct route {
+	int64_t id;
+	int conn;
+};
+
+struct runner {
+	const struct scenario *scenario;
+	struct session session;
+	struct result *result;
+	const struct step *step;
+	size_t rounds, crowd_size;
+	nsec_t waiting_since;
+	bool missed_in_time; /* a finding that a stall could explain */
+	struct text skip;
+
+	struct run_conn *conns;
+	struct record *labels;
+	struct value *variables;
+	struct route *routes;
+	size_t route_count;
+	struct line **kept;
+	size_t kept_count;
+
+	uint16_t latest_port; /* of the device's listeners */
+	const struct line *description, *resources_at_start;
+	struct line device_line, tester_line;
+};
+
+typedef bool step_runner(struct runner *runner, const struct step *step);
+
+/* runner.c */
+struct run_conn *runner_conn(struct runner *runner, const struct step *step);
+const struct line *runner_keep(struct runner *runner, const struct line *line);
+void runner_label(struct runner *runner, const struct step *step, const struct record *record);
+const struct record *runner_labelled(struct runner *runner, int label);
+uint16_t runner_device_port(struct runner *runner, const struct run_conn *conn);
+bool runner_value(struct runner *runner, const struct expression *expression, struct value *value);
+bool runner_value_for(struct runner *runner, const struct expression *expression,
+		      const struct key *key, struct value *value);
+bool runner_number(struct runner *runner, const struct expression *expression, int64_t most,
+		   int64_t *number);
+
+/* Both return false: the device has broken the step's rule, or the scenario has a mistake. */
+bool runner_break(struct runner *runner, const struct step *step, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+bool runner_refuse(struct runner *runner, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* match.c. A mismatch is added to @why. If a value cannot be computed, the scenario has ended. */
+enum match { MATCHED, MISMATCHED, UNCOMPUTABLE };
+enum match match_term(struct runner *runner, const struct term *term, const struct value *actual,
+		      struct text *why);
+enum match match_record(struct runner *runner, const struct step *step, const struct record *record,
+			struct text *why);
+
+/* Reports a mismatch and lets the scenario go on. */
+bool judge_record(struct runner *runner, const struct step *step, const struct record *record);
+
+/* run_expect.c */
+bool runner_deadline(struct runner *runner, const struct step *step, nsec_t start,
+		     nsec_t *deadline);
+
+/* The index of the step whose message or event is there, or -1 once the scenario has ended. */
+int runner_choose(struct runner *runner, const struct step **steps, size_t count);
+step_runner run_expect, run_quiet;
+
+/* run_send.c */
+step_runner run_send, run_flush, run_tcp;
+
+/* run_call.c */
+void runner_on_event(void *owner, const struct line *event);
+step_runner run_call, run_await, run_resources, run_crowd, run_tally;
+
+/* run_block.c */
+bool run_block(struct runner *runner, const struct block *block);
+
+/* ladder.c */
+void ladder_print(struct text *out, const struct runner *runner, nsec_t origin);

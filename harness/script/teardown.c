@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* After a scenario's last step: everything must come apart, and leave nothing behind. */
+#include "script/session.h"
+
+/* Memory goes back late: through work queues, through RCU, and after TimeWait. */
+#define LEAK_GRACE (10 * SEC)
+#define LONGEST_TIME_WAIT (120 * SEC)
+#define FIRST_PAUSE (200 * MSEC)
+
+static nsec_t longest_time_wait(const struct tester *tester)
+{
+	nsec_t longest = 0;
+
+	/* The device's may be the sum of both parts, rounded up to a power of two. */
+	for (size_t i = 0; tester->protocol == WIRE_IBCM && i < tester->conn_count; i++) {
+		const struct ibcm_conn *conn = &tester->conns[i]->ib;
+		nsec_t time = ibcm_time(GREATER(conn->ack_timeout, conn->self.ack_delay));
+
+		longest = GREATER(longest, 2 * time);
+	}
+	return longest;
+}
+
+/* Returns the drivers' extra allocations, or null if there are none or the session has ended. */
+static const char *ask_for_leaks(struct session *session, bool last)
+{
+	const struct line *reply = session_insist(
+		session, agent_client_call(&session->agent, "health last=%d", last),
+		"the memory check");
+
+	if (reply && line_number(reply, "error", 0))
+		text_add(&session->error, "the agent cannot check the device's memory: %s",
+			 strerror((int)line_number(reply, "error", 0)));
+	return reply ? line_value(reply, "text") : NULL;
+}
+
+static void check_memory(struct session *session)
+{
+	nsec_t time_wait = longest_time_wait(&session->tester), waited = 0, pause = FIRST_PAUSE;
+	bool can_wait = time_wait <= LONGEST_TIME_WAIT;
+	const char *leaks;
+
+	for (;; waited += pause, pause = LESSER(2 * pause, 2 * SEC)) {
+		bool last = !can_wait || waited >= LEAK_GRACE + time_wait;
+
+		leaks = ask_for_leaks(session, last);
+		if (!leaks || last || !session_pump_until(session, session_now(session) + pause))
+			break;
+	}
+	if (leaks && can_wait && !session_has_ended(session))
+		text_add(&session->crash, "leak: still allocated after teardown: %s", leaks);
+}
+
+void session_tear_down(struct session *session)
+{
+	if (session_has_ended(session))
+		return;
+	session_now(session);
+	tester_hang_up(&session->tester);
+	if (session_insist(session, agent_client_call(&session->agent, "reset"), "destroying the ids") &&
+	    session->target->checks_memory)
+		check_memory(session);
+}
