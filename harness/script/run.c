@@ -3,23 +3,15 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/alloc.h"
+#include "link/clock.h"
 #include "link/interrupt.h"
 #include "script/runner.h"
 
 /* After a stall this long, a message that is missing, late or extra proves nothing. */
 #define STALL_LIMIT (500 * MSEC)
 #define ATTEMPTS 3
-
-static nsec_t clock_now(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * SEC + now.tv_nsec;
-}
 
 /* Scenarios get different ids and ports, which do not depend on what else is in the run. */
 static uint64_t seed_for(const struct scenario *scenario, uint64_t seed)
@@ -133,7 +125,7 @@ static bool open_session(struct runner *runner, const struct target *target, uin
 	if (!link)
 		return false;
 	if (capture_path)
-		recorder = recorder_open(capture_path, clock_now(CLOCK_REALTIME) - link->now(link), why);
+		recorder = recorder_open(capture_path, clock_read(CLOCK_REALTIME) - link->now(link), why);
 	if (why->len) {
 		link->close(link);
 		return false;
@@ -200,7 +192,7 @@ static bool skip_if_unfit(struct result *result, const struct target *target)
 int run_scenario(const struct scenario *scenario, const struct target *target, uint64_t seed,
 		 const char *capture_path, struct result *result)
 {
-	nsec_t start = clock_now(CLOCK_MONOTONIC);
+	nsec_t start = clock_now();
 
 	*result = (struct result){ .scenario = scenario };
 	if (skip_if_unfit(result, target))
@@ -214,6 +206,6 @@ int run_scenario(const struct scenario *scenario, const struct target *target, u
 		result_free(result);
 		return -EINTR;
 	}
-	result->seconds = (double)(clock_now(CLOCK_MONOTONIC) - start) / SEC;
+	result->seconds = (double)(clock_now() - start) / SEC;
 	return 0;
 }

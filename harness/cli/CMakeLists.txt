@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(rdmadrill ${sources})
+target_compile_definitions(rdmadrill PRIVATE RDMADRILL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rdmadrill PRIVATE reports Threads::Threads)
+add_dependencies(rdmadrill rdmadrill-agent)

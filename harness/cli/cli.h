@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* What the commands share. */
+
+#include "lab/lab.h"
+#include "script/scenario.h"
+
+enum exit_status {
+	EXIT_FINE,
+	EXIT_FINDINGS,
+	EXIT_USAGE,
+	EXIT_SETUP,
+};
+
+enum command_id { COMMAND_RUN, COMMAND_LIST, COMMAND_RULES, COMMAND_LAB };
+
+struct options {
+	const char *target, *out, *expect, *write_expect;
+	unsigned int jobs;
+	uint64_t seed;
+	bool fail_fast, help;
+	struct lab_options lab; /* no driver means the model */
+	struct text replay; /* a command with the options that decide a scenario's result */
+	char **operands;
+	size_t operand_count;
+};
+
+/* options.c. Returns an exit status; free @options either way. */
+int options_parse(struct options *options, enum command_id command, int argc, char **argv);
+void options_print_help(enum command_id command);
+void options_free(struct options *options);
+
+/* BIT() of each protocol that the target speaks. */
+uint32_t options_protocols(const struct options *options);
+
+/* Prints "rdmadrill: " and the message to standard error, and returns @status. */
+int complain(int status, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* paths.c. Where a file that ships with the program is, built or installed; null if missing. */
+char *path_of_data(void);
+char *path_of_agent(void);
+
+/* selection.c */
+struct selection {
+	struct scenario **scenarios;
+	size_t count;
+};
+
+/* Parses what the operands name, or the suite, and prints every mistake. Returns an exit status. */
+int selection_load(struct selection *selection, const struct options *options, bool with_slow);
+void selection_free(struct selection *selection);
+
+/* Opens the lab that the options describe. Returns an exit status; close the lab if it is fine. */
+int open_lab(struct lab *lab, const struct options *options, bool for_building);
+
+int command_run(const struct options *options);
+int command_list(const struct options *options);
+int command_rules(const struct options *options);
+int command_lab(const struct options *options);

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdio.h>
+
+#include "cli/cli.h"
+#include "link/interrupt.h"
+#include "syntax/words.h"
+
+static const struct {
+	const char *name, *operands, *summary;
+	int (*run)(const struct options *options);
+} commands[] = {
+	[COMMAND_RUN] = { "run", " [SCENARIO|DIR|GLOB]...",
+			  "Run scenarios against a target; with none named, the suite.", command_run },
+	[COMMAND_LIST] = { "list", " [SCENARIO|DIR|GLOB]...",
+			   "Check scenarios for mistakes, and list their ids and titles.", command_list },
+	[COMMAND_RULES] = { "rules", " [PREFIX]...", "Print the rules, with their levels and sources.",
+			    command_rules },
+	[COMMAND_LAB] = { "lab", "",
+			  "Fill the cache, boot once, and say where the kernel's headers and sources are.",
+			  command_lab },
+};
+
+int complain(int status, const char *format, ...)
+{
+	struct text message = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(&message, format, args);
+	va_end(args);
+	fprintf(stderr, "rdmadrill: %s\n", text_str(&message));
+	text_free(&message);
+	return status;
+}
+
+static void print_usage(FILE *out)
+{
+	fputs("usage: rdmadrill COMMAND [OPTION]...\n"
+	      "Tests RDMA connection management by playing the far end.\n\n",
+	      out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-6s %s\n", commands[i].name, commands[i].summary);
+	fputs("\n'rdmadrill COMMAND --help' lists a command's options.\n", out);
+}
+
+static int run_command(enum command_id command, int argc, char **argv)
+{
+	struct options options;
+	int status = options_parse(&options, command, argc, argv);
+
+	if (!status && options.help) {
+		printf("usage: rdmadrill %s [OPTION]...%s\n%s\n\n", commands[command].name,
+		       commands[command].operands, commands[command].summary);
+		options_print_help(command);
+	} else if (!status) {
+		status = commands[command].run(&options);
+	}
+	options_free(&options);
+	fflush(stdout);
+	interrupt_pass_on();
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	struct words names = { 0 };
+	int command;
+
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+		print_usage(stdout);
+		return EXIT_FINE;
+	}
+	if (!strcmp(argv[1], "--version")) {
+		puts("rdmadrill " RDMADRILL_VERSION);
+		return EXIT_FINE;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		words_add(&names, commands[i].name);
+	command = words_find(&names, argv[1]);
+	if (command < 0)
+		return complain(EXIT_USAGE, "unknown command '%s'; did you mean '%s'?", argv[1],
+				words_nearest(&names, argv[1]));
+	return run_command(command, argc, argv);
+}

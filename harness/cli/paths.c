@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Files are found from the program's own place, so a build or an installation can be moved. */
+#include <stdlib.h>
+
+#include "cli/cli.h"
+
+static char *beside_program(const char *in_build, const char *when_installed)
+{
+	const char *const places[] = { in_build, when_installed };
+	char *program = realpath("/proc/self/exe", NULL), *found = NULL;
+
+	for (size_t i = 0; program && !found && i < ARRAY_SIZE(places); i++) {
+		char *path = text_format("%.*s/%s", (int)(strrchr(program, '/') - program), program,
+					 places[i]);
+
+		found = realpath(path, NULL);
+		free(path);
+	}
+	if (!found)
+		complain(EXIT_SETUP, "%s is missing beside the program; build or install it again",
+			 in_build);
+	free(program);
+	return found;
+}
+
+char *path_of_data(void)
+{
+	return beside_program("share/rdmadrill", "../share/rdmadrill");
+}
+
+char *path_of_agent(void)
+{
+	return beside_program("rdmadrill-agent", "../bin/rdmadrill-agent");
+}

@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* From the operands of a command to parsed scenarios with ids. */
+#include <errno.h>
+#include <fts.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "cli/cli.h"
+#include "syntax/words.h"
+
+#define SUFFIX ".drill"
+#define MAX_SCENARIOS 100000
+
+struct file {
+	char *real, *id;
+};
+
+struct files {
+	struct file *list;
+	size_t count;
+	size_t named; /* repeats included */
+	char *here, *suite;
+	bool failed;
+};
+
+static size_t length_without_suffix(const char *path)
+{
+	size_t len = strlen(path), suffix = strlen(SUFFIX);
+
+	return len > suffix && !strcasecmp(path + len - suffix, SUFFIX) ? len - suffix : len;
+}
+
+/* What follows @directory in @path, or null if it lies elsewhere. */
+static const char *within(const char *path, const char *directory)
+{
+	size_t len = directory ? strlen(directory) : 0;
+
+	return len && !strncmp(path, directory, len) && path[len] == '/' ? path + len + 1 : NULL;
+}
+
+static bool id_is_taken(const struct files *files, const char *id)
+{
+	for (size_t i = 0; i < files->count; i++)
+		if (!strcmp(files->list[i].id, id))
+			return true;
+	return false;
+}
+
+/* An id does not depend on how the file was named, so that expectations hold for any selection. */
+static char *choose_id(const struct files *files, const char *real)
+{
+	const char *name = within(real, files->suite);
+	char *id;
+
+	for (const char *part = real; !name && (part = strstr(part, "/scenarios/")); part++)
+		if (!strstr(part + 1, "/scenarios/"))
+			name = part + strlen("/scenarios/");
+	if (!name)
+		name = within(real, files->here);
+	if (!name)
+		name = strrchr(real, '/') + 1;
+	id = alloc_copy(name, length_without_suffix(name));
+	if (!id_is_taken(files, id))
+		return id;
+	free(id);
+	return alloc_string(real + 1);
+}
+
+static void add_file(struct files *files, const char *path)
+{
+	char *real = realpath(path, NULL), *id;
+
+	files->named++;
+	if (!real || strpbrk(real, "\r\n") || files->count == MAX_SCENARIOS) {
+		files->failed = complain(true, "%s: %s", path,
+					 !real ? strerror(errno) :
+					 files->count == MAX_SCENARIOS ?
+						 "more than 100000 scenarios" :
+						 "a scenario's name may not hold a line break");
+		free(real);
+		return;
+	}
+	for (size_t i = 0; i < files->count; i++) {
+		if (!strcmp(files->list[i].real, real)) {
+			free(real);
+			return;
+		}
+	}
+	id = choose_id(files, real);
+	*ARRAY_PUSH(files->list, files->count) = (struct file){ real, id };
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void add_directory(struct files *files, char *path)
+{
+	FTS *tree = fts_open((char *[]){ path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+	FTSENT *entry;
+
+	while (tree && (entry = fts_read(tree))) {
+		if (entry->fts_level && entry->fts_name[0] == '.')
+			fts_set(tree, entry, FTS_SKIP);
+		else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+			files->failed = complain(true, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
+		else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) &&
+			 length_without_suffix(entry->fts_name) < entry->fts_namelen)
+			add_file(files, entry->fts_path);
+	}
+	if (tree)
+		fts_close(tree);
+}
+
+/* Returns false if nothing has this path or matches it. */
+static bool add_matches(struct files *files, char *pattern)
+{
+	struct stat status;
+	glob_t matches;
+
+	if (!stat(pattern, &status)) {
+		if (S_ISDIR(status.st_mode))
+			add_directory(files, pattern);
+		else
+			add_file(files, pattern);
+		return true;
+	}
+	if (glob(pattern, GLOB_BRACE, NULL, &matches))
+		return false;
+	/* A pattern takes only scenarios, not the files that they use. */
+	for (size_t i = 0; i < matches.gl_pathc; i++)
+		add_directory(files, matches.gl_pathv[i]);
+	globfree(&matches);
+	return true;
+}
+
+static void free_files(struct files *files)
+{
+	for (size_t i = 0; i < files->count; i++) {
+		free(files->list[i].real);
+		free(files->list[i].id);
+	}
+	free(files->list);
+}
+
+static void complain_of_missing(const struct files *files, const char *operand)
+{
+	struct files suite = { .suite = files->suite };
+	const char *nearest = NULL;
+	size_t least = strlen(operand) / 3 + 1;
+
+	add_directory(&suite, files->suite);
+	for (size_t i = 0; i < suite.count; i++) {
+		size_t distance = word_distance(suite.list[i].id, operand);
+
+		if (distance < least) {
+			least = distance;
+			nearest = suite.list[i].id;
+		}
+	}
+	complain(0, "%s: no such file, directory or scenario of the suite%s%s%s", operand,
+		 nearest ? "; did you mean '" : "", nearest ? nearest : "", nearest ? "'?" : "");
+	free_files(&suite);
+}
+
+static void add_operand(struct files *files, char *operand)
+{
+	char *in_suite = text_format("%s/%s", files->suite, operand);
+	char *as_id = text_format("%s" SUFFIX, in_suite);
+	size_t before = files->named;
+
+	if (!*operand ||
+	    !(add_matches(files, operand) || add_matches(files, in_suite) || add_matches(files, as_id)))
+		complain_of_missing(files, operand);
+	else if (files->named == before)
+		complain(0, "%s holds no " SUFFIX " files", operand);
+	files->failed |= files->named == before;
+	free(in_suite);
+	free(as_id);
+}
+
+static void parse_files(struct selection *selection, struct files *files, uint32_t protocols,
+			bool with_slow)
+{
+	for (size_t i = 0; i < files->count; i++) {
+		const char *near = within(files->list[i].real, files->here);
+		struct text error = { 0 };
+		struct scenario *scenario =
+			scenario_parse(near ? near : files->list[i].real, files->list[i].id, &error);
+
+		if (!scenario) {
+			fprintf(stderr, "%s\n", text_str(&error));
+			files->failed = true;
+		} else if (scenario->protocols & protocols && (with_slow || !scenario->slow)) {
+			*ARRAY_PUSH(selection->scenarios, selection->count) = scenario;
+		} else {
+			scenario_free(scenario);
+		}
+		text_free(&error);
+	}
+}
+
+int selection_load(struct selection *selection, const struct options *options, bool with_slow)
+{
+	char *data = path_of_data(), *suite = text_format("%s/scenarios", data ? data : "");
+	struct files files = { .here = realpath(".", NULL), .suite = data ? realpath(suite, NULL) : NULL };
+	bool named = options->operand_count;
+	int status = EXIT_SETUP;
+
+	*selection = (struct selection){ 0 };
+	if (files.suite) {
+		for (size_t i = 0; i < options->operand_count; i++)
+			add_operand(&files, options->operands[i]);
+		if (!named)
+			add_directory(&files, files.suite);
+		parse_files(selection, &files, named ? ~0u : options_protocols(options), named || with_slow);
+		status = files.failed ? EXIT_USAGE : EXIT_FINE;
+	} else if (data) {
+		complain(status, "the suite is missing from %s; build or install it again", suite);
+	}
+	free_files(&files);
+	free(files.here);
+	free(files.suite);
+	free(suite);
+	free(data);
+	return status;
+}
+
+void selection_free(struct selection *selection)
+{
+	for (size_t i = 0; i < selection->count; i++)
+		scenario_free(selection->scenarios[i]);
+	free(selection->scenarios);
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "lab/lab.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "lab/process.h"
+#include "link/interrupt.h"
+#include "link/lines.h"
+
+#define EXIT_BAD_INPUT 2
+#define EXIT_EXPLAINED 3
+
+static void describe_script(struct command *command, const struct lab_options *options)
+{
+	command_add(command, "%s/lab/scripts/prepare", options->data_directory);
+	command_add(command, "%s", options->agent);
+	command_add(command, "%s", options->driver);
+	command_add(command, "%s", options->kernel ? options->kernel : "");
+	command_add(command, "%s", options->source ? options->source : "");
+	command_add(command, "%u", options->cpus);
+	command_add(command, "%s", options->refresh ? "yes" : "");
+	command_add(command, "%s", options->for_building ? "yes" : "");
+	for (size_t i = 0; i < options->module_count; i++)
+		command_add(command, "%s", options->modules[i]);
+}
+
+static void read_facts(struct lab *lab, int fd)
+{
+	struct pollfd fds[] = { { fd, POLLIN, 0 }, { interrupt_fd(), POLLIN, 0 } };
+	struct text output = { 0 };
+	char block[4096], *rest;
+	ssize_t len = 1;
+
+	while (len > 0 && !interrupt_signal()) {
+		if (poll(fds, ARRAY_SIZE(fds), -1) <= 0 || !fds[0].revents)
+			continue;
+		len = read(fd, block, sizeof(block));
+		text_add_raw(&output, block, GREATER(len, 0));
+	}
+	for (char *line = output.len ? strtok_r(output.chars, "\n", &rest) : NULL; line;
+	     line = strtok_r(NULL, "\n", &rest))
+		line_parse(ARRAY_PUSH(lab->facts, lab->fact_count), line);
+	text_free(&output);
+}
+
+static int prepare(struct lab *lab, const struct lab_options *options)
+{
+	struct command command = { 0 };
+	int facts[2], status;
+	pid_t pid;
+
+	if (pipe2(facts, O_CLOEXEC)) {
+		perror("rdmadrill: cannot make a pipe");
+		return -EIO;
+	}
+	describe_script(&command, options);
+	pid = process_start(&command, (int[]){ -1, facts[1], STDERR_FILENO, lab->machine.initramfs }, 4,
+			    SIGTERM);
+	close(facts[1]);
+	read_facts(lab, facts[0]);
+	close(facts[0]);
+	if (pid > 0 && interrupt_signal())
+		kill(-pid, SIGTERM);
+	status = pid > 0 ? process_reap(pid) : -1;
+	if (status && status != EXIT_BAD_INPUT && status != EXIT_EXPLAINED && !interrupt_signal())
+		fprintf(stderr, "rdmadrill: %s failed with status %d\n", command.words[0], status);
+	command_free(&command);
+	if (status == EXIT_BAD_INPUT)
+		return -EINVAL;
+	return status ? -EIO : 0;
+}
+
+const char *lab_fact(const struct lab *lab, const char *kind)
+{
+	for (size_t i = 0; i < lab->fact_count; i++)
+		if (!strcmp(line_verb(&lab->facts[i]), kind))
+			return line_value(&lab->facts[i], "text");
+	return NULL;
+}
+
+/* Into memory, so that rebuilding a tree cannot change the kernel under a run. */
+static int copy_image(const struct lab *lab)
+{
+	const char *path = lab_fact(lab, "image");
+	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	ssize_t len = fd;
+
+	while (fd >= 0 && (len = sendfile(lab->machine.kernel, fd, NULL, GUEST_MEMORY)) > 0)
+		;
+	if (len < 0)
+		perror("rdmadrill: cannot read the kernel image");
+	if (fd >= 0)
+		close(fd);
+	return len < 0 ? -EIO : 0;
+}
+
+/* Some sandboxes offer /dev/kvm without a CPU that can back it. */
+static bool kvm_is_worth_trying(void)
+{
+	FILE *cpus = access("/dev/kvm", R_OK | W_OK) ? NULL : fopen("/proc/cpuinfo", "re");
+	bool capable = false;
+	char word[64];
+
+	while (cpus && !capable && fscanf(cpus, "%63s", word) == 1)
+		capable = !strcmp(word, "vmx") || !strcmp(word, "svm");
+	if (cpus)
+		fclose(cpus);
+	return capable;
+}
+
+static int boot(struct lab *lab, bool kvm, const char *driver)
+{
+	struct text why = { 0 };
+	int err;
+
+	lab->machine.kvm = kvm;
+	fprintf(stderr, "rdmadrill: booting Linux %s with %s (%s, %u CPU%s)\n", lab_fact(lab, "release"),
+		driver, kvm ? "KVM" : "emulated", lab->machine.cpus, lab->machine.cpus > 1 ? "s" : "");
+	err = lab_boot(lab, &why);
+	if (err && !interrupt_signal())
+		fprintf(stderr, "rdmadrill: %s\n", text_str(&why));
+	text_free(&why);
+	return err;
+}
+
+static struct link *open_link(const struct target *target, struct text *why)
+{
+	struct guest *guest = guest_restore(target->backend, why);
+
+	return guest ? &guest->link : NULL;
+}
+
+enum wire_protocol lab_protocol(const char *driver)
+{
+	return strcmp(driver, "siw") ? WIRE_IBCM : WIRE_IWARP;
+}
+
+int lab_open(struct lab *lab, const struct lab_options *options)
+{
+	bool may_choose = options->accelerator == LAB_ANY_ACCELERATOR;
+	bool kvm = may_choose ? kvm_is_worth_trying() : options->accelerator == LAB_KVM;
+	struct machine *machine = &lab->machine;
+	int err;
+
+	*lab = (struct lab){ .target = target_on_own_segment(options->driver, lab_protocol(options->driver)) };
+	lab->target.checks_memory = true;
+	lab->target.open = open_link;
+	lab->target.backend = machine;
+	*machine = (struct machine){ .kernel = memfd_create("kernel", MFD_CLOEXEC),
+				     .initramfs = memfd_create("initramfs", MFD_CLOEXEC),
+				     .memory = memfd_create("memory", MFD_CLOEXEC),
+				     .device_state = memfd_create("devices", MFD_CLOEXEC),
+				     .cpus = options->cpus,
+				     .identity = lab->target.device };
+	if (machine->device_state < 0 || ftruncate(machine->memory, GUEST_MEMORY)) {
+		perror("rdmadrill: cannot make the guest's memory");
+		return -EIO;
+	}
+
+	err = prepare(lab, options);
+	if (!err)
+		err = copy_image(lab);
+	if (!err)
+		err = boot(lab, kvm, options->driver);
+	if (err == -ENODEV && kvm && may_choose && !interrupt_signal())
+		err = boot(lab, false, options->driver);
+	return err == -ENODEV ? -EIO : err;
+}
+
+void lab_close(struct lab *lab)
+{
+	close(lab->machine.kernel);
+	close(lab->machine.initramfs);
+	close(lab->machine.memory);
+	close(lab->machine.device_state);
+	free(lab->facts);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* The lab: real Linux drivers in a throwaway guest, restored from one snapshot for each scenario. */
+
+#include "agent/line.h"
+#include "lab/guest.h"
+#include "link/target.h"
+
+#define LAB_MAX_MODULES 32
+#define LAB_MAX_CPUS 16
+
+enum lab_accelerator { LAB_ANY_ACCELERATOR, LAB_KVM, LAB_EMULATION };
+
+struct lab_options {
+	const char *driver; /* rxe or siw */
+	const char *kernel, *source; /* may be null */
+	const char *modules[LAB_MAX_MODULES];
+	size_t module_count;
+	unsigned int cpus;
+	enum lab_accelerator accelerator;
+	bool refresh; /* look for a newer release of the series */
+	bool for_building; /* also fetch the headers and sources */
+	const char *data_directory, *agent;
+};
+
+struct lab {
+	struct target target;
+	struct machine machine;
+	struct line *facts; /* what scripts/prepare said */
+	size_t fact_count;
+};
+
+enum wire_protocol lab_protocol(const char *driver);
+
+/*
+ * Prepares, boots and checks the guest, and takes its snapshot. Progress and complaints go to
+ * standard error. Returns 0, -EINVAL for bad input, or -EIO. Close the lab either way.
+ */
+int lab_open(struct lab *lab, const struct lab_options *options);
+
+/* The text of the first fact of this kind, or null. */
+const char *lab_fact(const struct lab *lab, const char *kind);
+void lab_close(struct lab *lab);
+
+/* Between lab.c and boot.c. Returns 0, -ENODEV if the guest never came up, or -EIO. */
+int lab_boot(struct lab *lab, struct text *why);

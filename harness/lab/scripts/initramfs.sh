@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# shellcheck shell=bash disable=SC2154
+# The guest's files: busybox, rdma, the agent and rdma-core's provider, all from this machine.
+
+# add_program ROOT FILE PLACE: also adds the libraries that it needs.
+add_program() {
+	local library
+	install -D "$2" "$1/$3"
+	for library in $(ldd "$2" 2>/dev/null | grep -o '/[^ ]* (0x' | cut -d ' ' -f 1); do
+		[[ -e $1/$library ]] || install -D "$library" "$1/$library"
+	done
+}
+
+add_provider() {
+	local root=$1 verbs provider
+	verbs=$(ldd "$agent" | sed -n 's/.*libibverbs[^ ]* => \([^ ]*\) .*/\1/p')
+	for provider in "${verbs%/*}"/{libibverbs/,}"lib$driver"-rdmav*.so; do
+		[[ -f $provider ]] || continue
+		add_program "$root" "$provider" "${verbs%/*}/${provider##*/}"
+		echo "driver $driver" >"$root/etc/libibverbs.d/$driver.driver"
+		return
+	done
+	cannot "rdma-core's $driver provider is not installed. On Debian: apt-get install ibverbs-providers"
+}
+
+# Whose allocations count as the drivers', for the agent's leak check.
+list_owners() {
+	local name
+	echo
+	for name in "${load_order[@]}"; do
+		[[ ! $name =~ ^(ib_|iw_|rdma_|siw$) ]] || echo "[$name]"
+	done
+	if [[ -n $tree && -f $tree/drivers/infiniband/built-in.a ]]; then
+		nm "$tree/drivers/infiniband/built-in.a" 2>/dev/null | sed -n 's/^[0-9a-f]* [tT] //p'
+	fi
+}
+
+fill_root() {
+	local root=$1 applet
+	mkdir -p "$root"/{bin,dev,proc,sys,etc/rdmadrill,etc/libibverbs.d}
+	add_program "$root" "$(command -v busybox)" bin/busybox
+	for applet in sh mount insmod ip sleep reboot; do
+		ln -s busybox "$root/bin/$applet"
+	done
+	add_program "$root" "$(command -v rdma)" bin/rdma
+	add_program "$root" "$agent" bin/rdmadrill-agent
+	add_provider "$root"
+	install "$here/image/init" "$root/init"
+
+	list_owners >"$root/etc/rdmadrill/owners"
+	cat >"$root/etc/rdmadrill/settings" <<-END
+		driver=$driver
+		modules='${load_order[*]}'
+		export LD_LIBRARY_PATH=$(cd "$root" && find . -name '*.so*' -printf '/%h\n' | sort -u | paste -sd :)
+	END
+}
+
+write_archive() {
+	(cd "$1" && find . | cpio --quiet -o -H newc -R 0:0)
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* The results that a target is known to give. docs/results.md describes the file. */
+
+#include "script/result.h"
+#include "syntax/words.h"
+
+#define EXPECTATIONS_FORMAT 1
+
+struct expected_note {
+	char name[WORD_SIZE], value[WORD_SIZE];
+};
+
+struct expectation {
+	char *id;
+	size_t line;
+	const char *comment; /* from its '#' on, or empty */
+	enum verdict verdict;
+	bool rules[RULE_COUNT];
+	struct expected_note *notes;
+	size_t note_count;
+};
+
+/* A zeroed struct expects plain passes. */
+struct expectations {
+	struct source source;
+	bool everywhere[RULE_COUNT]; /* rules that any scenario may break */
+	struct expectation *entries;
+	size_t count;
+};
+
+/* Returns 0, or a negative errno with the mistake in @error. Free @expectations either way. */
+int expectations_read(struct expectations *expectations, const char *path, struct text *error);
+void expectations_free(struct expectations *expectations);
+
+bool expectations_allow(const struct expectations *expectations, const struct result *result);
+
+/* Adds lines that show what was expected beside what happened. */
+void expectations_compare(struct text *out, const struct expectations *expectations,
+			  const struct result *result);
+
+/* The text of @old with the entries changed that must be to allow the results, and no others. */
+void expectations_update(struct text *out, const struct expectations *old,
+			 const struct result *results, size_t count);

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "reports/expectations.h"
+#include "syntax/cursor.h"
+
+#define BLANKS " \t"
+
+static enum rule_id read_rule(struct cursor *cursor)
+{
+	struct words valid = { 0 };
+
+	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
+		words_add(&valid, rule_get(rule)->id);
+	return RULE_NONE + 1 + cursor_choose(cursor, "rule", &valid);
+}
+
+static void read_format(struct cursor *cursor)
+{
+	struct word version;
+	char *end;
+
+	if (!cursor_next_line(cursor) || !cursor_take_keyword(cursor, "format"))
+		cursor_fail(cursor, cursor->at, "an expectations file starts with the line 'format %d'",
+			    EXPECTATIONS_FORMAT);
+	version = cursor_word(cursor, ".");
+	if (strtol(version.chars, &end, 10) != EXPECTATIONS_FORMAT || *end)
+		cursor_fail(cursor, version.at, "this version of rdmadrill reads expectations of format %d",
+			    EXPECTATIONS_FORMAT);
+	cursor_expect_end(cursor);
+}
+
+static char *read_id(struct cursor *cursor)
+{
+	const char *start = cursor->at;
+	struct text id = { 0 };
+
+	if (*start != '"') {
+		cursor->at += strcspn(start, BLANKS);
+		return alloc_copy(start, cursor->at - start);
+	}
+	for (cursor->at++; *cursor->at && *cursor->at != '"'; cursor->at++) {
+		cursor->at += cursor->at[0] == '\\' && cursor->at[1];
+		text_add_raw(&id, cursor->at, 1);
+	}
+	if (*cursor->at) {
+		cursor->at++;
+		return text_take(&id);
+	}
+	text_free(&id);
+	cursor_fail(cursor, start, "this id has no closing '\"'");
+}
+
+static bool read_note(struct cursor *cursor, struct expectation *entry)
+{
+	struct cursor ahead = *cursor;
+	struct word name = cursor_word(&ahead, ""), value;
+	struct expected_note *note;
+
+	if (!name.chars[0] || !cursor_take(&ahead, "="))
+		return false;
+	value = cursor_word(&ahead, NOTE_SIGNS ",");
+	if (!value.chars[0])
+		cursor_fail(cursor, value.at, "the note has no value");
+	for (size_t i = 0; i < entry->note_count; i++)
+		if (!strcmp(entry->notes[i].name, name.chars))
+			cursor_fail(cursor, name.at, "this note is given twice");
+	note = ARRAY_PUSH(entry->notes, entry->note_count);
+	memcpy(note->name, name.chars, WORD_SIZE);
+	memcpy(note->value, value.chars, WORD_SIZE);
+	*cursor = ahead;
+	return true;
+}
+
+static void read_entry(struct cursor *cursor, struct expectation *entry)
+{
+	enum verdict implied = VERDICT_PASS;
+	struct words verdicts = { 0 };
+	const char *at;
+
+	entry->line = cursor->line;
+	entry->id = read_id(cursor);
+	at = cursor_here(cursor);
+	if (cursor_take_keyword(cursor, "error"))
+		cursor_fail(cursor, at, "an error says nothing about the device, so it cannot be expected");
+	for (int verdict = 0; verdict < VERDICT_ERROR; verdict++)
+		words_add(&verdicts, verdict_name(verdict));
+	entry->verdict = cursor_choose(cursor, "verdict", &verdicts);
+
+	while (entry->verdict != VERDICT_CRASH && !cursor_at_end(cursor)) {
+		enum rule_id rule;
+
+		if (cursor_take(cursor, ",") || read_note(cursor, entry))
+			continue;
+		rule = read_rule(cursor);
+		entry->rules[rule] = true;
+		implied = GREATER(implied, rule_get(rule)->level == RULE_MUST ? VERDICT_FAIL : VERDICT_WARN);
+	}
+	cursor_expect_end(cursor);
+	entry->comment = cursor->at;
+	if (implied == (entry->verdict <= VERDICT_FAIL ? entry->verdict : VERDICT_PASS))
+		return;
+	if (implied == VERDICT_PASS)
+		cursor_fail(cursor, at, "name the rules that are broken after '%s'",
+			    verdict_name(entry->verdict));
+	cursor_fail(cursor, at, "these rules give the verdict '%s'", verdict_name(implied));
+}
+
+static void read_lines(struct cursor *cursor, struct expectations *expectations)
+{
+	read_format(cursor);
+	while (cursor_next_line(cursor)) {
+		if (!cursor_take(cursor, "*")) {
+			read_entry(cursor, ARRAY_PUSH(expectations->entries, expectations->count));
+			continue;
+		}
+		do
+			expectations->everywhere[read_rule(cursor)] = true;
+		while (cursor_take(cursor, ",") || !cursor_at_end(cursor));
+	}
+}
+
+int expectations_read(struct expectations *expectations, const char *path, struct text *error)
+{
+	jmp_buf on_error;
+	struct cursor cursor = { &expectations->source, 0, "", error, &on_error };
+	int err;
+
+	*expectations = (struct expectations){ 0 };
+	err = source_read(&expectations->source, path, error);
+	if (err)
+		return err;
+	if (setjmp(on_error))
+		return -EINVAL;
+	read_lines(&cursor, expectations);
+	return 0;
+}
+
+void expectations_free(struct expectations *expectations)
+{
+	for (size_t i = 0; i < expectations->count; i++) {
+		free(expectations->entries[i].id);
+		free(expectations->entries[i].notes);
+	}
+	free(expectations->entries);
+	source_free(&expectations->source);
+}

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reports/files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+int make_parent_directories(const char *path, struct text *why)
+{
+	char *parent = alloc_string(path);
+	int err = 0;
+
+	for (char *slash = parent; !err && *slash && (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		if (mkdir(parent, 0777) && errno != EEXIST) {
+			err = -errno;
+			text_add(why, "cannot create the directory %s: %s", parent, strerror(-err));
+		}
+		*slash = '/';
+	}
+	free(parent);
+	return err;
+}
+
+static int write_whole(const char *path, const char *chars, size_t len)
+{
+	FILE *file = fopen(path, "we");
+	int err;
+
+	if (!file)
+		return -errno;
+	err = fwrite(chars, 1, len, file) == len ? 0 : -errno;
+	return fclose(file) && !err ? -errno : err;
+}
+
+int replace_file(const char *path, const char *chars, size_t len, struct text *why)
+{
+	/* A link stays a link, and the file behind it keeps its mode. */
+	char *real = realpath(path, NULL), *draft;
+	struct stat old;
+	bool exists = !stat(path, &old);
+	int err;
+
+	if (exists && !S_ISREG(old.st_mode)) {
+		err = write_whole(path, chars, len);
+	} else {
+		draft = text_format("%s.%d.new", real ? real : path, (int)getpid());
+		err = write_whole(draft, chars, len);
+		if (!err && ((exists && chmod(draft, old.st_mode & 07777)) ||
+			     rename(draft, real ? real : path)))
+			err = -errno;
+		if (err)
+			unlink(draft);
+		free(draft);
+	}
+	free(real);
+	if (err)
+		text_add(why, "cannot write %s: %s", path, strerror(-err));
+	return err;
+}
