@@ -7,6 +7,7 @@
 #include "agent.h"
 
 #define RESOLVE_MILLISECONDS 5000
+#define RESOLVE_SLICE_MILLISECONDS 100
 #define QPN_WITHOUT_QP 0xfff000
 #define OPTION_ID_ACK_TIMEOUT 3 /* older headers lack its name */
 
@@ -70,15 +71,26 @@ int call_listen(struct endpoint *endpoint, const struct line *line, struct answe
 		      rdma_listen(endpoint->id, (int)line_number(line, "backlog", 0)));
 }
 
+/* Linux misses an ARP reply that comes very fast, and looks again only at the timeout. */
+static int resolve_address(struct endpoint *endpoint, struct sockaddr *address)
+{
+	int err = -ETIMEDOUT;
+
+	for (int spent = 0; err == -ETIMEDOUT && spent < RESOLVE_MILLISECONDS;
+	     spent += RESOLVE_SLICE_MILLISECONDS) {
+		endpoint_expect_resolution(endpoint);
+		if (rdma_resolve_addr(endpoint->id, NULL, address, RESOLVE_SLICE_MILLISECONDS))
+			return -errno;
+		err = endpoint_await_resolution(endpoint);
+	}
+	return err;
+}
+
 static int resolve(struct endpoint *endpoint, struct sockaddr_storage *address, uint8_t ack_timeout)
 {
 	struct rdma_cm_id *id = endpoint->id;
-	int err;
+	int err = resolve_address(endpoint, (struct sockaddr *)address);
 
-	endpoint_expect_resolution(endpoint);
-	if (rdma_resolve_addr(id, NULL, (struct sockaddr *)address, RESOLVE_MILLISECONDS))
-		return -errno;
-	err = endpoint_await_resolution(endpoint);
 	if (err)
 		return err;
 	if (ack_timeout && rdma_set_option(id, RDMA_OPTION_ID, OPTION_ID_ACK_TIMEOUT, &ack_timeout,

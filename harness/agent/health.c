@@ -16,13 +16,18 @@
 
 /* Where drivers allocate. A socket counts if a driver is anywhere in its allocation's stack. */
 #define CACHES "{kmalloc-*,sock_inode_cache}"
+#define DROP_CACHES "/proc/sys/vm/drop_caches"
 #define OWNERS_FILE "/etc/rdmadrill/owners"
 
+/* How many live objects of one cache a function has allocated. */
+struct site {
+	char name[NAME_SIZE];
+	size_t cache;
+	long count;
+};
+
 struct census {
-	struct {
-		char name[NAME_SIZE];
-		long count;
-	} sites[MAX_SITES];
+	struct site sites[MAX_SITES];
 	size_t count;
 };
 
@@ -48,21 +53,38 @@ static bool is_driver_code(const char *frame)
 	return is_owner(frame, strcspn(frame, "+ \n"));
 }
 
-static long *count_of(struct census *census, const char *name)
+static bool is_site(const struct site *site, size_t cache, const char *name)
 {
-	size_t i = 0;
+	return site->cache == cache && (!name || !strcmp(site->name, name));
+}
 
-	while (i < census->count && strcmp(census->sites[i].name, name) != 0)
-		i++;
-	if (i == MAX_SITES)
-		i--;
-	else if (i == census->count)
-		snprintf(census->sites[census->count++].name, NAME_SIZE, "%s", name);
-	return &census->sites[i].count;
+static void add_objects(struct census *census, size_t cache, const char *name, long count)
+{
+	struct site *site = census->sites, *end = census->sites + census->count;
+
+	while (site < end && !is_site(site, cache, name))
+		site++;
+	if (site == census->sites + MAX_SITES)
+		return;
+	census->count += site == end;
+	snprintf(site->name, NAME_SIZE, "%s", name);
+	site->cache = cache;
+	site->count += count;
+}
+
+/* Without a name, those of all sites. */
+static long count_objects(const struct census *census, size_t cache, const char *name)
+{
+	long count = 0;
+
+	for (size_t i = 0; i < census->count; i++)
+		if (is_site(&census->sites[i], cache, name))
+			count += census->sites[i].count;
+	return count;
 }
 
 /* An entry is a line "COUNT SITE age=...", and then the stack, indented, one frame a line. */
-static int count_cache(struct census *census, const char *path)
+static int count_cache(struct census *census, size_t cache, const char *path)
 {
 	bool whole_stack = strstr(path, "sock_inode");
 	FILE *file = fopen(path, "r");
@@ -82,7 +104,7 @@ static int count_cache(struct census *census, const char *path)
 		if (!uncounted || !is_driver_code(frame))
 			continue;
 		snprintf(name, sizeof(name), "%.*s", (int)strcspn(frame, "+ \n"), frame);
-		*count_of(census, name) += uncounted;
+		add_objects(census, cache, name, uncounted);
 		uncounted = 0;
 	}
 	fclose(file);
@@ -98,7 +120,7 @@ static int take_census(struct census *census)
 	if (glob("/sys/kernel/debug/slab/" CACHES "/alloc_traces", GLOB_BRACE, NULL, &paths))
 		return -EOPNOTSUPP;
 	for (size_t i = 0; i < paths.gl_pathc && !err; i++)
-		err = count_cache(census, paths.gl_pathv[i]);
+		err = count_cache(census, i, paths.gl_pathv[i]);
 	globfree(&paths);
 	return err;
 }
@@ -147,21 +169,24 @@ int call_baseline(struct endpoint *endpoint, const struct line *line, struct ans
 		owners = read_whole(OWNERS_FILE, &len);
 	if (!owners)
 		return -EOPNOTSUPP;
+	/* 4 stops the kernel from logging each later write. */
+	write_to_all(DROP_CACHES, "4");
 	err = take_census(&baseline);
 	answer_add(answer, " sites=%zu", baseline.count);
 	return err;
 }
 
-static void add_leaks(struct census *now, struct answer *answer)
+/* A pool may be refilled by another function than filled it, so its whole cache must have grown. */
+static void add_leaks(const struct census *now, struct answer *answer)
 {
 	struct answer list = { .len = 0 };
 
-	for (size_t i = 0; i < now->count; i++) {
-		long extra = now->sites[i].count - *count_of(&baseline, now->sites[i].name);
+	for (const struct site *site = now->sites; site < now->sites + now->count; site++) {
+		long extra = site->count - count_objects(&baseline, site->cache, site->name);
 
-		if (extra > 0)
-			answer_add(&list, "%s%ld from %s", list.len ? ", " : "", extra,
-				   now->sites[i].name);
+		if (extra > 0 &&
+		    count_objects(now, site->cache, NULL) > count_objects(&baseline, site->cache, NULL))
+			answer_add(&list, "%s%ld from %s", list.len ? ", " : "", extra, site->name);
 	}
 	if (list.len)
 		answer_add(answer, " text=%s", list.chars);
@@ -175,7 +200,7 @@ int call_health(struct endpoint *endpoint, const struct line *line, struct answe
 	if (!now)
 		return -EOPNOTSUPP;
 	/* The shrinkers hurry kfree_rcu(), which can otherwise hold objects for seconds. */
-	write_to_all("/proc/sys/vm/drop_caches", "2");
+	write_to_all(DROP_CACHES, "2");
 	err = take_census(now);
 	if (!err)
 		add_leaks(now, answer);
