@@ -3,6 +3,7 @@
 
 /* The agent: it makes rdma_cm calls on the device and reports what follows. See docs/agent.md. */
 
+#include <errno.h>
 #include <rdma/rdma_cma.h>
 #include <stdbool.h>
 
@@ -38,6 +39,12 @@ struct answer {
 
 /* A verb's work. It runs in a thread of its own, and returns 0 or a negative errno. */
 typedef int verb_handler(struct endpoint *endpoint, const struct line *line, struct answer *answer);
+
+/* A provider may fail without setting errno, and that must not read as success. */
+static inline int last_error(void)
+{
+	return errno > 0 ? -errno : -EIO;
+}
 
 /* output.c */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -13,7 +13,7 @@
 
 static int result(int failed)
 {
-	return failed ? -errno : 0;
+	return failed ? last_error() : 0;
 }
 
 static int parse_address(const struct line *line, struct sockaddr_storage *storage)
@@ -80,7 +80,7 @@ static int resolve_address(struct endpoint *endpoint, struct sockaddr *address)
 	     spent += RESOLVE_SLICE_MILLISECONDS) {
 		endpoint_expect_resolution(endpoint);
 		if (rdma_resolve_addr(endpoint->id, NULL, address, RESOLVE_SLICE_MILLISECONDS))
-			return -errno;
+			return last_error();
 		err = endpoint_await_resolution(endpoint);
 	}
 	return err;
@@ -95,10 +95,10 @@ static int resolve(struct endpoint *endpoint, struct sockaddr_storage *address, 
 		return err;
 	if (ack_timeout && rdma_set_option(id, RDMA_OPTION_ID, OPTION_ID_ACK_TIMEOUT, &ack_timeout,
 					   sizeof(ack_timeout)))
-		return -errno;
+		return last_error();
 	endpoint_expect_resolution(endpoint);
 	if (rdma_resolve_route(id, RESOLVE_MILLISECONDS))
-		return -errno;
+		return last_error();
 	return endpoint_await_resolution(endpoint);
 }
 

@@ -117,7 +117,7 @@ int call_resources(struct endpoint *endpoint, const struct line *line, struct an
 
 	if (fd < 0)
 		return -EOPNOTSUPP;
-	err = send(fd, &request, sizeof(request), 0) < 0 ? -errno : read_dump(fd, answer);
+	err = send(fd, &request, sizeof(request), 0) < 0 ? last_error() : read_dump(fd, answer);
 	close(fd);
 	return err;
 }

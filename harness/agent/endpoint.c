@@ -42,7 +42,7 @@ int endpoint_create(int64_t number, struct endpoint **created)
 	if (number < 0 || number >= AGENT_FIRST_CHILD_ID || find_locked(number)) {
 		err = -EBADF;
 	} else if (rdma_create_id(event_channel, &id, NULL, RDMA_PS_TCP)) {
-		err = -errno;
+		err = last_error();
 	} else {
 		*created = add_locked(number, id);
 		(*created)->calls = 1;
@@ -92,7 +92,7 @@ static int destroy_locked(struct endpoint *endpoint)
 		pthread_cond_wait(&changed, &lock);
 	pthread_mutex_unlock(&lock);
 	qp_destroy(endpoint);
-	err = rdma_destroy_id(endpoint->id) ? -errno : 0;
+	err = rdma_destroy_id(endpoint->id) ? last_error() : 0;
 	pthread_mutex_lock(&lock);
 
 	while (*link != endpoint)

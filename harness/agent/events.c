@@ -98,7 +98,7 @@ static int watch(int fd, uint64_t source)
 	/* Edges only: an id that is being destroyed leaves its last completion unread. */
 	struct epoll_event wanted = { .events = EPOLLIN | EPOLLET, .data.u64 = source };
 
-	return epoll_ctl(watched, EPOLL_CTL_ADD, fd, &wanted) ? -errno : 0;
+	return epoll_ctl(watched, EPOLL_CTL_ADD, fd, &wanted) ? last_error() : 0;
 }
 
 int events_watch(struct endpoint *endpoint)
@@ -114,6 +114,6 @@ int events_start(void)
 	event_channel = rdma_create_event_channel();
 	if (watched < 0 || !event_channel || fcntl(event_channel->fd, F_SETFL, O_NONBLOCK) ||
 	    watch(event_channel->fd, THE_EVENT_CHANNEL))
-		return -errno;
+		return last_error();
 	return -pthread_create(&thread, NULL, run, NULL);
 }

@@ -92,7 +92,7 @@ static int count_cache(struct census *census, size_t cache, const char *path)
 	long uncounted = 0;
 
 	if (!file)
-		return -errno;
+		return last_error();
 	while (fgets(line, sizeof(line), file)) {
 		char *frame = line;
 

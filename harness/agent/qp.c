@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "agent.h"
@@ -36,24 +37,29 @@ static int create_parts(struct endpoint *endpoint)
 	endpoint->buffers = calloc(BUFFERS, LINE_MAX_DATA);
 	endpoint->pd = ibv_alloc_pd(verbs);
 	if (!endpoint->buffers || !endpoint->pd)
-		return -errno;
+		return last_error();
 	endpoint->mr = ibv_reg_mr(endpoint->pd, endpoint->buffers, (size_t)BUFFERS * LINE_MAX_DATA,
 				  IBV_ACCESS_LOCAL_WRITE);
 	endpoint->completions = endpoint->mr ? ibv_create_comp_channel(verbs) : NULL;
 	if (!endpoint->completions)
-		return -errno;
+		return last_error();
 	endpoint->cq = ibv_create_cq(verbs, BUFFERS, NULL, endpoint->completions, 0);
 	wanted.send_cq = wanted.recv_cq = endpoint->cq;
 	if (!endpoint->cq || fcntl(endpoint->completions->fd, F_SETFL, O_NONBLOCK) ||
 	    rdma_create_qp(endpoint->id, endpoint->pd, &wanted))
-		return -errno;
+		return last_error();
 	return -ibv_req_notify_cq(endpoint->cq, 0);
 }
 
 int qp_create(struct endpoint *endpoint)
 {
-	int err = create_parts(endpoint);
+	/* siw's queues fail to map now and then if several are made at once, which is no CM's fault. */
+	static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+	int err;
 
+	pthread_mutex_lock(&one_at_a_time);
+	err = create_parts(endpoint);
+	pthread_mutex_unlock(&one_at_a_time);
 	for (size_t i = 0; i < RECEIVE_BUFFERS && !err; i++)
 		err = post_receive(endpoint, i);
 	if (!err)

@@ -23,6 +23,8 @@ static const struct rdmacm_params offer = {
 void crowd_init(struct session *session, uint64_t seed)
 {
 	rdmacm_init(&session->crowd.cm, &session->tester.host, session->target->protocol, seed);
+	/* A crowd tests numbers, so it asks for nothing that a device need not have. */
+	session->crowd.cm.iw.peer_to_peer = false;
 }
 
 static void start(struct session *session)

@@ -36,8 +36,8 @@ static int op_connect(struct iwcm_id *id, const struct iwcm_params *params)
 	struct mpa_terms terms = { .revision = 2,
 				   .crc = true,
 				   .enhanced = true,
-				   .peer_to_peer = true,
-				   .rtr = MPA_RTR_ANY,
+				   .peer_to_peer = device->peer_to_peer,
+				   .rtr = device->peer_to_peer ? MPA_RTR_ANY : 0,
 				   .ird = params->ird,
 				   .ord = params->ord };
 	struct mpa_endpoint *endpoint;
@@ -168,7 +168,7 @@ void mpa_device_init(struct mpa_device *device, struct net_host *host)
 {
 	*device = (struct mpa_device){ .host = host,
 				       .cm = { .provider = &provider, .device = device },
-				       .next_qpn = FIRST_QPN };
+				       .next_qpn = FIRST_QPN, .peer_to_peer = true };
 }
 
 struct iwcm_qp *mpa_create_qp(struct mpa_device *device)

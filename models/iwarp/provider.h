@@ -16,6 +16,7 @@ struct mpa_device {
 	struct mpa_endpoint *endpoints;
 	struct iwcm_qp *qps;
 	uint32_t next_qpn;
+	bool peer_to_peer; /* whether it asks for that mode; at first it does */
 };
 
 /* Leaves cm.on_event to the caller. */
