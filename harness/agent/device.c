@@ -16,7 +16,21 @@
 #define ATTR_ENTRY_NAME 17
 #define ATTR_ENTRY_COUNT 18
 
+#define COVER_ENTRIES 2048
+
 const char *device_name;
+
+/*
+ * siw's provider takes the mapping offset 0x10000 for "no mapping", so whichever queue lands there
+ * cannot be made. That is no fault of a CM. One long queue, kept for good, covers the offset.
+ */
+static void cover_unusable_offset(struct ibv_context *device)
+{
+	static struct ibv_cq *cover;
+
+	if (!cover && device->device->transport_type == IBV_TRANSPORT_IWARP)
+		cover = ibv_create_cq(device, COVER_ENTRIES, NULL, NULL, 0);
+}
 
 int call_describe(struct endpoint *endpoint, const struct line *line, struct answer *answer)
 {
@@ -29,10 +43,12 @@ int call_describe(struct endpoint *endpoint, const struct line *line, struct ans
 	while (*device && device_name && strcmp((*device)->device->name, device_name) != 0)
 		device++;
 	err = *device ? -ibv_query_device(*device, &limits) : -ENODEV;
-	if (!err)
+	if (!err) {
+		cover_unusable_offset(*device);
 		answer_add(answer, " name=%s guid=0x%" PRIx64 " max_ird=%d max_ord=%d",
 			   (*device)->device->name, be64toh(limits.node_guid), limits.max_qp_rd_atom,
 			   limits.max_qp_init_rd_atom);
+	}
 	rdma_free_devices(devices);
 	return err;
 }

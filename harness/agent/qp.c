@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "agent.h"
@@ -53,13 +52,8 @@ static int create_parts(struct endpoint *endpoint)
 
 int qp_create(struct endpoint *endpoint)
 {
-	/* siw's queues fail to map now and then if several are made at once, which is no CM's fault. */
-	static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
-	int err;
+	int err = create_parts(endpoint);
 
-	pthread_mutex_lock(&one_at_a_time);
-	err = create_parts(endpoint);
-	pthread_mutex_unlock(&one_at_a_time);
 	for (size_t i = 0; i < RECEIVE_BUFFERS && !err; i++)
 		err = post_receive(endpoint, i);
 	if (!err)

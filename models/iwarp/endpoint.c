@@ -231,10 +231,7 @@ int mpa_endpoint_step(struct mpa_endpoint *endpoint, enum mpa_input input,
 
 static bool is_servable(const struct wire_msg *frame, enum wire_type wanted)
 {
-	return frame->type == wanted && wire_is_legal(frame, F_MPA_REVISION) &&
-	       wire_is_legal(frame, F_MPA_PRIVATE_LENGTH) &&
-	       (!wire_get(frame, F_MPA_ENHANCED) ||
-		(wire_has(frame, F_MPA_ORD) && wire_get(frame, F_MPA_REVISION) > 1));
+	return frame->type == wanted && mpa_frame_is_valid(frame);
 }
 
 static enum mpa_input classify_reply(struct mpa_endpoint *endpoint, const struct wire_msg *frame)

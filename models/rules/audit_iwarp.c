@@ -80,7 +80,7 @@ static void check_reply(const struct audit *audit)
 	const struct wire_msg *request = earlier(audit, TRACE_TO_DEVICE, WIRE_MPA_REQ);
 
 	check_frame(audit);
-	if (request && !wire_get(audit->msg, F_MPA_REJECT))
+	if (request && mpa_frame_is_valid(request) && !wire_get(audit->msg, F_MPA_REJECT))
 		check_accepted_terms(audit, request);
 }
 
@@ -111,7 +111,7 @@ static void check_fpdu(const struct audit *audit)
 		own = earlier(audit, TRACE_FROM_DEVICE, WIRE_MPA_REP);
 
 	if (wire_get(audit->msg, F_FPDU_CRC_ERROR) &&
-	    ((own && wire_get(own, F_MPA_CRC)) || (peers && wire_get(peers, F_MPA_CRC))))
+	    ((own && wire_get(own, F_MPA_CRC)) || (peers && mpa_frame_is_valid(peers) && wire_get(peers, F_MPA_CRC))))
 		rule_report(&audit->sink, RULE_IWARP_FPDU_CRC_SENT, "%s has a wrong CRC", name);
 	if (audit->msg->type == WIRE_FPDU)
 		audit_report_field(audit, RULE_IWARP_FPDU_FORMAT, F_RDMAP_OPCODE,

@@ -14,6 +14,15 @@ static size_t padded(size_t len)
 	return (len + 3) & ~(size_t)3;
 }
 
+bool mpa_frame_is_valid(const struct wire_msg *frame)
+{
+	return wire_has(frame, F_MPA_PRIVATE_LENGTH) && wire_classify_startup(frame) == frame->type &&
+	       wire_is_legal(frame, F_MPA_REVISION) && wire_is_legal(frame, F_MPA_PRIVATE_LENGTH) &&
+	       frame->len == MPA_HEADER_SIZE + wire_get(frame, F_MPA_PRIVATE_LENGTH) &&
+	       (!wire_get(frame, F_MPA_ENHANCED) ||
+		(wire_has(frame, F_MPA_ORD) && wire_get(frame, F_MPA_REVISION) > 1));
+}
+
 struct encoding {
 	struct mpa_writer *writer;
 	uint8_t *out;

@@ -28,6 +28,9 @@ struct mpa_reader {
 	struct wire_msg msg;
 };
 
+/* Whether a Request or Reply has its key, a known revision and a length that fits. */
+bool mpa_frame_is_valid(const struct wire_msg *frame);
+
 /* Encodes a message for the stream and returns its size. Only FPDUs get any framing. */
 size_t mpa_write(struct mpa_writer *writer, const struct wire_msg *msg,
 		 uint8_t out[MPA_MAX_ENCODED]);
