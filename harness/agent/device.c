@@ -16,12 +16,12 @@
 #define ATTR_ENTRY_NAME 17
 #define ATTR_ENTRY_COUNT 18
 
-#define COVER_ENTRIES 2048
+#define COVER_ENTRIES 32768
 
 const char *device_name;
 
 /*
- * siw's provider takes the mapping offset 0x10000 for "no mapping", so whichever queue lands there
+ * siw's provider takes the mapping offset 0x90000 for "no mapping", so whichever queue lands there
  * cannot be made. That is no fault of a CM. One long queue, kept for good, covers the offset.
  */
 static void cover_unusable_offset(struct ibv_context *device)
