@@ -69,7 +69,8 @@ static void print_id(struct text *out, const char *id)
 	text_add(out, "\"");
 }
 
-static void print_entry(struct text *out, const struct expectations *all, const struct result *result)
+static void print_entry(struct text *out, const struct expectations *all,
+			const struct result *result)
 {
 	enum verdict verdict = result->verdict > VERDICT_FAIL ? result->verdict : VERDICT_PASS;
 	struct text rest = { 0 };
@@ -78,12 +79,14 @@ static void print_entry(struct text *out, const struct expectations *all, const 
 		if (all->everywhere[rule] || !result_breaks(result, rule))
 			continue;
 		text_add(&rest, " %s", rule_get(rule)->id);
-		verdict = GREATER(verdict, rule_get(rule)->level == RULE_MUST ? VERDICT_FAIL : VERDICT_WARN);
+		verdict = GREATER(verdict,
+				  rule_get(rule)->level == RULE_MUST ? VERDICT_FAIL : VERDICT_WARN);
 	}
 	for (size_t i = 0; i < result->note_count; i++)
 		text_add(&rest, " %s=%s", result->notes[i].name, result->notes[i].value);
 	print_id(out, result->scenario->id);
-	text_add(out, " %s%s", verdict_name(verdict), verdict == VERDICT_CRASH ? "" : text_str(&rest));
+	text_add(out, " %s%s", verdict_name(verdict),
+		 verdict == VERDICT_CRASH ? "" : text_str(&rest));
 	text_free(&rest);
 }
 
@@ -104,12 +107,14 @@ void expectations_compare(struct text *out, const struct expectations *expectati
 
 static bool changes(const struct expectations *old, const struct result *result)
 {
-	return result->scenario && result->verdict != VERDICT_ERROR && !expectations_allow(old, result);
+	return result->scenario && result->verdict != VERDICT_ERROR &&
+	       !expectations_allow(old, result);
 }
 
 /* Returns false if the entry stays as it is. */
 static bool rewrite_entry(struct text *out, const struct expectations *old,
-			  const struct expectation *entry, const struct result *results, size_t count)
+			  const struct expectation *entry, const struct result *results,
+			  size_t count)
 {
 	for (const struct result *result = results; result < results + count; result++) {
 		if (!result->scenario || strcmp(result->scenario->id, entry->id) != 0 ||

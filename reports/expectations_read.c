@@ -23,11 +23,13 @@ static void read_format(struct cursor *cursor)
 	char *end;
 
 	if (!cursor_next_line(cursor) || !cursor_take_keyword(cursor, "format"))
-		cursor_fail(cursor, cursor->at, "an expectations file starts with the line 'format %d'",
+		cursor_fail(cursor, cursor->at,
+			    "an expectations file starts with the line 'format %d'",
 			    EXPECTATIONS_FORMAT);
 	version = cursor_word(cursor, ".");
 	if (strtol(version.chars, &end, 10) != EXPECTATIONS_FORMAT || *end)
-		cursor_fail(cursor, version.at, "this version of rdmadrill reads expectations of format %d",
+		cursor_fail(cursor, version.at,
+			    "this version of rdmadrill reads expectations of format %d",
 			    EXPECTATIONS_FORMAT);
 	cursor_expect_end(cursor);
 }
@@ -84,7 +86,8 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 	entry->id = read_id(cursor);
 	at = cursor_here(cursor);
 	if (cursor_take_keyword(cursor, "error"))
-		cursor_fail(cursor, at, "an error says nothing about the device, so it cannot be expected");
+		cursor_fail(cursor, at,
+			    "an error says nothing about the device, so it cannot be expected");
 	for (int verdict = 0; verdict < VERDICT_ERROR; verdict++)
 		words_add(&verdicts, verdict_name(verdict));
 	entry->verdict = cursor_choose(cursor, "verdict", &verdicts);
@@ -96,7 +99,8 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 			continue;
 		rule = read_rule(cursor);
 		entry->rules[rule] = true;
-		implied = GREATER(implied, rule_get(rule)->level == RULE_MUST ? VERDICT_FAIL : VERDICT_WARN);
+		implied = GREATER(implied,
+				  rule_get(rule)->level == RULE_MUST ? VERDICT_FAIL : VERDICT_WARN);
 	}
 	cursor_expect_end(cursor);
 	entry->comment = cursor->at;

@@ -23,8 +23,8 @@ static json_t *string(const char *chars)
 static json_t *finding_json(const struct finding *finding)
 {
 	const struct rule *rule = rule_get(finding->rule);
-	json_t *json = json_pack("{ss ss so}", "rule", rule->id, "level", rule_level_name(rule->level),
-				 "detail", string(finding->detail));
+	json_t *json = json_pack("{ss ss so}", "rule", rule->id, "level",
+				 rule_level_name(rule->level), "detail", string(finding->detail));
 
 	if (finding->step) {
 		json_object_set_new(json, "file", string(finding->step->file));
@@ -64,8 +64,9 @@ int report_write_json(const struct report *report, struct text *why)
 		if (report->results[i].scenario)
 			json_array_append_new(results, result_json(report, &report->results[i]));
 	root = json_pack("{si so ss* sI sb so}", "format", RESULTS_FORMAT, "target",
-			 string(report->target), "kernel", report->kernel, "seed", (json_int_t)report->seed,
-			 "complete", report->finished == report->count, "results", results);
+			 string(report->target), "kernel", report->kernel, "seed",
+			 (json_int_t)report->seed, "complete", report->finished == report->count,
+			 "results", results);
 	chars = json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(4));
 	if (!chars)
 		abort();

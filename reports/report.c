@@ -47,7 +47,8 @@ static int write_unless_empty(const struct report *report, const struct result *
 	return err;
 }
 
-int report_write_scenario(const struct report *report, const struct result *result, struct text *why)
+int report_write_scenario(const struct report *report, const struct result *result,
+			  struct text *why)
 {
 	int err = write_unless_empty(report, result, "trace", &result->ladder, why);
 

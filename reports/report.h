@@ -15,7 +15,8 @@ struct report {
 	const char *replay_options; /* what a command needs besides the scenario to repeat it */
 	const struct expectations *expectations; /* may be null */
 
-	struct result *results; /* in the order of the scenarios; one without a scenario has not run */
+	struct result
+		*results; /* in the order of the scenarios; one without a scenario has not run */
 	size_t count, finished;
 };
 

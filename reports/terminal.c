@@ -10,7 +10,8 @@
 
 void shell_add_word(struct text *command, const char *word)
 {
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,";
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,";
 
 	if (*word && !word[strspn(word, plain)]) {
 		text_add(command, " %s", word);
@@ -37,14 +38,16 @@ static void show_verdict(const struct report *report, const struct result *resul
 			(result->verdict == VERDICT_PASS || !is_expected(report, result));
 
 	if (coloured)
-		printf("\033[%dm%-5s\033[0m", colours[result->verdict], verdict_name(result->verdict));
+		printf("\033[%dm%-5s\033[0m", colours[result->verdict],
+		       verdict_name(result->verdict));
 	else
 		printf("%-5s", verdict_name(result->verdict));
 }
 
 void terminal_show_result(const struct report *report, const struct result *result)
 {
-	printf("[%*zu/%zu] ", snprintf(NULL, 0, "%zu", report->count), report->finished, report->count);
+	printf("[%*zu/%zu] ", snprintf(NULL, 0, "%zu", report->count), report->finished,
+	       report->count);
 	show_verdict(report, result);
 	printf(" %s", result->scenario->id);
 	for (size_t i = 0; i < result->finding_count; i++)
@@ -66,7 +69,8 @@ static void show_finding(const struct finding *finding)
 	const struct rule *rule = rule_get(finding->rule);
 
 	if (finding->step)
-		printf("  %s:%zu: %s\n", finding->step->file, finding->step->line, finding->step->text);
+		printf("  %s:%zu: %s\n", finding->step->file, finding->step->line,
+		       finding->step->text);
 	printf("    %s\n    breaks %s (%s): %s\n", finding->detail, rule->id,
 	       rule_level_name(rule->level), rule->text);
 }
@@ -103,7 +107,8 @@ static void show_details(const struct report *report, const struct result *resul
 	if (result->verdict >= VERDICT_CRASH)
 		printf("  %s\n", result->message);
 	for (size_t i = 0; i < result->finding_count; i++)
-		if (!report->expectations || !report->expectations->everywhere[result->findings[i].rule])
+		if (!report->expectations ||
+		    !report->expectations->everywhere[result->findings[i].rule])
 			show_finding(&result->findings[i]);
 	if (report->expectations && result->verdict != VERDICT_ERROR) {
 		expectations_compare(&text, report->expectations, result);
@@ -139,7 +144,8 @@ void terminal_show_summary(const struct report *report)
 		if (needs_a_look(report, result))
 			show_details(report, result);
 	}
-	printf("\n%s: %zu scenario%s", report->target, report->count, report->count == 1 ? "" : "s");
+	printf("\n%s: %zu scenario%s", report->target, report->count,
+	       report->count == 1 ? "" : "s");
 	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		if (counts[verdict])
 			printf(", %zu %s", counts[verdict], verdict_name(verdict));
@@ -147,7 +153,8 @@ void terminal_show_summary(const struct report *report)
 		printf(", %zu not run", report->count - report->finished);
 	if (report->expectations && unexpected)
 		printf("; %zu not as expected", unexpected);
-	else if (report->expectations && !counts[VERDICT_ERROR] && report->finished == report->count)
+	else if (report->expectations && !counts[VERDICT_ERROR] &&
+		 report->finished == report->count)
 		printf("; all as expected");
 	printf("\nResults: %s/results.json\n", report->directory);
 	fflush(stdout);

@@ -46,8 +46,8 @@ int call_describe(struct endpoint *endpoint, const struct line *line, struct ans
 	if (!err) {
 		cover_unusable_offset(*device);
 		answer_add(answer, " name=%s guid=0x%" PRIx64 " max_ird=%d max_ord=%d",
-			   (*device)->device->name, be64toh(limits.node_guid), limits.max_qp_rd_atom,
-			   limits.max_qp_init_rd_atom);
+			   (*device)->device->name, be64toh(limits.node_guid),
+			   limits.max_qp_rd_atom, limits.max_qp_init_rd_atom);
 	}
 	rdma_free_devices(devices);
 	return err;
@@ -103,7 +103,8 @@ static void add_counts(struct answer *answer, struct span device)
 		if (count.len != sizeof(value))
 			continue;
 		memcpy(&value, count.bytes, sizeof(value));
-		answer_add(answer, " %s=%" PRIu64, find_attribute(entry, ATTR_ENTRY_NAME).bytes, value);
+		answer_add(answer, " %s=%" PRIu64, find_attribute(entry, ATTR_ENTRY_NAME).bytes,
+			   value);
 	}
 }
 

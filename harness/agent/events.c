@@ -47,7 +47,8 @@ static void report(const struct rdma_cm_event *event)
 	}
 	name_event(name, event->event);
 	to_hex(hex, params->private_data, params->private_data ? params->private_data_len : 0);
-	say("event id=%" PRId64 " type=%s status=%d responder_resources=%u initiator_depth=%u%s private=%s",
+	say("event id=%" PRId64
+	    " type=%s status=%d responder_resources=%u initiator_depth=%u%s private=%s",
 	    number, name, event->status, params->responder_resources, params->initiator_depth,
 	    request.chars, hex);
 }

@@ -184,8 +184,8 @@ static void add_leaks(const struct census *now, struct answer *answer)
 	for (const struct site *site = now->sites; site < now->sites + now->count; site++) {
 		long extra = site->count - count_objects(&baseline, site->cache, site->name);
 
-		if (extra > 0 &&
-		    count_objects(now, site->cache, NULL) > count_objects(&baseline, site->cache, NULL))
+		if (extra > 0 && count_objects(now, site->cache, NULL) >
+					 count_objects(&baseline, site->cache, NULL))
 			answer_add(&list, "%s%ld from %s", list.len ? ", " : "", extra, site->name);
 	}
 	if (list.len)

@@ -33,7 +33,11 @@ static int call_sync(struct endpoint *endpoint, const struct line *line, struct 
 	return 0;
 }
 
-enum subject { NO_ID, NEW_ID, KNOWN_ID };
+enum subject {
+	NO_ID,
+	NEW_ID,
+	KNOWN_ID
+};
 
 static const struct verb {
 	const char *name;

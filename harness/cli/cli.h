@@ -13,7 +13,12 @@ enum exit_status {
 	EXIT_SETUP,
 };
 
-enum command_id { COMMAND_RUN, COMMAND_LIST, COMMAND_RULES, COMMAND_LAB };
+enum command_id {
+	COMMAND_RUN,
+	COMMAND_LIST,
+	COMMAND_RULES,
+	COMMAND_LAB
+};
 
 struct options {
 	const char *target, *out, *expect, *write_expect;
@@ -21,7 +26,7 @@ struct options {
 	uint64_t seed;
 	bool fail_fast, help;
 	struct lab_options lab; /* no driver means the model */
-	struct text replay; /* a command with the options that decide a scenario's result */
+	struct text replay;	/* a command with the options that decide a scenario's result */
 	char **operands;
 	size_t operand_count;
 };

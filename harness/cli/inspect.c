@@ -15,7 +15,8 @@ int command_list(const struct options *options)
 	for (size_t i = 0; i < selection.count; i++) {
 		const struct scenario *scenario = selection.scenarios[i];
 
-		printf("%-44s %s%s\n", scenario->id, scenario->title, scenario->slow ? " (slow)" : "");
+		printf("%-44s %s%s\n", scenario->id, scenario->title,
+		       scenario->slow ? " (slow)" : "");
 	}
 	selection_free(&selection);
 	return status;
@@ -43,7 +44,8 @@ int command_rules(const struct options *options)
 		print_rules("");
 	for (size_t i = 0; i < options->operand_count; i++)
 		if (!print_rules(options->operands[i]))
-			return complain(EXIT_USAGE, "no rule's id starts with '%s'", options->operands[i]);
+			return complain(EXIT_USAGE, "no rule's id starts with '%s'",
+					options->operands[i]);
 	return EXIT_FINE;
 }
 

@@ -10,13 +10,16 @@ static const struct {
 	int (*run)(const struct options *options);
 } commands[] = {
 	[COMMAND_RUN] = { "run", " [SCENARIO|DIR|GLOB]...",
-			  "Run scenarios against a target; with none named, the suite.", command_run },
+			  "Run scenarios against a target; with none named, the suite.",
+			  command_run },
 	[COMMAND_LIST] = { "list", " [SCENARIO|DIR|GLOB]...",
-			   "Check scenarios for mistakes, and list their ids and titles.", command_list },
-	[COMMAND_RULES] = { "rules", " [PREFIX]...", "Print the rules, with their levels and sources.",
-			    command_rules },
+			   "Check scenarios for mistakes, and list their ids and titles.",
+			   command_list },
+	[COMMAND_RULES] = { "rules", " [PREFIX]...",
+			    "Print the rules, with their levels and sources.", command_rules },
 	[COMMAND_LAB] = { "lab", "",
-			  "Fill the cache, boot once, and say where the kernel's headers and sources are.",
+			  "Fill the cache, boot once, and say where the kernel's headers and "
+			  "sources are.",
 			  command_lab },
 };
 

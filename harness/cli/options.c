@@ -17,7 +17,23 @@
 #define RUN BIT(COMMAND_RUN)
 #define LAB (RUN | BIT(COMMAND_LAB))
 
-enum option { TARGET, OUT, JOBS, SEED, FAIL_FAST, EXPECT, WRITE_EXPECT, KERNEL, MODULE, SOURCE, CPUS, ACCEL, REFRESH, HELP, OPTION_COUNT };
+enum option {
+	TARGET,
+	OUT,
+	JOBS,
+	SEED,
+	FAIL_FAST,
+	EXPECT,
+	WRITE_EXPECT,
+	KERNEL,
+	MODULE,
+	SOURCE,
+	CPUS,
+	ACCEL,
+	REFRESH,
+	HELP,
+	OPTION_COUNT
+};
 
 static const struct {
 	const char *name, *value;
@@ -31,7 +47,8 @@ static const struct {
 	[FAIL_FAST] = { "--fail-fast", NULL, RUN, "start nothing more once the run has failed" },
 	[EXPECT] = { "--expect", "FILE", RUN, "fail on results that differ from these" },
 	[WRITE_EXPECT] = { "--write-expect", "FILE", RUN, "create or update expectations" },
-	[KERNEL] = { "--kernel", "K", LAB, "a Debian series (6.12, 6.1), an installed release or a built tree" },
+	[KERNEL] = { "--kernel", "K", LAB,
+		     "a Debian series (6.12, 6.1), an installed release or a built tree" },
 	[MODULE] = { "--module", "FILE.ko", LAB, "load this in place of the module of its name" },
 	[SOURCE] = { "--source", "DIR", LAB, "build the RDMA drivers from this Linux tree" },
 	[CPUS] = { "--cpus", "N", LAB, "the guest's CPUs (1)" },
@@ -55,7 +72,8 @@ static int parse_number(enum option option, const char *value, uint64_t least, u
 
 	errno = 0;
 	*number = strtoull(value, &end, strncmp(value, "0x", 2) ? 10 : 16);
-	if (isdigit((unsigned char)*value) && !*end && !errno && *number >= least && *number <= most)
+	if (isdigit((unsigned char)*value) && !*end && !errno && *number >= least &&
+	    *number <= most)
 		return EXIT_FINE;
 	return complain(EXIT_USAGE, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
 			table[option].name, least, most, value);
@@ -76,8 +94,8 @@ static int take_choice(struct options *options, enum option option, const char *
 {
 	static const struct words targets = { { "model", "rxe", "siw" }, 3 };
 	static const struct words accelerators = { { "auto", "kvm", "tcg" }, 3 };
-	int index = option == TARGET ? parse_choice("target", value, &targets) :
-				       parse_choice("accelerator", value, &accelerators);
+	int index = option == TARGET ? parse_choice("target", value, &targets)
+				     : parse_choice("accelerator", value, &accelerators);
 
 	if (index < 0)
 		return EXIT_USAGE;
@@ -110,13 +128,15 @@ static int take(struct options *options, enum option option, const char *value)
 		return parse_number(option, value, 0, INT64_MAX, &options->seed);
 	case JOBS:
 	case CPUS:
-		if (parse_number(option, value, 1, option == JOBS ? MAX_JOBS : LAB_MAX_CPUS, &number))
+		if (parse_number(option, value, 1, option == JOBS ? MAX_JOBS : LAB_MAX_CPUS,
+				 &number))
 			return EXIT_USAGE;
 		*(option == JOBS ? &options->jobs : &options->lab.cpus) = number;
 		return EXIT_FINE;
 	case MODULE:
 		if (options->lab.module_count == LAB_MAX_MODULES)
-			return complain(EXIT_USAGE, "at most %d modules may be given", LAB_MAX_MODULES);
+			return complain(EXIT_USAGE, "at most %d modules may be given",
+					LAB_MAX_MODULES);
 		options->lab.modules[options->lab.module_count++] = value;
 		return EXIT_FINE;
 	default:
@@ -150,7 +170,8 @@ static int find_option(enum command_id command, const char *word)
 /* Moves *@next past the option and its value. Returns the option, or -1 after a complaint. */
 static int parse_option(struct options *options, enum command_id command, char ***next)
 {
-	const char *word = *(*next)++, *equals = strchr(word, '='), *value = equals ? equals + 1 : "";
+	const char *word = *(*next)++, *equals = strchr(word, '='),
+		   *value = equals ? equals + 1 : "";
 	int option = find_option(command, word);
 
 	if (option < 0)
@@ -180,7 +201,9 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	const char *needs_lab = NULL;
 	bool only_operands = false;
 
-	*options = (struct options){ .target = "model", .out = "rdmadrill-out", .seed = 1, .lab.cpus = 1 };
+	*options = (struct options){
+		.target = "model", .out = "rdmadrill-out", .seed = 1, .lab.cpus = 1
+	};
 	shell_add_word(&options->replay, argv[0]);
 	text_add(&options->replay, " run");
 	text_drop_front(&options->replay, 1);

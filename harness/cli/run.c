@@ -27,11 +27,13 @@ struct run {
 
 static struct target target_for(const struct run *run, const struct scenario *scenario)
 {
-	bool fits_ibcm = scenario->protocols & BIT(WIRE_IBCM) && !(scenario->needs & BIT(CAPABILITY_DATA));
+	bool fits_ibcm =
+		scenario->protocols & BIT(WIRE_IBCM) && !(scenario->needs & BIT(CAPABILITY_DATA));
 
 	if (run->lab_target)
 		return *run->lab_target;
-	return target_model(fits_ibcm || !(scenario->protocols & BIT(WIRE_IWARP)) ? WIRE_IBCM : WIRE_IWARP);
+	return target_model(fits_ibcm || !(scenario->protocols & BIT(WIRE_IWARP)) ? WIRE_IBCM
+										  : WIRE_IWARP);
 }
 
 static void record(struct run *run, size_t index, const struct result *result)
@@ -90,7 +92,8 @@ static void run_workers(struct run *run)
 
 static void write_expectations(struct run *run)
 {
-	const struct expectations *old = run->to_update.source.path ? &run->to_update : &run->expected;
+	const struct expectations *old =
+		run->to_update.source.path ? &run->to_update : &run->expected;
 	const char *path = run->options->write_expect;
 	struct text text = { 0 };
 
@@ -104,7 +107,8 @@ static int exit_status(const struct report *report)
 {
 	bool objected = false, ran = false;
 
-	for (const struct result *result = report->results; result < report->results + report->count; result++) {
+	for (const struct result *result = report->results;
+	     result < report->results + report->count; result++) {
 		if (!result->scenario)
 			continue;
 		if (result->verdict == VERDICT_ERROR)

@@ -77,10 +77,10 @@ static void add_file(struct files *files, const char *path)
 	files->named++;
 	if (!real || strpbrk(real, "\r\n") || files->count == MAX_SCENARIOS) {
 		files->failed = complain(true, "%s: %s", path,
-					 !real ? strerror(errno) :
-					 files->count == MAX_SCENARIOS ?
-						 "more than 100000 scenarios" :
-						 "a scenario's name may not hold a line break");
+					 !real ? strerror(errno)
+					 : files->count == MAX_SCENARIOS
+						 ? "more than 100000 scenarios"
+						 : "a scenario's name may not hold a line break");
 		free(real);
 		return;
 	}
@@ -108,7 +108,8 @@ static void add_directory(struct files *files, char *path)
 		if (entry->fts_level && entry->fts_name[0] == '.')
 			fts_set(tree, entry, FTS_SKIP);
 		else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-			files->failed = complain(true, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
+			files->failed = complain(true, "%s: %s", entry->fts_path,
+						 strerror(entry->fts_errno));
 		else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) &&
 			 length_without_suffix(entry->fts_name) < entry->fts_namelen)
 			add_file(files, entry->fts_path);
@@ -174,8 +175,8 @@ static void add_operand(struct files *files, char *operand)
 	char *as_id = text_format("%s" SUFFIX, in_suite);
 	size_t before = files->named;
 
-	if (!*operand ||
-	    !(add_matches(files, operand) || add_matches(files, in_suite) || add_matches(files, as_id)))
+	if (!*operand || !(add_matches(files, operand) || add_matches(files, in_suite) ||
+			   add_matches(files, as_id)))
 		complain_of_missing(files, operand);
 	else if (files->named == before)
 		complain(0, "%s holds no " SUFFIX " files", operand);
@@ -190,8 +191,8 @@ static void parse_files(struct selection *selection, struct files *files, uint32
 	for (size_t i = 0; i < files->count; i++) {
 		const char *near = within(files->list[i].real, files->here);
 		struct text error = { 0 };
-		struct scenario *scenario =
-			scenario_parse(near ? near : files->list[i].real, files->list[i].id, &error);
+		struct scenario *scenario = scenario_parse(near ? near : files->list[i].real,
+							   files->list[i].id, &error);
 
 		if (!scenario) {
 			fprintf(stderr, "%s\n", text_str(&error));
@@ -208,7 +209,8 @@ static void parse_files(struct selection *selection, struct files *files, uint32
 int selection_load(struct selection *selection, const struct options *options, bool with_slow)
 {
 	char *data = path_of_data(), *suite = text_format("%s/scenarios", data ? data : "");
-	struct files files = { .here = realpath(".", NULL), .suite = data ? realpath(suite, NULL) : NULL };
+	struct files files = { .here = realpath(".", NULL),
+			       .suite = data ? realpath(suite, NULL) : NULL };
 	bool named = options->operand_count;
 	int status = EXIT_SETUP;
 
@@ -218,7 +220,8 @@ int selection_load(struct selection *selection, const struct options *options, b
 			add_operand(&files, options->operands[i]);
 		if (!named)
 			add_directory(&files, files.suite);
-		parse_files(selection, &files, named ? ~0u : options_protocols(options), named || with_slow);
+		parse_files(selection, &files, named ? ~0u : options_protocols(options),
+			    named || with_slow);
 		status = files.failed ? EXIT_USAGE : EXIT_FINE;
 	} else if (data) {
 		complain(status, "the suite is missing from %s; build or install it again", suite);

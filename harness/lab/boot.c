@@ -42,7 +42,8 @@ static void add_last_lines(struct text *out, const struct text *log)
 	while (start && (log->chars[start - 1] != '\n' || lines++ < LINES_SHOWN))
 		start--;
 	if (log->len)
-		text_add(out, ". Its console ends:\n%.*s", (int)(log->len - start - 1), log->chars + start);
+		text_add(out, ". Its console ends:\n%.*s", (int)(log->len - start - 1),
+			 log->chars + start);
 }
 
 static bool pump(struct boot *boot)
@@ -56,10 +57,13 @@ static bool pump(struct boot *boot)
 	    clock_now() - boot->start < (silent_kvm ? KVM_SILENCE_LIMIT : BOOT_LIMIT))
 		return true;
 	text_add(boot->why, "the guest %s while booting",
-		 err ? "stopped" : boot->agent.error.len ? "lost its agent" : "hung");
+		 err			 ? "stopped"
+		 : boot->agent.error.len ? "lost its agent"
+					 : "hung");
 	if (boot->guest->qemu_output.len)
 		text_add(boot->why, " (QEMU said: %.*s)",
-			 (int)strcspn(boot->guest->qemu_output.chars, "\n"), boot->guest->qemu_output.chars);
+			 (int)strcspn(boot->guest->qemu_output.chars, "\n"),
+			 boot->guest->qemu_output.chars);
 	add_last_lines(boot->why, &boot->kernel.log);
 	return false;
 }
@@ -77,7 +81,8 @@ static bool succeeds(struct boot *boot, const char *verb, const char *otherwise)
 	const struct line *reply = await(boot, agent_client_call(&boot->agent, "%s", verb));
 
 	if (reply && line_number(reply, "error", 0)) {
-		text_add(boot->why, "%s: %s", otherwise, strerror((int)line_number(reply, "error", 0)));
+		text_add(boot->why, "%s: %s", otherwise,
+			 strerror((int)line_number(reply, "error", 0)));
 		add_last_lines(boot->why, &boot->kernel.log);
 	}
 	return !boot->why->len;
@@ -87,21 +92,24 @@ static bool is_running(struct boot *boot, const struct line *built)
 {
 	const char *module = line_value(built, "module"), *wanted = line_value(built, "build_id");
 	const struct line *reply =
-		await(boot, module ? agent_client_call(&boot->agent, "build_id module=%s", module) :
-				     agent_client_call(&boot->agent, "build_id"));
+		await(boot, module ? agent_client_call(&boot->agent, "build_id module=%s", module)
+				   : agent_client_call(&boot->agent, "build_id"));
 	const char *running = reply ? line_value(reply, "build_id") : NULL;
 
 	if (reply && (!running || strcmp(running, wanted) != 0))
-		text_add(boot->why, "the guest does not run %s: its build id is %s, and the guest has %s%s",
+		text_add(boot->why,
+			 "the guest does not run %s: its build id is %s, and the guest has %s%s",
 			 line_value(built, "text"), *wanted ? wanted : "missing",
-			 running ? running : "none", module ? "" : ". Is bzImage older than vmlinux?");
+			 running ? running : "none",
+			 module ? "" : ". Is bzImage older than vmlinux?");
 	return !boot->why->len;
 }
 
 static bool check_guest(struct boot *boot, const struct lab *lab)
 {
 	for (size_t i = 0; i < lab->fact_count; i++)
-		if (!strcmp(line_verb(&lab->facts[i]), "built") && !is_running(boot, &lab->facts[i]))
+		if (!strcmp(line_verb(&lab->facts[i]), "built") &&
+		    !is_running(boot, &lab->facts[i]))
 			return false;
 	if (!succeeds(boot, "describe", "the agent cannot open the RDMA device") ||
 	    !succeeds(boot, "sync", "the agent does not work") ||

@@ -16,15 +16,26 @@
 #define MIGRATION_LIMIT (60 * SEC)
 
 /* QEMU's descriptors. */
-enum { FD_OUTPUT = 1, FD_ERRORS, FD_NETWORK, FD_AGENT, FD_CONSOLE, FD_QMP, FD_KERNEL, FD_INITRAMFS, FD_MEMORY, FD_COUNT };
+enum {
+	FD_OUTPUT = 1,
+	FD_ERRORS,
+	FD_NETWORK,
+	FD_AGENT,
+	FD_CONSOLE,
+	FD_QMP,
+	FD_KERNEL,
+	FD_INITRAMFS,
+	FD_MEMORY,
+	FD_COUNT
+};
 
 /*
  * SLUB checks every object and records who allocated it. A panic ends QEMU at once, and an NMI
  * from us becomes one, with a trace. Expedited RCU lets teardown finish in milliseconds. The
  * timer checks are off because emulation on a busy machine fails them.
  */
-#define KERNEL_ARGUMENTS                                                                     \
-	"console=ttyS0 ignore_loglevel slub_debug=FZPU panic=-1 unknown_nmi_panic=1 nokaslr " \
+#define KERNEL_ARGUMENTS                                                                          \
+	"console=ttyS0 ignore_loglevel slub_debug=FZPU panic=-1 unknown_nmi_panic=1 nokaslr "     \
 	"rcupdate.rcu_expedited=1 no_timer_check tsc=reliable mitigations=off cryptomgr.notests " \
 	"net.ifnames=0 reboot=t"
 
@@ -51,9 +62,10 @@ static void add_devices(struct command *command, const struct net_mac *mac)
 	const uint8_t *m = mac->bytes;
 
 	add_option(command, "-netdev", text_format("socket,id=net,fd=%d", FD_NETWORK));
-	add_option(command, "-device",
-		   text_format("virtio-net-pci,netdev=net,romfile=,mac=%02x:%02x:%02x:%02x:%02x:%02x",
-			       m[0], m[1], m[2], m[3], m[4], m[5]));
+	add_option(
+		command, "-device",
+		text_format("virtio-net-pci,netdev=net,romfile=,mac=%02x:%02x:%02x:%02x:%02x:%02x",
+			    m[0], m[1], m[2], m[3], m[4], m[5]));
 	add_option(command, "-chardev", text_format("socket,id=agent,fd=%d", FD_AGENT));
 	add_option(command, "-device", text_format("virtio-serial-pci,max_ports=2"));
 	add_option(command, "-device", text_format("virtserialport,chardev=agent,name=agent"));
@@ -78,8 +90,9 @@ static void describe(struct command *command, const struct machine *machine, boo
 	add_option(command, "-m", text_format("%zuM", GUEST_MEMORY >> 20));
 	/* A restored guest maps the booted one's memory privately, so it starts without a copy. */
 	add_option(command, "-object",
-		   text_format("memory-backend-file,id=ram,size=%zu,mem-path=/proc/self/fd/%d,share=%s",
-			       GUEST_MEMORY, FD_MEMORY, restoring ? "off" : "on"));
+		   text_format(
+			   "memory-backend-file,id=ram,size=%zu,mem-path=/proc/self/fd/%d,share=%s",
+			   GUEST_MEMORY, FD_MEMORY, restoring ? "off" : "on"));
 	add_devices(command, &machine->identity.mac);
 	add_option(command, "-kernel", text_format("/proc/self/fd/%d", FD_KERNEL));
 	add_option(command, "-append", kernel_arguments(&machine->identity));
@@ -102,7 +115,8 @@ static int connect_pair(int *ours, int *theirs)
 
 static int spawn(struct guest *guest, const struct machine *machine, bool restoring)
 {
-	static const int channel_fds[CHANNEL_COUNT] = { FD_NETWORK, FD_AGENT, FD_CONSOLE, FD_ERRORS };
+	static const int channel_fds[CHANNEL_COUNT] = { FD_NETWORK, FD_AGENT, FD_CONSOLE,
+							FD_ERRORS };
 	struct command command = { 0 };
 	int fds[FD_COUNT], err;
 
@@ -149,7 +163,8 @@ void guest_end(struct link *link)
 static struct guest *give_up(struct guest *guest, struct text *why)
 {
 	char output[1024];
-	ssize_t len = recv(guest->channels[CHANNEL_QEMU_OUTPUT].fd, output, sizeof(output), MSG_DONTWAIT);
+	ssize_t len =
+		recv(guest->channels[CHANNEL_QEMU_OUTPUT].fd, output, sizeof(output), MSG_DONTWAIT);
 
 	if (len > 0) {
 		text_add(why, ": ");
@@ -178,9 +193,11 @@ struct guest *guest_boot(const struct machine *machine, struct text *why)
 	return start(machine, false, why);
 }
 
-static int await_status(struct guest *guest, const char *query, const char *wanted, struct text *why)
+static int await_status(struct guest *guest, const char *query, const char *wanted,
+			struct text *why)
 {
-	for (nsec_t deadline = clock_now() + MIGRATION_LIMIT; clock_now() < deadline; usleep(2000)) {
+	for (nsec_t deadline = clock_now() + MIGRATION_LIMIT; clock_now() < deadline;
+	     usleep(2000)) {
 		json_t *answer = qmp_ask(&guest->qmp, query, NULL, -1, why);
 		const char *status = json_string_value(json_object_get(answer, "status"));
 		bool reached = status && !strcmp(status, wanted);
@@ -202,13 +219,13 @@ static int migrate(struct guest *guest, const char *command, int state, struct t
 	/* Opened anew for a file position of its own. */
 	char *path = text_format("/proc/self/fd/%d", state);
 	int fd = open(path, O_RDWR | O_CLOEXEC);
-	bool failed =
-		qmp_do(&guest->qmp, "migrate-set-capabilities",
-		       "{\"capabilities\": [{\"capability\": \"x-ignore-shared\", \"state\": true}]}",
-		       -1, why) ||
-		qmp_do(&guest->qmp, "getfd", "{\"fdname\": \"state\"}", fd, why) ||
-		qmp_do(&guest->qmp, command, "{\"uri\": \"fd:state\"}", -1, why) ||
-		await_status(guest, "query-migrate", "completed", why);
+	bool failed = qmp_do(&guest->qmp, "migrate-set-capabilities",
+			     "{\"capabilities\": [{\"capability\": \"x-ignore-shared\", \"state\": "
+			     "true}]}",
+			     -1, why) ||
+		      qmp_do(&guest->qmp, "getfd", "{\"fdname\": \"state\"}", fd, why) ||
+		      qmp_do(&guest->qmp, command, "{\"uri\": \"fd:state\"}", -1, why) ||
+		      await_status(guest, "query-migrate", "completed", why);
 
 	if (fd >= 0)
 		close(fd);
@@ -229,7 +246,8 @@ struct guest *guest_restore(const struct machine *machine, struct text *why)
 
 	if (!guest)
 		return NULL;
-	/* Without this QEMU announces the migrated MAC address, in frames that the guest never sent. */
+	/* Without this QEMU announces the migrated MAC address, in frames that the guest never
+	 * sent. */
 	if (qmp_do(&guest->qmp, "migrate-set-parameters", "{\"announce-rounds\": 0}", -1, why) ||
 	    migrate(guest, "migrate-incoming", machine->device_state, why) ||
 	    qmp_do(&guest->qmp, "cont", NULL, -1, why) ||

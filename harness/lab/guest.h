@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-/* One QEMU guest, as a link. All that it touches is a descriptor: it has no files and no network. */
+/* One QEMU guest, as a link. All that it touches is a descriptor: it has no files and no network.
+ */
 
 #include <sys/types.h>
 
@@ -19,7 +20,13 @@ struct machine {
 	struct net_identity identity;
 };
 
-enum channel { CHANNEL_NETWORK, CHANNEL_AGENT, CHANNEL_CONSOLE, CHANNEL_QEMU_OUTPUT, CHANNEL_COUNT };
+enum channel {
+	CHANNEL_NETWORK,
+	CHANNEL_AGENT,
+	CHANNEL_CONSOLE,
+	CHANNEL_QEMU_OUTPUT,
+	CHANNEL_COUNT
+};
 
 struct guest {
 	struct link link;

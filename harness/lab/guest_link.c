@@ -101,8 +101,9 @@ static int explain_exit(struct guest *guest, const struct link_listener *listene
 	for (int channel = 0; channel < CHANNEL_COUNT; channel++)
 		while (pull(guest, channel, listener) > 0)
 			;
-	return status || strstr(text_str(&guest->qemu_output), "terminating on signal") ? -ESRCH :
-											  -ESHUTDOWN;
+	return status || strstr(text_str(&guest->qemu_output), "terminating on signal")
+		       ? -ESRCH
+		       : -ESHUTDOWN;
 }
 
 static int wait(struct link *link, nsec_t deadline, const struct link_listener *listener)
@@ -114,7 +115,8 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 		return -ESRCH;
 	for (int i = 0; i < CHANNEL_COUNT; i++)
 		fds[i] = (struct pollfd){ guest->channels[i].fd,
-					  guest->channels[i].unsent.len ? POLLIN | POLLOUT : POLLIN, 0 };
+					  guest->channels[i].unsent.len ? POLLIN | POLLOUT : POLLIN,
+					  0 };
 	if (poll(fds, ARRAY_SIZE(fds), clock_milliseconds_until(deadline)) < 0 && errno != EINTR)
 		return -errno;
 	if (interrupt_signal())
@@ -136,9 +138,9 @@ static int prod(struct link *link)
 	struct guest *guest = (struct guest *)link;
 	struct text ignored = { 0 };
 	json_t *status = qmp_ask(&guest->qmp, "query-status", NULL, -1, &ignored);
-	int err = json_is_true(json_object_get(status, "running")) ?
-			  qmp_do(&guest->qmp, "inject-nmi", NULL, -1, &ignored) :
-			  -EIO;
+	int err = json_is_true(json_object_get(status, "running"))
+			  ? qmp_do(&guest->qmp, "inject-nmi", NULL, -1, &ignored)
+			  : -EIO;
 
 	json_decref(status);
 	text_free(&ignored);

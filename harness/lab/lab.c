@@ -63,7 +63,8 @@ static int prepare(struct lab *lab, const struct lab_options *options)
 		return -EIO;
 	}
 	describe_script(&command, options);
-	pid = process_start(&command, (int[]){ -1, facts[1], STDERR_FILENO, lab->machine.initramfs }, 4,
+	pid = process_start(&command,
+			    (int[]){ -1, facts[1], STDERR_FILENO, lab->machine.initramfs }, 4,
 			    SIGTERM);
 	close(facts[1]);
 	read_facts(lab, facts[0]);
@@ -123,8 +124,9 @@ static int boot(struct lab *lab, bool kvm, const char *driver)
 	int err;
 
 	lab->machine.kvm = kvm;
-	fprintf(stderr, "rdmadrill: booting Linux %s with %s (%s, %u CPU%s)\n", lab_fact(lab, "release"),
-		driver, kvm ? "KVM" : "emulated", lab->machine.cpus, lab->machine.cpus > 1 ? "s" : "");
+	fprintf(stderr, "rdmadrill: booting Linux %s with %s (%s, %u CPU%s)\n",
+		lab_fact(lab, "release"), driver, kvm ? "KVM" : "emulated", lab->machine.cpus,
+		lab->machine.cpus > 1 ? "s" : "");
 	err = lab_boot(lab, &why);
 	if (err && !interrupt_signal())
 		fprintf(stderr, "rdmadrill: %s\n", text_str(&why));
@@ -151,7 +153,8 @@ int lab_open(struct lab *lab, const struct lab_options *options)
 	struct machine *machine = &lab->machine;
 	int err;
 
-	*lab = (struct lab){ .target = target_on_own_segment(options->driver, lab_protocol(options->driver)) };
+	*lab = (struct lab){ .target = target_on_own_segment(options->driver,
+							     lab_protocol(options->driver)) };
 	lab->target.checks_memory = true;
 	lab->target.open = open_link;
 	lab->target.backend = machine;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-/* The lab: real Linux drivers in a throwaway guest, restored from one snapshot for each scenario. */
+/* The lab: real Linux drivers in a throwaway guest, restored from one snapshot for each scenario.
+ */
 
 #include "agent/line.h"
 #include "lab/guest.h"
@@ -10,16 +11,20 @@
 #define LAB_MAX_MODULES 32
 #define LAB_MAX_CPUS 16
 
-enum lab_accelerator { LAB_ANY_ACCELERATOR, LAB_KVM, LAB_EMULATION };
+enum lab_accelerator {
+	LAB_ANY_ACCELERATOR,
+	LAB_KVM,
+	LAB_EMULATION
+};
 
 struct lab_options {
-	const char *driver; /* rxe or siw */
+	const char *driver;	     /* rxe or siw */
 	const char *kernel, *source; /* may be null */
 	const char *modules[LAB_MAX_MODULES];
 	size_t module_count;
 	unsigned int cpus;
 	enum lab_accelerator accelerator;
-	bool refresh; /* look for a newer release of the series */
+	bool refresh;	   /* look for a newer release of the series */
 	bool for_building; /* also fetch the headers and sources */
 	const char *data_directory, *agent;
 };

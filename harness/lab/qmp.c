@@ -66,8 +66,8 @@ json_t *qmp_ask(struct qmp *qmp, const char *command, const char *arguments, int
 	/* The greeting and events come in between. */
 	while (sent && (object = read_object(qmp, deadline))) {
 		json_t *result = json_incref(json_object_get(object, "return"));
-		const char *error =
-			json_string_value(json_object_get(json_object_get(object, "error"), "desc"));
+		const char *error = json_string_value(
+			json_object_get(json_object_get(object, "error"), "desc"));
 		bool answered = result || error;
 
 		if (error)

@@ -44,8 +44,9 @@ void agent_client_input(struct agent_client *client, const char *chars, size_t l
 
 	while ((line = lines_next(&client->input, &chars, &len)))
 		if (!take_line(client, line) && !client->error.len)
-			text_add(&client->error, "the agent said '%.100s', which is not in protocol %d",
-				 line, AGENT_PROTOCOL);
+			text_add(&client->error,
+				 "the agent said '%.100s', which is not in protocol %d", line,
+				 AGENT_PROTOCOL);
 }
 
 void agent_client_ping(struct agent_client *client)

@@ -13,7 +13,7 @@ static const struct {
 	{ "kernel BUG at", false },
 	{ "WARNING: CPU:", false },
 	{ "WARNING: at ", false },
-	{ "WARNING: drivers/", false }, /* WARN() names its file first since Linux 6.19 */
+	{ "WARNING: drivers/", false },	 /* WARN() names its file first since Linux 6.19 */
 	{ "WARNING: possible ", false }, /* lockdep */
 	{ "WARNING: inconsistent lock state", false },
 	{ "WARNING: suspicious RCU usage", false },

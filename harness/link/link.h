@@ -18,9 +18,9 @@ struct link {
 	void (*tell_agent)(struct link *link, const char *line);
 
 	/*
-	 * Hands what has arrived to the listener, waiting until @deadline if nothing has. Returns 0,
-	 * -EINTR if the user has asked to stop, -ESHUTDOWN if the device has reset or powered off,
-	 * or another negative errno if the link itself has failed.
+	 * Hands what has arrived to the listener, waiting until @deadline if nothing has. Returns
+	 * 0, -EINTR if the user has asked to stop, -ESHUTDOWN if the device has reset or powered
+	 * off, or another negative errno if the link itself has failed.
 	 */
 	int (*wait)(struct link *link, nsec_t deadline, const struct link_listener *listener);
 

@@ -76,7 +76,8 @@ static int query(const struct rdmacm_id *id, struct text *answer)
 static int call_on_id(struct model_agent *agent, const struct line *line, struct text *answer)
 {
 	static const char *const names[RDMACM_CALL_COUNT] = {
-		"listen", "connect", "accept", "reject", "establish", "notify", "disconnect", "post_send",
+		"listen",    "connect", "accept",     "reject",
+		"establish", "notify",	"disconnect", "post_send",
 	};
 	int64_t number = line_number(line, "id", -1);
 	const char *verb = line_verb(line);

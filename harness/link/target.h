@@ -8,7 +8,7 @@
 enum capability {
 	CAPABILITY_IPV6,
 	CAPABILITY_RESOURCES, /* its agent counts ids and QPs */
-	CAPABILITY_DATA, /* Sends can be exchanged with it */
+	CAPABILITY_DATA,      /* Sends can be exchanged with it */
 	CAPABILITY_COUNT,
 };
 

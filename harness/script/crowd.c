@@ -63,7 +63,8 @@ void crowd_listen(struct session *session, const struct ip_addr *addr, size_t co
 		struct crowd_member *member = add_member(&session->crowd, session->next_id++);
 
 		member->call = agent_client_call(
-			&session->agent, "connect id=%" PRId64 " address=%s port=%u retry_count=7 " OFFER,
+			&session->agent,
+			"connect id=%" PRId64 " address=%s port=%u retry_count=7 " OFFER,
 			member->id, text_str(&address), params.address.port);
 	}
 	text_free(&address);
@@ -85,8 +86,8 @@ static void answer(struct session *session, struct crowd_member *member)
 {
 	member->held = session->crowd.policy == CROWD_HOLDS;
 	if (session->crowd.policy == CROWD_ACCEPTS) {
-		member->call =
-			agent_client_call(&session->agent, "accept id=%" PRId64 " " OFFER, member->id);
+		member->call = agent_client_call(&session->agent, "accept id=%" PRId64 " " OFFER,
+						 member->id);
 	} else if (session->crowd.policy == CROWD_REJECTS) {
 		call_on(session, member, "reject");
 		call_on(session, member, "destroy");
@@ -172,7 +173,8 @@ bool crowd_take_event(struct session *session, const struct line *event)
 
 static void add_counts(struct text *out, const char *side, const struct crowd_counts *counts)
 {
-	text_add(out, " %srequests=%zu %sestablished=%zu %srejected=%zu %sfailed=%zu %sdisconnected=%zu",
+	text_add(out,
+		 " %srequests=%zu %sestablished=%zu %srejected=%zu %sfailed=%zu %sdisconnected=%zu",
 		 side, counts->requests, side, counts->established, side, counts->rejected, side,
 		 counts->failed, side, counts->disconnected);
 }

@@ -11,7 +11,11 @@
 
 struct session;
 
-enum crowd_policy { CROWD_ACCEPTS, CROWD_REJECTS, CROWD_HOLDS };
+enum crowd_policy {
+	CROWD_ACCEPTS,
+	CROWD_REJECTS,
+	CROWD_HOLDS
+};
 
 struct crowd_counts {
 	size_t requests, established, rejected, failed, disconnected;

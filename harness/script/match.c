@@ -39,7 +39,8 @@ static void explain_difference(struct text *why, const struct wire_msg *model,
 	text_add(why, "%sexpected the same message as before, but ", why->len ? "; " : "");
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++) {
 		if (!wire_has(model, id) || !wire_has(actual, id) || wire_field(id)->in_envelope ||
-		    wire_field(id)->kind > WIRE_KIND_ID || wire_get(model, id) == wire_get(actual, id))
+		    wire_field(id)->kind > WIRE_KIND_ID ||
+		    wire_get(model, id) == wire_get(actual, id))
 			continue;
 		text_add(why, "%s was ", wire_field(id)->name);
 		wire_print_value(why, model, id);
@@ -71,7 +72,8 @@ enum match match_record(struct runner *runner, const struct step *step, const st
 	enum match worst = MATCHED, match;
 	struct value actual;
 
-	for (const struct term *term = step->matches; term && worst != UNCOMPUTABLE; term = term->next) {
+	for (const struct term *term = step->matches; term && worst != UNCOMPUTABLE;
+	     term = term->next) {
 		if (record_get(record, term->field, &actual)) {
 			match = match_term(runner, term, &actual, why);
 		} else {

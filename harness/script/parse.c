@@ -10,7 +10,12 @@
 #define MAX_SOURCES 256
 
 /* The word that ended a block. */
-enum closer { BY_END, BY_ELSE, BY_OR, BY_END_OF_FILE };
+enum closer {
+	BY_END,
+	BY_ELSE,
+	BY_OR,
+	BY_END_OF_FILE
+};
 
 static enum closer parse_block(struct parser *parser, struct block *block);
 
@@ -31,7 +36,8 @@ const char *parser_keep(struct parser *parser, const char *chars, size_t len)
 void parser_need_protocol(struct parser *parser, const char *at, enum wire_protocol protocol)
 {
 	if (!(parser->scenario->protocols & BIT(protocol)))
-		cursor_fail(&parser->cursor, at, "this belongs to %s, and what came before does not",
+		cursor_fail(&parser->cursor, at,
+			    "this belongs to %s, and what came before does not",
 			    protocol == WIRE_IBCM ? "the InfiniBand CM" : "iWARP");
 	parser->scenario->protocols = BIT(protocol);
 }
@@ -58,8 +64,8 @@ struct word parse_new_name(struct parser *parser, const char *what, size_t names
 	struct word name = cursor_word(&parser->cursor, "");
 
 	if (!isalpha((unsigned char)name.chars[0]))
-		cursor_fail(&parser->cursor, name.at, "expected a %s's name, which starts with a letter",
-			    what);
+		cursor_fail(&parser->cursor, name.at,
+			    "expected a %s's name, which starts with a letter", what);
 	if (names_so_far >= SCENARIO_MAX_NAMES)
 		cursor_fail(&parser->cursor, name.at, "a scenario may have at most %d %ss",
 			    SCENARIO_MAX_NAMES, what);
@@ -94,7 +100,8 @@ static void parse_rules(struct parser *parser)
 
 static void parse_protocol(struct parser *parser)
 {
-	static const struct words protocols = { { [WIRE_IBCM] = "ibcm", [WIRE_IWARP] = "iwarp" }, 2 };
+	static const struct words protocols = { { [WIRE_IBCM] = "ibcm", [WIRE_IWARP] = "iwarp" },
+						2 };
 	const char *at = cursor_here(&parser->cursor);
 
 	parser_need_protocol(parser, at, cursor_choose(&parser->cursor, "protocol", &protocols));
@@ -107,7 +114,8 @@ static void parse_needs(struct parser *parser)
 	for (int capability = 0; capability < CAPABILITY_COUNT; capability++)
 		words_add(&valid, capability_name(capability));
 	do
-		parser->scenario->needs |= BIT(cursor_choose(&parser->cursor, "capability", &valid));
+		parser->scenario->needs |=
+			BIT(cursor_choose(&parser->cursor, "capability", &valid));
 	while (cursor_take(&parser->cursor, ",") || !cursor_at_end(&parser->cursor));
 }
 
@@ -134,7 +142,8 @@ static void parse_format(struct parser *parser)
 
 	if (strtol(version.chars, &end, 10) != SCENARIO_FORMAT || *end)
 		cursor_fail(&parser->cursor, version.at,
-			    "this version of rdmadrill reads scenarios of format %d", SCENARIO_FORMAT);
+			    "this version of rdmadrill reads scenarios of format %d",
+			    SCENARIO_FORMAT);
 }
 
 static void parse_file(struct parser *parser, const struct source *source, struct block *block)
@@ -199,7 +208,8 @@ static void parse_for(struct parser *parser, struct step *step)
 	if (words_find(&parser->variables, name.chars) >= 0)
 		cursor_fail(cursor, name.at, "an outer loop already uses '%s'", name.chars);
 	if (!cursor_take_keyword(cursor, "in"))
-		cursor_fail(cursor, cursor->at, "write 'for NAME in 1, 2, 3' or 'for NAME in 1..3'");
+		cursor_fail(cursor, cursor->at,
+			    "write 'for NAME in 1, 2, 3' or 'for NAME in 1..3'");
 	last = step->amount = parse_value(parser, NULL);
 	like_the_first.kind = last->kind;
 	step->range = last->kind == VALUE_NUMBER && cursor_take(cursor, "..");
@@ -249,8 +259,8 @@ static const struct {
 	const char *name;
 	void (*parse)(struct parser *parser);
 } headers[] = {
-	{ "title", parse_title }, { "rules", parse_rules }, { "protocol", parse_protocol },
-	{ "needs", parse_needs }, { "tier", parse_tier },   { "family", parse_family },
+	{ "title", parse_title },   { "rules", parse_rules }, { "protocol", parse_protocol },
+	{ "needs", parse_needs },   { "tier", parse_tier },   { "family", parse_family },
 	{ "format", parse_format },
 };
 
@@ -277,11 +287,13 @@ static void check_block(struct parser *parser, const struct step *owner, const s
 	if (owner->kind == STEP_UNORDERED)
 		for (const struct step *step = first; step; step = step->next)
 			if (!waits(step))
-				fail_at_step(parser, step, "'unordered' holds only recv and event steps");
+				fail_at_step(parser, step,
+					     "'unordered' holds only recv and event steps");
 	if (owner->kind == STEP_EITHER &&
 	    !(first && (waits(first) || (first->kind == STEP_QUIET && last))))
-		fail_at_step(parser, first ? first : owner,
-			     "an alternative starts with recv or event; the last may start with quiet");
+		fail_at_step(
+			parser, first ? first : owner,
+			"an alternative starts with recv or event; the last may start with quiet");
 }
 
 static void parse_blocks(struct parser *parser, struct step *step)
@@ -338,7 +350,8 @@ static struct step *parse_step(struct parser *parser, enum step_kind kind, const
 	struct cursor *cursor = &parser->cursor;
 
 	if (++parser->step_count > SCENARIO_MAX_STEPS)
-		cursor_fail(cursor, start, "a scenario may have at most %d steps", SCENARIO_MAX_STEPS);
+		cursor_fail(cursor, start, "a scenario may have at most %d steps",
+			    SCENARIO_MAX_STEPS);
 	*step = (struct step){ .kind = kind,
 			       .file = cursor->source->path,
 			       .text = start,
@@ -418,7 +431,8 @@ static bool parse_whole(struct parser *parser, const struct source *source, stru
 	if (!setjmp(on_error)) {
 		parse_file(parser, source, &parser->scenario->body);
 		if (!parser->step_count)
-			cursor_fail(&parser->cursor, parser->cursor.at, "the scenario has no steps");
+			cursor_fail(&parser->cursor, parser->cursor.at,
+				    "the scenario has no steps");
 	}
 	parser->cursor.on_error = NULL;
 	return !error->len;
@@ -431,7 +445,8 @@ struct scenario *scenario_parse(const char *path, const char *id, struct text *e
 	struct parser parser = {
 		.scenario = scenario,
 		.labels = { { [LABEL_DEVICE] = "device", [LABEL_TESTER] = "tester" }, 2 },
-		.label_subjects = { [LABEL_DEVICE].keys = device_keys, [LABEL_TESTER].keys = tester_keys },
+		.label_subjects = { [LABEL_DEVICE].keys = device_keys,
+				    [LABEL_TESTER].keys = tester_keys },
 		.rule = RULE_SCENARIO_STEP,
 	};
 	bool parsed;

@@ -57,7 +57,8 @@ static char parse_character(struct cursor *cursor)
 	}
 	escape = cursor->at[1] ? strchr(escapes, cursor->at[1]) : NULL;
 	if (!escape)
-		cursor_fail(cursor, cursor->at, "the escapes are \\\\ \\\" \\n \\t \\r \\0 and \\xNN");
+		cursor_fail(cursor, cursor->at,
+			    "the escapes are \\\\ \\\" \\n \\t \\r \\0 and \\xNN");
 	cursor->at += 2;
 	return meanings[escape - escapes];
 }
@@ -72,7 +73,8 @@ static struct expression *parse_string(struct parser *parser, const char *start,
 		if (!*cursor->at)
 			cursor_fail(cursor, start, "this string has no closing '\"'");
 		if (len == sizeof(bytes))
-			cursor_fail(cursor, start, "a string holds at most %zu bytes", sizeof(bytes));
+			cursor_fail(cursor, start, "a string holds at most %zu bytes",
+				    sizeof(bytes));
 		if (hex)
 			bytes[len++] = parse_hex_pair(cursor);
 		else
@@ -123,7 +125,8 @@ static struct expression *parse_number(struct parser *parser)
 	}
 	if (hex || !unit_follows(*cursor)) {
 		if (fraction)
-			cursor_fail(cursor, start, "only a time, such as 1.5s, may have a fraction");
+			cursor_fail(cursor, start,
+				    "only a time, such as 1.5s, may have a fraction");
 		return literal;
 	}
 

@@ -6,10 +6,24 @@
 #include "rdmacm/rdmacm.h"
 #include "script/parser.h"
 
-enum option { AS, AGAIN, FROM, HOLD, SPLIT, TRUNCATE, SAME, AFTER, SINCE, WITHIN, BACKGROUND, OPTION_COUNT };
+enum option {
+	AS,
+	AGAIN,
+	FROM,
+	HOLD,
+	SPLIT,
+	TRUNCATE,
+	SAME,
+	AFTER,
+	SINCE,
+	WITHIN,
+	BACKGROUND,
+	OPTION_COUNT
+};
 
 static const char *const option_names[OPTION_COUNT] = {
-	"as", "again", "from", "hold", "split", "truncate", "same", "after", "since", "within", "background",
+	"as",	"again", "from",  "hold",   "split",	  "truncate",
+	"same", "after", "since", "within", "background",
 };
 
 #define TIMING (BIT(AFTER) | BIT(SINCE) | BIT(WITHIN))
@@ -272,7 +286,8 @@ static void parse_results(struct parser *parser, struct step *step, struct claus
 
 void parse_call(struct parser *parser, struct step *step)
 {
-	struct clauses clauses = { .assigns = true, .options = BIT(AS) | BIT(WITHIN) | BIT(BACKGROUND) };
+	struct clauses clauses = { .assigns = true,
+				   .options = BIT(AS) | BIT(WITHIN) | BIT(BACKGROUND) };
 	struct words valid = { 0 };
 
 	for (const struct call *call = calls; call->name; call++)
@@ -334,7 +349,8 @@ void parse_tolerate(struct parser *parser, struct step *step)
 
 void parse_tcp(struct parser *parser, struct step *step)
 {
-	static const struct words actions = { { "open", "closed", "accept", "refuse", "ignore" }, 5 };
+	static const struct words actions = { { "open", "closed", "accept", "refuse", "ignore" },
+					      5 };
 
 	parser_need_protocol(parser, step->text, WIRE_IWARP);
 	step->action = cursor_choose(&parser->cursor, "TCP step", &actions);

@@ -145,8 +145,9 @@ static struct expression *parse_symbol(struct parser *parser, const struct word 
 	int index;
 
 	if (!symbols || !name->chars[0])
-		cursor_fail(&parser->cursor, name->at,
-			    "expected a value here, such as 5, 0x1f, 20ms, \"text\" or $label.field");
+		cursor_fail(
+			&parser->cursor, name->at,
+			"expected a value here, such as 5, 0x1f, 20ms, \"text\" or $label.field");
 	for (size_t i = 0; symbols[i].name; i++)
 		words_add(&valid, symbols[i].name);
 	index = words_find(&valid, name->chars);
@@ -265,7 +266,8 @@ struct expression *parse_time(struct parser *parser)
 		parse_value_for(parser, &(struct key){ .name = "this", .kind = VALUE_TIME });
 	struct value value;
 
-	if (compute(parser, at, time, &value) && (value.number < 0 || value.number > SCENARIO_MAX_TIME))
+	if (compute(parser, at, time, &value) &&
+	    (value.number < 0 || value.number > SCENARIO_MAX_TIME))
 		cursor_fail(&parser->cursor, at, "a step may wait for 0 to %d seconds",
 			    (int)(SCENARIO_MAX_TIME / SEC));
 	return time;

@@ -66,8 +66,8 @@ bool record_get(const struct record *record, const char *name, struct value *val
 		value_set_bytes(value, VALUE_BYTES, type, strnlen(type, WIRE_MAX_SIZE));
 		return true;
 	}
-	if (!(record->msg ? get_from_message(record->msg, name, value, &key) :
-			    get_from_line(record, name, value, &key)))
+	if (!(record->msg ? get_from_message(record->msg, name, value, &key)
+			  : get_from_line(record, name, value, &key)))
 		return false;
 	value->symbols = key.symbols;
 	value->hexadecimal = key.hexadecimal;

@@ -57,7 +57,8 @@ void result_add_note(struct result *result, const char *name, const char *value)
 		return;
 	}
 	last = strrchr(note->value, ',');
-	if (!strcmp(last ? last + 1 : note->value, value) || strlen(note->value) + 1 + strlen(value) > NOTE_MAX_SIZE)
+	if (!strcmp(last ? last + 1 : note->value, value) ||
+	    strlen(note->value) + 1 + strlen(value) > NOTE_MAX_SIZE)
 		return;
 	both = text_format("%s,%s", note->value, value);
 	free(note->value);

@@ -70,7 +70,8 @@ static void conclude_from_findings(struct result *result, const struct text *ski
 
 	/* The last is the one that ended the scenario, if any did. */
 	for (size_t i = 0; i < result->finding_count; i++)
-		if (!worst || rule_get(result->findings[i].rule)->level <= rule_get(worst->rule)->level)
+		if (!worst ||
+		    rule_get(result->findings[i].rule)->level <= rule_get(worst->rule)->level)
 			worst = &result->findings[i];
 	if (!worst) {
 		conclude(result, skip->len ? VERDICT_SKIP : VERDICT_PASS, text_str(skip));
@@ -78,8 +79,8 @@ static void conclude_from_findings(struct result *result, const struct text *ski
 	}
 	result->verdict = rule_get(worst->rule)->level == RULE_MUST ? VERDICT_FAIL : VERDICT_WARN;
 	result->message = worst->step ? text_format("%s:%zu: %s", worst->step->file,
-						    worst->step->line, worst->detail) :
-					alloc_string(worst->detail);
+						    worst->step->line, worst->detail)
+				      : alloc_string(worst->detail);
 }
 
 static void set_up(struct runner *runner)
@@ -125,7 +126,8 @@ static bool open_session(struct runner *runner, const struct target *target, uin
 	if (!link)
 		return false;
 	if (capture_path)
-		recorder = recorder_open(capture_path, clock_read(CLOCK_REALTIME) - link->now(link), why);
+		recorder = recorder_open(capture_path, clock_read(CLOCK_REALTIME) - link->now(link),
+					 why);
 	if (why->len) {
 		link->close(link);
 		return false;
@@ -157,7 +159,8 @@ static int attempt(struct result *result, const struct target *target, uint64_t 
 	doubt = doubt && !session_has_ended(session);
 	if (doubt)
 		text_add(&session->error,
-			 "the tester or the device stalled in each of %d attempts, so timing cannot be judged; try fewer --jobs",
+			 "the tester or the device stalled in each of %d attempts, so timing "
+			 "cannot be judged; try fewer --jobs",
 			 ATTEMPTS);
 
 	if (session->crash.len)
@@ -179,8 +182,9 @@ static bool skip_if_unfit(struct result *result, const struct target *target)
 	uint32_t missing = scenario->needs & ~target->capabilities;
 
 	if (!(scenario->protocols & BIT(target->protocol)))
-		result->message = text_format("%s does not speak %s", target->name,
-					      target->protocol == WIRE_IBCM ? "iWARP" : "the InfiniBand CM");
+		result->message =
+			text_format("%s does not speak %s", target->name,
+				    target->protocol == WIRE_IBCM ? "iWARP" : "the InfiniBand CM");
 	else if (missing)
 		result->message = text_format("%s lacks the capability '%s'", target->name,
 					      capability_name(__builtin_ctz(missing)));

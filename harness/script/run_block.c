@@ -101,7 +101,8 @@ static bool run_note(struct runner *runner, const struct step *step)
 	else
 		value_print(&word, &value);
 	for (size_t i = 0; i < word.len; i++)
-		if (!isalnum((unsigned char)word.chars[i]) && (!word.chars[i] || !strchr(NOTE_SIGNS, word.chars[i])))
+		if (!isalnum((unsigned char)word.chars[i]) &&
+		    (!word.chars[i] || !strchr(NOTE_SIGNS, word.chars[i])))
 			word.chars[i] = '_';
 	result_add_note(runner->result, step->words, word.len ? word.chars : "-");
 	text_free(&word);

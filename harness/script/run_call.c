@@ -21,8 +21,8 @@ static int requesting_conn(const struct tester *tester, int64_t port)
 	for (size_t i = 0; i < tester->conn_count; i++) {
 		const struct tester_conn *conn = tester->conns[i];
 		int better = best ? (conn->ib.self.port == (uint64_t)port) -
-					    (best->ib.self.port == (uint64_t)port) :
-				    1;
+					     (best->ib.self.port == (uint64_t)port)
+				  : 1;
 
 		if (better > 0 || (!better && conn->last_use > best->last_use))
 			best = conn;
@@ -126,16 +126,17 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 		add_route(runner, *id, conn->wire->index);
 	} else if (*id == NO_ID) {
 		return runner_refuse(runner, "this connection has no id yet; it needs %s",
-				     subject == CALL_LISTENER ?
-					     "'call listen'" :
-					     "'call connect' or 'event connect_request'");
+				     subject == CALL_LISTENER
+					     ? "'call listen'"
+					     : "'call connect' or 'event connect_request'");
 	}
 	text_add(call, "%s id=%" PRId64, step->call->verb, *id);
 	if (!add_arguments(runner, step, call))
 		return false;
 
 	if (subject == CALL_NEW_LISTENER) {
-		add_fallbacks(step, call, &ends->peer.gid, tester_new_port(&runner->session.tester));
+		add_fallbacks(step, call, &ends->peer.gid,
+			      tester_new_port(&runner->session.tester));
 		line_parse(&line, text_str(call));
 		runner->latest_port = conn->listener_port = line_number(&line, "port", 0);
 	} else if (subject == CALL_NEW_CONNECTION) {
@@ -170,7 +171,8 @@ static bool finish_call(struct runner *runner, const struct step *step, size_t t
 	result.time = session_now(session);
 	if (!result.line) {
 		runner->missed_in_time = true;
-		return runner_break(runner, step, "expected %s to return, but it has blocked for %.1fs",
+		return runner_break(runner, step,
+				    "expected %s to return, but it has blocked for %.1fs",
 				    step->call->name, (double)(result.time - start) / SEC);
 	}
 	trace_record(runner, TRACE_RETURN, runner->conns[step->conn].wire->index, &result);
@@ -179,7 +181,8 @@ static bool finish_call(struct runner *runner, const struct step *step, size_t t
 	if (error == EBADF)
 		return runner_refuse(runner, "this id has been destroyed");
 	if (error == EOPNOTSUPP && !expects_an_error(step)) {
-		text_add(&runner->skip, "the device does not support the call %s", step->call->name);
+		text_add(&runner->skip, "the device does not support the call %s",
+			 step->call->name);
 		return false;
 	}
 	if (error && !expects_an_error(step)) {
@@ -260,7 +263,8 @@ static bool await_counts(struct runner *runner, const struct step *step, const s
 
 	if (!runner_deadline(runner, step, runner->waiting_since, &deadline))
 		return false;
-	for (bool first = true; match == MISMATCHED && (first || record.time < deadline); first = false) {
+	for (bool first = true; match == MISMATCHED && (first || record.time < deadline);
+	     first = false) {
 		struct text ignored = { 0 };
 
 		if (!first && !session_pump_until(session, record.time + POLL_INTERVAL))

@@ -38,8 +38,8 @@ static void take(struct run_conn *conn, bool events)
 /* The head of a queue, after dropping what is tolerated and not @wanted. */
 static bool next_in_queue(struct run_conn *conn, bool events, uint32_t wanted, struct record *head)
 {
-	uint32_t tolerated = events ? conn->tolerated_events | BIT(RDMACM_TIMEWAIT_EXIT) :
-				      conn->tolerated_messages;
+	uint32_t tolerated = events ? conn->tolerated_events | BIT(RDMACM_TIMEWAIT_EXIT)
+				    : conn->tolerated_messages;
 
 	while (peek(conn, events, head)) {
 		if (!(type_bit(head) & tolerated & ~wanted))
@@ -92,7 +92,13 @@ bool runner_deadline(struct runner *runner, const struct step *step, nsec_t star
 }
 
 /* How well a step fits the head of its queue. */
-enum fit { EMPTY, WRONG_TYPE, WRONG_FIELDS, FITS, BROKEN };
+enum fit {
+	EMPTY,
+	WRONG_TYPE,
+	WRONG_FIELDS,
+	FITS,
+	BROKEN
+};
 
 static enum fit fit_of(struct runner *runner, const struct step **steps, size_t count, size_t index,
 		       struct record *head)
@@ -146,8 +152,8 @@ static void name_wanted(struct text *out, const struct step **steps, size_t coun
 			if (!(wanted_by(steps[i]) & BIT(type)))
 				continue;
 			text_add(out, "%s%s", separator,
-				 steps[i]->kind == STEP_EVENT ? rdmacm_event_name(type) :
-								wire_type_name(type));
+				 steps[i]->kind == STEP_EVENT ? rdmacm_event_name(type)
+							      : wire_type_name(type));
 			separator = " or ";
 		}
 	}
@@ -194,8 +200,8 @@ int runner_choose(struct runner *runner, const struct step **steps, size_t count
 	struct survey found = survey(runner, steps, count);
 	nsec_t deadline = 0;
 
-	if (quiet ? !runner_number(runner, quiet->amount, SCENARIO_MAX_TIME, &deadline) :
-		    !latest_deadline(runner, steps, count, &deadline))
+	if (quiet ? !runner_number(runner, quiet->amount, SCENARIO_MAX_TIME, &deadline)
+		  : !latest_deadline(runner, steps, count, &deadline))
 		return -1;
 	if (quiet)
 		deadline += runner->waiting_since;
@@ -284,7 +290,8 @@ bool run_quiet(struct runner *runner, const struct step *step)
 	struct session *session = &runner->session;
 	nsec_t until = 0;
 
-	if (!runner_conn(runner, step) || !runner_number(runner, step->amount, SCENARIO_MAX_TIME, &until))
+	if (!runner_conn(runner, step) ||
+	    !runner_number(runner, step->amount, SCENARIO_MAX_TIME, &until))
 		return false;
 	until += runner->waiting_since;
 	while (session_now(session) < until)

@@ -43,7 +43,8 @@ static bool set_field(struct runner *runner, struct wire_msg *msg, enum wire_fie
 	return true;
 }
 
-/* One field can decide whether another exists, so the first pass leaves out what it cannot place. */
+/* One field can decide whether another exists, so the first pass leaves out what it cannot place.
+ */
 static bool set_fields(struct runner *runner, const struct step *step, struct wire_msg *msg,
 		       bool named[WIRE_FIELD_COUNT], bool first_pass)
 {
@@ -54,9 +55,9 @@ static bool set_fields(struct runner *runner, const struct step *step, struct wi
 			continue;
 		if (id < 0)
 			return runner_refuse(runner, "%s exists only %s", term->field,
-					     wire_type_protocol(msg->type) == WIRE_IBCM ?
-						     "with an IP service id" :
-						     "in an enhanced frame");
+					     wire_type_protocol(msg->type) == WIRE_IBCM
+						     ? "with an IP service id"
+						     : "in an enhanced frame");
 		named[id] = true;
 		if (!set_field(runner, msg, id, term->choices))
 			return false;
@@ -115,9 +116,9 @@ static bool expect_tcp(struct runner *runner, const struct step *step, struct ru
 		runner->missed_in_time = true;
 		return runner_break(runner, step, "expected TCP port %u to %s, but it %s",
 				    tcp->remote.port, open ? "accept" : "refuse",
-				    tcp->phase == TCP_PHASE_SYN_SENT ? "did not answer" :
-				    accepted			     ? "accepted" :
-								       "refused");
+				    tcp->phase == TCP_PHASE_SYN_SENT ? "did not answer"
+				    : accepted			     ? "accepted"
+								     : "refused");
 	}
 	/* The refusal was this step's business, not a later recv's. */
 	if (!open)
@@ -132,7 +133,8 @@ static bool prepare_path(struct runner *runner, const struct step *step, struct 
 	if (wire_type_protocol(step->action) == WIRE_IBCM || conn->wire->tcp)
 		return true;
 	if (conn->wire->expects_syn)
-		return runner_refuse(runner, "the device has not opened TCP yet; recv its MPA_REQ first");
+		return runner_refuse(runner,
+				     "the device has not opened TCP yet; recv its MPA_REQ first");
 	return expect_tcp(runner, step, conn, true);
 }
 

@@ -82,7 +82,8 @@ static void describe_side(struct line *line, const struct ip_addr *addr, unsigne
 {
 	struct text chars = { 0 };
 
-	text_add(&chars, "side port=%u guid=%" PRId64 " max_ird=%" PRId64 " max_ord=%" PRId64 " address=",
+	text_add(&chars,
+		 "side port=%u guid=%" PRId64 " max_ird=%" PRId64 " max_ord=%" PRId64 " address=",
 		 port, guid, line_number(limits, "max_ird", 0), line_number(limits, "max_ord", 0));
 	ip_addr_print(&chars, addr);
 	line_parse(line, text_str(&chars));
@@ -101,8 +102,10 @@ static bool refresh_built_in_labels(struct runner *runner)
 		      line_number(runner->description, "guid", 0), runner->description);
 	describe_side(&runner->tester_line, &ends->self.gid, ends->self.port,
 		      (int64_t)ends->self.guid, runner->description);
-	runner->labels[LABEL_DEVICE] = (struct record){ .line = &runner->device_line, .keys = device_keys };
-	runner->labels[LABEL_TESTER] = (struct record){ .line = &runner->tester_line, .keys = tester_keys };
+	runner->labels[LABEL_DEVICE] =
+		(struct record){ .line = &runner->device_line, .keys = device_keys };
+	runner->labels[LABEL_TESTER] =
+		(struct record){ .line = &runner->tester_line, .keys = tester_keys };
 	return true;
 }
 
@@ -154,6 +157,7 @@ bool runner_number(struct runner *runner, const struct expression *expression, i
 	if (value.number >= 0 && value.number <= most)
 		return true;
 	if (value.kind == VALUE_TIME)
-		return runner_refuse(runner, "a step may wait for 0 to %d seconds", (int)(most / SEC));
+		return runner_refuse(runner, "a step may wait for 0 to %d seconds",
+				     (int)(most / SEC));
 	return runner_refuse(runner, "%" PRId64 " is not within 0 to %" PRId64, value.number, most);
 }

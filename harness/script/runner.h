@@ -72,7 +72,11 @@ bool runner_break(struct runner *runner, const struct step *step, const char *fo
 bool runner_refuse(struct runner *runner, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* match.c. A mismatch is added to @why. If a value cannot be computed, the scenario has ended. */
-enum match { MATCHED, MISMATCHED, UNCOMPUTABLE };
+enum match {
+	MATCHED,
+	MISMATCHED,
+	UNCOMPUTABLE
+};
 enum match match_term(struct runner *runner, const struct term *term, const struct value *actual,
 		      struct text *why);
 enum match match_record(struct runner *runner, const struct step *step, const struct record *record,

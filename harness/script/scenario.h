@@ -10,18 +10,26 @@
 #define SCENARIO_FORMAT 1
 #define SCENARIO_MAX_NAMES 200 /* of connections, of labels and of loop variables, each */
 #define SCENARIO_MAX_STEPS 10000
-#define SCENARIO_MAX_DEPTH 16 /* of blocks and used files */
-#define SCENARIO_MAX_OPERATIONS 64 /* in one value */
-#define SCENARIO_MAX_ROUNDS 100000 /* steps run, loops included */
+#define SCENARIO_MAX_DEPTH 16	       /* of blocks and used files */
+#define SCENARIO_MAX_OPERATIONS 64     /* in one value */
+#define SCENARIO_MAX_ROUNDS 100000     /* steps run, loops included */
 #define SCENARIO_MAX_TIME (3600 * SEC) /* that one step waits */
 #define SCENARIO_MAX_CROWD 1000
 
 #define NO_NAME (-1)
-enum { LABEL_DEVICE, LABEL_TESTER };
+enum {
+	LABEL_DEVICE,
+	LABEL_TESTER
+};
 
 struct expression {
 	struct expression *next; /* in a list */
-	enum { EXPR_CONSTANT, EXPR_VARIABLE, EXPR_FIELD, EXPR_OPERATION } form;
+	enum {
+		EXPR_CONSTANT,
+		EXPR_VARIABLE,
+		EXPR_FIELD,
+		EXPR_OPERATION
+	} form;
 	enum value_kind kind;
 	bool varies; /* so it cannot be computed before the run */
 	const struct wire_symbol *symbols;
@@ -73,8 +81,21 @@ enum step_kind {
 	STEP_KIND_COUNT,
 };
 
-enum tcp_action { TCP_STEP_OPEN, TCP_STEP_CLOSED, TCP_STEP_ACCEPT, TCP_STEP_REFUSE, TCP_STEP_IGNORE };
-enum crowd_action { CROWD_CONNECT, CROWD_LISTEN, CROWD_DISCONNECT, CROWD_ACCEPT, CROWD_REJECT, CROWD_HOLD };
+enum tcp_action {
+	TCP_STEP_OPEN,
+	TCP_STEP_CLOSED,
+	TCP_STEP_ACCEPT,
+	TCP_STEP_REFUSE,
+	TCP_STEP_IGNORE
+};
+enum crowd_action {
+	CROWD_CONNECT,
+	CROWD_LISTEN,
+	CROWD_DISCONNECT,
+	CROWD_ACCEPT,
+	CROWD_REJECT,
+	CROWD_HOLD
+};
 
 struct block {
 	struct block *next; /* the else, or the next alternative */
@@ -90,7 +111,7 @@ struct step {
 	int conn;
 	bool conn_given;
 
-	int action; /* the wire type to send, or the action of tcp or crowd */
+	int action;		   /* the wire type to send, or the action of tcp or crowd */
 	uint32_t messages, events; /* BIT() of each type */
 	const struct call *call;
 	struct term *values, *matches;

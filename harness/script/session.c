@@ -115,7 +115,8 @@ static void notice_end(struct session *session, int err)
 	if (session_has_ended(session))
 		return;
 	if (kernel->fault.len && kernel->fault_is_a_timeout && session->longest_own_stall > FROZEN)
-		text_add(&session->error, "this machine stalled, and the device took it for a hang");
+		text_add(&session->error,
+			 "this machine stalled, and the device took it for a hang");
 	else if (kernel->fault.len)
 		text_add(&session->crash, "%s", text_str(&kernel->fault));
 	else if (err == -ESHUTDOWN)
@@ -125,7 +126,8 @@ static void notice_end(struct session *session, int err)
 	else if (session->agent.error.len)
 		text_add(&session->error, "%s", text_str(&session->agent.error));
 	else if (session->tester.trace.overflowed)
-		text_add(&session->error, "a scenario may have at most %d messages, calls and events",
+		text_add(&session->error,
+			 "a scenario may have at most %d messages, calls and events",
 			 TRACE_MAX_ENTRIES);
 	else if (session->silence > SILENCE_LIMIT)
 		end_in_silence(session);

@@ -24,9 +24,9 @@ static nsec_t longest_time_wait(const struct tester *tester)
 /* Returns the drivers' extra allocations, or null if there are none or the session has ended. */
 static const char *ask_for_leaks(struct session *session, bool last)
 {
-	const struct line *reply = session_insist(
-		session, agent_client_call(&session->agent, "health last=%d", last),
-		"the memory check");
+	const struct line *reply =
+		session_insist(session, agent_client_call(&session->agent, "health last=%d", last),
+			       "the memory check");
 
 	if (reply && line_number(reply, "error", 0))
 		text_add(&session->error, "the agent cannot check the device's memory: %s",
@@ -57,7 +57,8 @@ void session_tear_down(struct session *session)
 		return;
 	session_now(session);
 	tester_hang_up(&session->tester);
-	if (session_insist(session, agent_client_call(&session->agent, "reset"), "destroying the ids") &&
+	if (session_insist(session, agent_client_call(&session->agent, "reset"),
+			   "destroying the ids") &&
 	    session->target->checks_memory)
 		check_memory(session);
 }

@@ -9,13 +9,19 @@
 
 _Static_assert(EVENT_TYPE_COUNT == RDMACM_RECEIVED + 1, "every event type can be named");
 
-#define ERRORS(X)                                                                                  \
-	X(EPERM), X(ENOENT), X(EIO), X(EBADF), X(EAGAIN), X(ENOMEM), X(EACCES), X(EBUSY),          \
-		X(ENODEV), X(EINVAL), X(EPIPE), X(EPROTO), X(EMSGSIZE), X(EOPNOTSUPP),             \
-		X(EADDRINUSE), X(EADDRNOTAVAIL), X(ENETUNREACH), X(ECONNABORTED), X(ECONNRESET),   \
+#define ERRORS(X)                                                                                \
+	X(EPERM), X(ENOENT), X(EIO), X(EBADF), X(EAGAIN), X(ENOMEM), X(EACCES), X(EBUSY),        \
+		X(ENODEV), X(EINVAL), X(EPIPE), X(EPROTO), X(EMSGSIZE), X(EOPNOTSUPP),           \
+		X(EADDRINUSE), X(EADDRNOTAVAIL), X(ENETUNREACH), X(ECONNABORTED), X(ECONNRESET), \
 		X(EISCONN), X(ENOTCONN), X(ETIMEDOUT), X(ECONNREFUSED), X(EHOSTUNREACH)
-#define POSITIVE(error) { #error, error }
-#define NEGATIVE(error) { "-" #error, (uint64_t)-(error) }
+#define POSITIVE(error)       \
+	{                     \
+#error, error \
+	}
+#define NEGATIVE(error)                          \
+	{                                        \
+		"-" #error, (uint64_t) - (error) \
+	}
 
 static const struct wire_symbol errors[] = { ERRORS(POSITIVE), { 0 } };
 static const struct wire_symbol statuses[] = { ERRORS(NEGATIVE), { 0 } };
@@ -25,22 +31,36 @@ static const struct wire_symbol qp_states[] = {
 	{ "sqd", QP_SQD },     { "sqe", QP_SQE },   { "error", QP_ERROR }, { 0 },
 };
 
-#define NUMBER(text, ...) { .name = (text), .kind = VALUE_NUMBER, __VA_ARGS__ }
+#define NUMBER(text, ...)                                         \
+	{                                                         \
+		.name = (text), .kind = VALUE_NUMBER, __VA_ARGS__ \
+	}
 #define COUNT(text) NUMBER(text, .most = 0)
 #define ID(text) NUMBER(text, .hexadecimal = true)
-#define ADDRESS { .name = "address", .kind = VALUE_ADDRESS }
+#define ADDRESS                                          \
+	{                                                \
+		.name = "address", .kind = VALUE_ADDRESS \
+	}
 #define PORT NUMBER("port", .most = UINT16_MAX)
 #define ERROR NUMBER("error", .symbols = errors)
-#define PRIVATE { .name = "private", .kind = VALUE_BYTES, .most = LINE_MAX_DATA, .padded = true }
-#define PAYLOAD { .name = "payload", .kind = VALUE_BYTES, .most = LINE_MAX_DATA }
-#define OFFER                                                                                  \
-	PRIVATE, NUMBER("responder_resources", .most = UINT8_MAX, .fallback = "1"),            \
-		NUMBER("initiator_depth", .most = UINT8_MAX, .fallback = "1"),                 \
+#define PRIVATE                                                                               \
+	{                                                                                     \
+		.name = "private", .kind = VALUE_BYTES, .most = LINE_MAX_DATA, .padded = true \
+	}
+#define PAYLOAD                                                               \
+	{                                                                     \
+		.name = "payload", .kind = VALUE_BYTES, .most = LINE_MAX_DATA \
+	}
+#define OFFER                                                                       \
+	PRIVATE, NUMBER("responder_resources", .most = UINT8_MAX, .fallback = "1"), \
+		NUMBER("initiator_depth", .most = UINT8_MAX, .fallback = "1"),      \
 		NUMBER("rnr_retry_count", .most = 7, .fallback = "7"), NUMBER("qp", .most = 1)
 
 static const struct key none[] = { { 0 } };
 static const struct key plain_result[] = { ERROR, { 0 } };
-static const struct key listen_keys[] = { ADDRESS, PORT, NUMBER("backlog", .most = INT32_MAX), { 0 } };
+static const struct key listen_keys[] = {
+	ADDRESS, PORT, NUMBER("backlog", .most = INT32_MAX), { 0 }
+};
 static const struct key accept_keys[] = { OFFER, { 0 } };
 static const struct key reject_keys[] = { PRIVATE, { 0 } };
 static const struct key send_keys[] = { PAYLOAD, { 0 } };
@@ -53,14 +73,10 @@ static const struct key connect_keys[] = {
 };
 
 static const struct key query_result[] = {
-	ERROR,
-	NUMBER("state", .symbols = qp_states),
-	ID("qpn"),
-	ID("peer_qpn"),
-	ID("send_psn"),
-	ID("receive_psn"),
-	COUNT("ird"),
-	COUNT("ord"),
+	ERROR,		NUMBER("state", .symbols = qp_states),
+	ID("qpn"),	ID("peer_qpn"),
+	ID("send_psn"), ID("receive_psn"),
+	COUNT("ird"),	COUNT("ord"),
 	{ 0 },
 };
 
@@ -89,23 +105,18 @@ const struct key event_keys[] = {
 	{ 0 },
 };
 
-const struct key device_keys[] = { ADDRESS, PORT, ID("guid"), COUNT("max_ird"), COUNT("max_ord"), { 0 } };
+const struct key device_keys[] = { ADDRESS,	     PORT, ID("guid"), COUNT("max_ird"),
+				   COUNT("max_ord"), { 0 } };
 const struct key tester_keys[] = { ADDRESS, PORT, ID("guid"), { 0 } };
 const struct key resource_keys[] = { COUNT("cm_id"), COUNT("qp"), { 0 } };
 
 const struct key tally_keys[] = {
-	COUNT("requests"),
-	COUNT("established"),
-	COUNT("rejected"),
-	COUNT("failed"),
-	COUNT("disconnected"),
-	COUNT("peer_requests"),
-	COUNT("peer_established"),
-	COUNT("peer_rejected"),
-	COUNT("peer_failed"),
-	COUNT("peer_disconnected"),
-	COUNT("repeats"),
-	{ 0 },
+	COUNT("requests"),	   COUNT("established"),
+	COUNT("rejected"),	   COUNT("failed"),
+	COUNT("disconnected"),	   COUNT("peer_requests"),
+	COUNT("peer_established"), COUNT("peer_rejected"),
+	COUNT("peer_failed"),	   COUNT("peer_disconnected"),
+	COUNT("repeats"),	   { 0 },
 };
 
 const struct call *call_find(const char *name)

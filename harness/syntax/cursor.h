@@ -13,7 +13,8 @@ struct cursor {
 	size_t line; /* counted from 1 */
 	const char *at;
 	struct text *error;
-	jmp_buf *on_error; /* where a mistake jumps to, so parsers hold nothing that needs freeing */
+	jmp_buf *
+		on_error; /* where a mistake jumps to, so parsers hold nothing that needs freeing */
 };
 
 struct word {

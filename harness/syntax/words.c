@@ -36,7 +36,8 @@ size_t word_distance(const char *a, const char *b)
 
 			if (i && j) {
 				best = LESSER(cost[i - 1][j], cost[i][j - 1]) + 1;
-				best = LESSER(best, cost[i - 1][j - 1] + (size_t)!same(a[i - 1], b[j - 1]));
+				best = LESSER(best, cost[i - 1][j - 1] +
+							    (size_t)!same(a[i - 1], b[j - 1]));
 			}
 			if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
 				best = LESSER(best, cost[i - 2][j - 2] + 1u);

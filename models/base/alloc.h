@@ -16,5 +16,6 @@ char *alloc_string(const char *text);
 void *alloc_one_more(void *items, size_t count, size_t item_size);
 
 /* Appends a zeroed item to a growing array and gives its address. */
-#define ARRAY_PUSH(items, count) \
-	((items) = alloc_one_more((items), (count), sizeof(__typeof__(*(items)))), &(items)[(count)++])
+#define ARRAY_PUSH(items, count)                                                   \
+	((items) = alloc_one_more((items), (count), sizeof(__typeof__(*(items)))), \
+	 &(items)[(count)++])

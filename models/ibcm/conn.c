@@ -7,7 +7,11 @@
 #define DEFAULT_SERVICE_TIMEOUT 24
 #define DREQ_TID_MARK ((uint64_t)1 << 32)
 
-enum holder { SENDER, RECEIVER, BOTH };
+enum holder {
+	SENDER,
+	RECEIVER,
+	BOTH
+};
 
 #define SENDERS(member) SENDER, offsetof(struct ibcm_side, member)
 #define RECEIVERS(member) RECEIVER, offsetof(struct ibcm_side, member)
@@ -141,7 +145,8 @@ static void fill_rest(const struct ibcm_conn *conn, struct wire_msg *msg)
 void ibcm_conn_fill(const struct ibcm_conn *conn, enum wire_type type, struct wire_msg *msg)
 {
 	wire_init(msg, type);
-	for (const struct mirror *mirror = mirrors; mirror < mirrors + ARRAY_SIZE(mirrors); mirror++) {
+	for (const struct mirror *mirror = mirrors; mirror < mirrors + ARRAY_SIZE(mirrors);
+	     mirror++) {
 		const void *member = (const char *)conn + member_offset(mirror, true);
 
 		if (!is_in(mirror, msg))
@@ -156,7 +161,8 @@ void ibcm_conn_fill(const struct ibcm_conn *conn, enum wire_type type, struct wi
 
 void ibcm_conn_learn(struct ibcm_conn *conn, const struct wire_msg *msg, bool sent)
 {
-	for (const struct mirror *mirror = mirrors; mirror < mirrors + ARRAY_SIZE(mirrors); mirror++) {
+	for (const struct mirror *mirror = mirrors; mirror < mirrors + ARRAY_SIZE(mirrors);
+	     mirror++) {
 		void *member = (char *)conn + member_offset(mirror, sent);
 
 		if (!(mirror->taught_by & BIT(msg->type)) || !is_in(mirror, msg))

@@ -13,7 +13,7 @@ struct ibcm_id {
 	struct ibcm *cm;
 	enum ibcm_state state;
 	struct ibcm_conn conn; /* the consumer sets its own side before it connects or accepts */
-	void *owner; /* null once destroyed; a new request starts with its listener's */
+	void *owner;	       /* null once destroyed; a new request starts with its listener's */
 	nsec_t timer;
 	unsigned int retries_left;
 	struct wire_msg last_sent;
@@ -25,7 +25,8 @@ struct ibcm {
 	const nsec_t *now;
 	void (*send)(void *link, const struct ip_addr *to, const struct wire_msg *mad);
 	void *link;
-	/* Runs after the state has changed, and may make calls. @cause is null for a timer or call. */
+	/* Runs after the state has changed, and may make calls. @cause is null for a timer or call.
+	 */
 	void (*on_event)(struct ibcm_id *id, enum ibcm_event event, const struct wire_msg *cause);
 	struct ibcm_id *ids;
 	size_t id_count;

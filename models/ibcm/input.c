@@ -88,8 +88,8 @@ static enum ibcm_input classify(const struct wire_msg *mad)
 	case WIRE_MRA:
 		return mra_inputs[wire_get(mad, F_MRA_MESSAGE)];
 	case WIRE_REJ:
-		return wire_get(mad, F_REJ_REASON) == IBCM_REJ_STALE ? IBCM_GOT_REJ_AS_STALE :
-								       IBCM_GOT_REJ;
+		return wire_get(mad, F_REJ_REASON) == IBCM_REJ_STALE ? IBCM_GOT_REJ_AS_STALE
+								     : IBCM_GOT_REJ;
 	case WIRE_REP:
 		return IBCM_GOT_REP;
 	case WIRE_RTU:

@@ -53,7 +53,8 @@ static int compose(struct ibcm_id *id, enum ibcm_output output, const struct ibc
 	ibcm_conn_fill(&id->conn, outputs[output].type, &msg);
 	if (msg.type == WIRE_REJ)
 		ibcm_conn_set_reason(&id->conn, &msg,
-				     extras && extras->reason ? extras->reason : outputs[output].reason);
+				     extras && extras->reason ? extras->reason
+							      : outputs[output].reason);
 	if (extras && wire_set_private(&msg, extras->private_data, extras->private_len))
 		return -EMSGSIZE;
 	ibcm_conn_learn(&id->conn, &msg, true);
@@ -155,7 +156,8 @@ void ibcm_tick(struct ibcm *cm)
 {
 	for (struct ibcm_id *id = cm->ids; id; id = id->next)
 		if (id->timer <= *cm->now)
-			ibcm_step(id, id->retries_left ? IBCM_TIMEOUT : IBCM_LAST_TIMEOUT, NULL, NULL);
+			ibcm_step(id, id->retries_left ? IBCM_TIMEOUT : IBCM_LAST_TIMEOUT, NULL,
+				  NULL);
 	for (struct ibcm_id **link = &cm->ids; *link;)
 		if (is_spent(*link))
 			unlink_and_free(cm, link);

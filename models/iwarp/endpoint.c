@@ -96,13 +96,20 @@ static void take_fpdu(struct mpa_endpoint *endpoint, const struct wire_msg *fpdu
 }
 
 /* What the consumer is told. */
-enum news { SILENT, REPLY, ESTABLISHED, CLOSE };
+enum news {
+	SILENT,
+	REPLY,
+	ESTABLISHED,
+	CLOSE
+};
 
 #define IN(state) BIT(MPA_##state)
 #define DIALLING (IN(CONNECTING) | IN(AWAITING_REPLY))
 #define LIVE (IN(AWAITING_FIRST_FPDU) | IN(OPERATING))
-#define ROW(states, input, action, news, status, next, rule) \
-	{ states, MPA_##input, action, news, status, MPA_##next, RULE_##rule }
+#define ROW(states, input, action, news, status, next, rule)                       \
+	{                                                                          \
+		states, MPA_##input, action, news, status, MPA_##next, RULE_##rule \
+	}
 
 /* Reaching Closed or Abandoned closes TCP. Input without a row is ignored. */
 static const struct transition {
@@ -115,9 +122,11 @@ static const struct transition {
 	enum rule_id rule;
 } transitions[] = {
 	/* The initiator */
-	ROW(IN(CONNECTING), GOT_OPEN, send_frame, SILENT, 0, AWAITING_REPLY, IWARP_INITIATOR_REQUEST),
+	ROW(IN(CONNECTING), GOT_OPEN, send_frame, SILENT, 0, AWAITING_REPLY,
+	    IWARP_INITIATOR_REQUEST),
 	ROW(DIALLING, GOT_ACCEPTANCE, adopt_terms, REPLY, 0, OPERATING, IWARP_INITIATOR_ACCEPTED),
-	ROW(DIALLING, GOT_IMPOSSIBLE_TERMS, send_terminate, REPLY, -EPROTO, CLOSED, IWARP_INITIATOR_TOO_LITTLE_IRD),
+	ROW(DIALLING, GOT_IMPOSSIBLE_TERMS, send_terminate, REPLY, -EPROTO, CLOSED,
+	    IWARP_INITIATOR_TOO_LITTLE_IRD),
 	ROW(DIALLING, GOT_REJECTION, NULL, REPLY, -ECONNREFUSED, CLOSED, IWARP_INITIATOR_REJECTED),
 	ROW(DIALLING, GOT_END, NULL, REPLY, -ECONNRESET, CLOSED, IWARP_INITIATOR_REJECTED),
 	ROW(DIALLING, GOT_MALFORMED, NULL, REPLY, -EPROTO, CLOSED, IWARP_INITIATOR_MALFORMED),
@@ -125,20 +134,28 @@ static const struct transition {
 	ROW(DIALLING, DO_ABORT, NULL, REPLY, -ECANCELED, CLOSED, NONE),
 
 	/* The responder */
-	ROW(IN(AWAITING_REQUEST), GOT_REQUEST, raise_request, SILENT, 0, AWAITING_CONSUMER, IWARP_RESPONDER_REQUEST),
-	ROW(IN(AWAITING_REQUEST), GOT_MALFORMED, NULL, SILENT, 0, CLOSED, IWARP_RESPONDER_MALFORMED),
+	ROW(IN(AWAITING_REQUEST), GOT_REQUEST, raise_request, SILENT, 0, AWAITING_CONSUMER,
+	    IWARP_RESPONDER_REQUEST),
+	ROW(IN(AWAITING_REQUEST), GOT_MALFORMED, NULL, SILENT, 0, CLOSED,
+	    IWARP_RESPONDER_MALFORMED),
 	ROW(IN(AWAITING_REQUEST), TIMEOUT, NULL, SILENT, 0, CLOSED, IWARP_FRAME_TIMEOUT),
 	ROW(IN(AWAITING_REQUEST), GOT_END, NULL, SILENT, 0, CLOSED, NONE),
 	ROW(IN(AWAITING_REQUEST), DO_ABORT, NULL, SILENT, 0, CLOSED, RDMACM_DESTROY_RELEASES),
-	ROW(IN(AWAITING_CONSUMER), DO_ACCEPT, send_frame, ESTABLISHED, 0, AWAITING_FIRST_FPDU, IWARP_RESPONDER_ACCEPT),
-	ROW(IN(AWAITING_CONSUMER), DO_ACCEPT_PEER_TO_PEER, send_frame, SILENT, 0, AWAITING_RTR, IWARP_RESPONDER_PEER_TO_PEER),
-	ROW(IN(AWAITING_CONSUMER), DO_REJECT, send_frame, SILENT, 0, CLOSED, IWARP_RESPONDER_REJECT),
+	ROW(IN(AWAITING_CONSUMER), DO_ACCEPT, send_frame, ESTABLISHED, 0, AWAITING_FIRST_FPDU,
+	    IWARP_RESPONDER_ACCEPT),
+	ROW(IN(AWAITING_CONSUMER), DO_ACCEPT_PEER_TO_PEER, send_frame, SILENT, 0, AWAITING_RTR,
+	    IWARP_RESPONDER_PEER_TO_PEER),
+	ROW(IN(AWAITING_CONSUMER), DO_REJECT, send_frame, SILENT, 0, CLOSED,
+	    IWARP_RESPONDER_REJECT),
 	ROW(IN(AWAITING_CONSUMER), GOT_END, NULL, SILENT, 0, ABANDONED, NONE),
 	ROW(IN(AWAITING_CONSUMER), GOT_MALFORMED, NULL, SILENT, 0, ABANDONED, NONE),
 	ROW(IN(ABANDONED), DO_REJECT, NULL, SILENT, 0, CLOSED, NONE),
-	ROW(IN(AWAITING_RTR), GOT_FPDU, answer_read, ESTABLISHED, 0, OPERATING, IWARP_RESPONDER_RTR),
-	ROW(IN(AWAITING_RTR), GOT_BAD_FPDU, send_terminate, ESTABLISHED, -EPROTO, CLOSED, IWARP_TERMINATE_SENT),
-	ROW(IN(AWAITING_RTR), GOT_TERMINATE, NULL, ESTABLISHED, -ECONNREFUSED, CLOSED, IWARP_TERMINATE_RECEIVED),
+	ROW(IN(AWAITING_RTR), GOT_FPDU, answer_read, ESTABLISHED, 0, OPERATING,
+	    IWARP_RESPONDER_RTR),
+	ROW(IN(AWAITING_RTR), GOT_BAD_FPDU, send_terminate, ESTABLISHED, -EPROTO, CLOSED,
+	    IWARP_TERMINATE_SENT),
+	ROW(IN(AWAITING_RTR), GOT_TERMINATE, NULL, ESTABLISHED, -ECONNREFUSED, CLOSED,
+	    IWARP_TERMINATE_RECEIVED),
 	ROW(IN(AWAITING_RTR), GOT_END, NULL, ESTABLISHED, -ECONNRESET, CLOSED, IWARP_CLOSE_PEER),
 	ROW(IN(AWAITING_RTR), TIMEOUT, NULL, ESTABLISHED, -ETIMEDOUT, CLOSED, NONE),
 	ROW(IN(AWAITING_RTR), DO_ABORT, NULL, ESTABLISHED, -ECANCELED, CLOSED, NONE),
@@ -199,7 +216,8 @@ static void tell(struct iwcm_id *id, const struct transition *row, const struct 
 
 	params.status = row->status;
 	if (row->news == REPLY)
-		iwcm_raise(id, row->status ? IWCM_ON_CONNECT_FAILURE : IWCM_ON_CONNECT_REPLY, &params);
+		iwcm_raise(id, row->status ? IWCM_ON_CONNECT_FAILURE : IWCM_ON_CONNECT_REPLY,
+			   &params);
 	if (row->news == ESTABLISHED)
 		iwcm_raise(id, IWCM_ON_ESTABLISHED, &params);
 	if (row->news == CLOSE || (row->news == ESTABLISHED && row->status)) {
@@ -280,7 +298,8 @@ void mpa_endpoint_on_tcp(struct tcp_conn *conn, enum tcp_event event, const uint
 	const struct wire_msg *msg;
 
 	if (event != TCP_ON_DATA) {
-		mpa_endpoint_step(endpoint, event == TCP_ON_OPEN ? MPA_GOT_OPEN : MPA_GOT_END, NULL);
+		mpa_endpoint_step(endpoint, event == TCP_ON_OPEN ? MPA_GOT_OPEN : MPA_GOT_END,
+				  NULL);
 		return;
 	}
 	while (endpoint->tcp && (msg = mpa_read(&endpoint->stream.reader, &bytes, &len))) {

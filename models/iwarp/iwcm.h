@@ -83,7 +83,8 @@ struct iwcm {
 	const struct iwcm_provider *provider;
 	void *device;
 	/* It must not make calls. */
-	void (*on_event)(struct iwcm_id *id, enum iwcm_input event, const struct iwcm_params *params);
+	void (*on_event)(struct iwcm_id *id, enum iwcm_input event,
+			 const struct iwcm_params *params);
 };
 
 struct iwcm_id *iwcm_create_id(struct iwcm *cm, void *owner);

@@ -58,7 +58,8 @@ static int op_connect(struct iwcm_id *id, const struct iwcm_params *params)
 static int op_accept(struct iwcm_id *id, const struct iwcm_params *params)
 {
 	struct mpa_endpoint *endpoint = id->provider_data;
-	struct mpa_terms terms = mpa_terms_answer(&endpoint->stream.peers, params->ird, params->ord);
+	struct mpa_terms terms =
+		mpa_terms_answer(&endpoint->stream.peers, params->ird, params->ord);
 	bool negotiated = terms.enhanced && terms.ird != MPA_DEPTH_UNSET;
 
 	if (endpoint->state != MPA_AWAITING_CONSUMER)
@@ -168,7 +169,8 @@ void mpa_device_init(struct mpa_device *device, struct net_host *host)
 {
 	*device = (struct mpa_device){ .host = host,
 				       .cm = { .provider = &provider, .device = device },
-				       .next_qpn = FIRST_QPN, .peer_to_peer = true };
+				       .next_qpn = FIRST_QPN,
+				       .peer_to_peer = true };
 }
 
 struct iwcm_qp *mpa_create_qp(struct mpa_device *device)
@@ -214,7 +216,8 @@ nsec_t mpa_device_deadline(const struct mpa_device *device)
 	nsec_t deadline = NEVER;
 
 	for (const struct mpa_endpoint *each = device->endpoints; each; each = each->next)
-		deadline = LESSER(deadline, each->state == MPA_CLOSED ? device->host->now : each->timer);
+		deadline = LESSER(deadline,
+				  each->state == MPA_CLOSED ? device->host->now : each->timer);
 	return deadline;
 }
 

@@ -28,7 +28,8 @@ void mpa_stream_learn(struct mpa_stream *stream, const struct wire_msg *msg, boo
 		stream->reader.markers = stream->own.markers;
 		stream->writer.markers = stream->peers.markers;
 	}
-	if (wire_has(msg, F_DDP_MSN) && wire_is_legal(msg, F_DDP_QUEUE) && wire_get(msg, F_DDP_LAST))
+	if (wire_has(msg, F_DDP_MSN) && wire_is_legal(msg, F_DDP_QUEUE) &&
+	    wire_get(msg, F_DDP_LAST))
 		(sent ? stream->sent : stream->received)[wire_get(msg, F_DDP_QUEUE)]++;
 	if (msg->type == WIRE_READ_REQ && !sent) {
 		stream->sink_stag = wire_get(msg, F_READ_SINK_STAG);

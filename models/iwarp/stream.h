@@ -12,7 +12,7 @@ struct mpa_stream {
 	struct mpa_writer writer;
 	struct mpa_reader reader;
 	uint32_t sent[MPA_QUEUES], received[MPA_QUEUES]; /* whole messages on each DDP queue */
-	uint64_t sink_stag, sink_offset; /* of the peer's last Read */
+	uint64_t sink_stag, sink_offset;		 /* of the peer's last Read */
 };
 
 /* The layer, type and code of a Terminate, as its first two bytes. */

@@ -16,8 +16,18 @@
 #define MAX_RESENDS 15
 #define LINGER (60 * SEC)
 
-enum { FIN = 0x01, SYN = 0x02, RST = 0x04, PSH = 0x08, ACK = 0x10 };
-enum { OPTION_END, OPTION_NOP, OPTION_SEGMENT_SIZE };
+enum {
+	FIN = 0x01,
+	SYN = 0x02,
+	RST = 0x04,
+	PSH = 0x08,
+	ACK = 0x10
+};
+enum {
+	OPTION_END,
+	OPTION_NOP,
+	OPTION_SEGMENT_SIZE
+};
 
 struct segment {
 	struct ip_endpoint from, to;
@@ -52,7 +62,8 @@ static void emit(struct net_host *host, const struct segment *segment)
 	tcp[13] = segment->flags;
 	store_be(tcp + 14, 2, OUR_WINDOW);
 	if (segment->flags & SYN)
-		store_be(tcp + HEADER_SIZE, 4, OPTION_SEGMENT_SIZE << 24 | 4 << 16 | OUR_SEGMENT_SIZE);
+		store_be(tcp + HEADER_SIZE, 4,
+			 OPTION_SEGMENT_SIZE << 24 | 4 << 16 | OUR_SEGMENT_SIZE);
 	if (segment->len)
 		memcpy(tcp + header, segment->data, segment->len);
 	store_be(tcp + 16, 2, net_packet_checksum(&packet));

@@ -37,7 +37,7 @@ struct tcp_conn {
 	struct net_host *host;
 	struct ip_endpoint local, remote;
 	tcp_handler *handler; /* null once released */
-	void *owner; /* at first, the listener's */
+	void *owner;	      /* at first, the listener's */
 	enum tcp_phase phase;
 	bool fin_wanted, fin_acked, fin_received;
 

@@ -73,7 +73,8 @@ static void on_req(struct ibcm_id *ib, const struct wire_msg *req)
 	id->used = true;
 	id->ib = ib;
 	id->local = local;
-	id->remote = (struct ip_endpoint){ wire_get_address(req, F_REQ_SOURCE_IP), ib->conn.peer.port };
+	id->remote =
+		(struct ip_endpoint){ wire_get_address(req, F_REQ_SOURCE_IP), ib->conn.peer.port };
 	ib->owner = id;
 	plan_mra(id);
 	raise_from(id, RDMACM_CONNECT_REQUEST, req)->listener = listener;
@@ -195,7 +196,8 @@ static int do_accept(struct rdmacm_id *id, const struct rdmacm_params *params)
 	if (conn->active || !ibcm_transition_find(id->ib->state, IBCM_DO_ACCEPT))
 		return -EINVAL;
 	offer(id, params);
-	conn->self.initiator_depth = LESSER(params->initiator_depth, conn->peer.responder_resources);
+	conn->self.initiator_depth =
+		LESSER(params->initiator_depth, conn->peer.responder_resources);
 	err = call_with_data(id, IBCM_DO_ACCEPT, params);
 	if (!err)
 		connect_qp(id);

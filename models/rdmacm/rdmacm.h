@@ -35,12 +35,12 @@ enum rdmacm_call {
 
 struct rdmacm_params {
 	struct ip_endpoint address; /* to listen on, or to connect to */
-	const void *data; /* private data, or a Send's payload */
+	const void *data;	    /* private data, or a Send's payload */
 	size_t len;
 	unsigned int responder_resources, initiator_depth;
 	unsigned int retry_count, rnr_retry_count;
 	unsigned int ack_timeout; /* 0 leaves it alone */
-	bool without_qp; /* the application then answers a REP itself */
+	bool without_qp;	  /* the application then answers a REP itself */
 };
 
 struct rdmacm_event {

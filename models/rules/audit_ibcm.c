@@ -12,8 +12,14 @@ struct origin {
 	enum wire_field_id field;
 };
 
-#define PEERS(types, field) { TRACE_TO_DEVICE, types, field }
-#define OWN(types, field) { TRACE_FROM_DEVICE, types, field }
+#define PEERS(types, field)                   \
+	{                                     \
+		TRACE_TO_DEVICE, types, field \
+	}
+#define OWN(types, field)                       \
+	{                                       \
+		TRACE_FROM_DEVICE, types, field \
+	}
 
 /*
  * A field that must repeat an earlier value. Any earlier one will do, since a scenario may have

@@ -111,7 +111,8 @@ static void check_fpdu(const struct audit *audit)
 		own = earlier(audit, TRACE_FROM_DEVICE, WIRE_MPA_REP);
 
 	if (wire_get(audit->msg, F_FPDU_CRC_ERROR) &&
-	    ((own && wire_get(own, F_MPA_CRC)) || (peers && mpa_frame_is_valid(peers) && wire_get(peers, F_MPA_CRC))))
+	    ((own && wire_get(own, F_MPA_CRC)) ||
+	     (peers && mpa_frame_is_valid(peers) && wire_get(peers, F_MPA_CRC))))
 		rule_report(&audit->sink, RULE_IWARP_FPDU_CRC_SENT, "%s has a wrong CRC", name);
 	if (audit->msg->type == WIRE_FPDU)
 		audit_report_field(audit, RULE_IWARP_FPDU_FORMAT, F_RDMAP_OPCODE,

@@ -6,7 +6,8 @@
 #define IBTA(evidence) "IBTA volume 1 chapter 12; agree: " evidence
 
 static const struct rule rules[RULE_COUNT] = {
-#define RULE(constant, id, level, source, text) [RULE_##constant] = { id, RULE_##level, source, text },
+#define RULE(constant, id, level, source, text) \
+	[RULE_##constant] = { id, RULE_##level, source, text },
 #include "rules/rules.def"
 #undef RULE
 };

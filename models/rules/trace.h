@@ -22,7 +22,7 @@ struct trace_entry {
 	enum trace_kind kind;
 	int conn;
 	struct wire_msg *msg; /* for the first two kinds */
-	char *text; /* for the others */
+	char *text;	      /* for the others */
 };
 
 struct trace {

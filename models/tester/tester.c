@@ -62,7 +62,9 @@ void tester_aim(struct tester_conn *conn, uint16_t device_port)
 static void fill_startup_frame(const struct tester_conn *conn, enum wire_type type,
 			       struct wire_msg *frame)
 {
-	struct mpa_terms terms = { .revision = 2, .crc = true, .enhanced = true, .ird = 1, .ord = 1 };
+	struct mpa_terms terms = {
+		.revision = 2, .crc = true, .enhanced = true, .ird = 1, .ord = 1
+	};
 	const struct mpa_terms *request = &conn->stream.peers;
 
 	if (type == WIRE_MPA_REP && request->revision)
@@ -171,8 +173,8 @@ void tester_deliver(struct tester_conn *conn, const struct wire_msg *msg)
 		return;
 	audit_message(&audit);
 	learn(conn, msg, false);
-	arrival.msg =
-		trace_add_message(&tester->trace, arrival.time, TRACE_FROM_DEVICE, conn->index, msg);
+	arrival.msg = trace_add_message(&tester->trace, arrival.time, TRACE_FROM_DEVICE,
+					conn->index, msg);
 	if (arrival.msg)
 		*ARRAY_PUSH(conn->inbox, conn->inbox_count) = arrival;
 }

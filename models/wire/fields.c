@@ -12,7 +12,9 @@ static const struct wire_symbol transports[] = {
 	{ "rc", 0 }, { "uc", 1 }, { "rd", 2 }, { "extended", 3 }, { 0 },
 };
 
-static const struct wire_symbol acknowledged[] = { { "req", 0 }, { "rep", 1 }, { "lap", 2 }, { 0 } };
+static const struct wire_symbol acknowledged[] = {
+	{ "req", 0 }, { "rep", 1 }, { "lap", 2 }, { 0 }
+};
 static const struct wire_symbol rejected[] = { { "req", 0 }, { "rep", 1 }, { "none", 2 }, { 0 } };
 static const struct wire_symbol layers[] = { { "rdmap", 0 }, { "ddp", 1 }, { "mpa", 2 }, { 0 } };
 
@@ -61,7 +63,12 @@ static const struct wire_symbol reasons[] = {
 
 static const struct wire_field fields[] = {
 #define FIELD(id, messages, text, place, bits, sort, ...) \
-	{ .types = (messages), .name = (text), place, .width = (bits), .kind = WIRE_KIND_##sort, __VA_ARGS__ },
+	{ .types = (messages),                            \
+	  .name = (text),                                 \
+	  place,                                          \
+	  .width = (bits),                                \
+	  .kind = WIRE_KIND_##sort,                       \
+	  __VA_ARGS__ },
 #include "wire/fields.def"
 #undef FIELD
 };

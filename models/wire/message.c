@@ -9,7 +9,7 @@
 
 static const struct shape {
 	const char *name;
-	size_t size; /* the least that holds the headers */
+	size_t size;	   /* the least that holds the headers */
 	unsigned int code; /* MAD attribute or RDMAP opcode */
 	bool tagged;
 	unsigned int queue;

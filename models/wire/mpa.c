@@ -16,7 +16,8 @@ static size_t padded(size_t len)
 
 bool mpa_frame_is_valid(const struct wire_msg *frame)
 {
-	return wire_has(frame, F_MPA_PRIVATE_LENGTH) && wire_classify_startup(frame) == frame->type &&
+	return wire_has(frame, F_MPA_PRIVATE_LENGTH) &&
+	       wire_classify_startup(frame) == frame->type &&
 	       wire_is_legal(frame, F_MPA_REVISION) && wire_is_legal(frame, F_MPA_PRIVATE_LENGTH) &&
 	       frame->len == MPA_HEADER_SIZE + wire_get(frame, F_MPA_PRIVATE_LENGTH) &&
 	       (!wire_get(frame, F_MPA_ENHANCED) ||
@@ -103,7 +104,8 @@ static void take_marker_byte(struct mpa_reader *reader, uint8_t byte)
 
 	reader->marker = reader->marker << 8 | byte;
 	if (reader->offset - place == MARKER_SIZE - 1)
-		reader->marker_error |= reader->marker ^ (reader->taken ? place - reader->start : 0);
+		reader->marker_error |=
+			reader->marker ^ (reader->taken ? place - reader->start : 0);
 	reader->crc = crc32_iscsi(&byte, 1, reader->crc);
 }
 

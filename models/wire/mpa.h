@@ -19,10 +19,10 @@ struct mpa_writer {
 struct mpa_reader {
 	bool markers;
 	bool in_fpdus; /* the start-up frame is behind us */
-	bool lost; /* it was malformed, so nothing after it can be framed */
+	bool lost;     /* it was malformed, so nothing after it can be framed */
 	uint32_t offset;
 	/* The frame in progress: */
-	size_t taken; /* bytes so far, markers aside */
+	size_t taken;	/* bytes so far, markers aside */
 	uint32_t start; /* offset of its length field */
 	uint32_t crc, crc_field, marker, marker_error, pad;
 	struct wire_msg msg;

@@ -65,7 +65,7 @@ enum wire_kind {
 	WIRE_KIND_ID, /* a number that reads best in hexadecimal */
 	WIRE_KIND_ADDRESS,
 	WIRE_KIND_BYTES, /* of a fixed size, padded with zeros */
-	WIRE_KIND_TAIL, /* bytes up to the end of the message */
+	WIRE_KIND_TAIL,	 /* bytes up to the end of the message */
 };
 
 enum wire_when {
@@ -87,14 +87,14 @@ struct wire_field {
 	const struct wire_symbol *symbols;
 	uint64_t initial;
 	uint64_t lowest, highest; /* the legal values, if limited */
-	uint32_t types; /* BIT() of each message that has the field */
+	uint32_t types;		  /* BIT() of each message that has the field */
 	unsigned int bit, width;
 	enum wire_kind kind;
 	enum wire_when when;
 	bool in_envelope;
 	bool limited;
 	bool derived; /* wire_seal() computes it */
-	bool brief; /* shown in one-line summaries */
+	bool brief;   /* shown in one-line summaries */
 	bool bare_v4; /* IPv4 stands behind twelve zeros, not mapped */
 };
 

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+"""Deliberately broken drivers, in a real guest."""
+
+import pytest
+
+from driver.broken_modules import broken_ib_cm, broken_siw
+
+pytestmark = pytest.mark.live
+
+ACCEPT = """
+rules iwarp.responder.accept
+call  listen
+send  MPA_REQ
+event connect_request
+call  accept private="{fault}"
+recv  MPA_REP reject=0
+event established
+"""
+
+# What the message says, and what the kept kernel log shows.
+CRASHES = {
+    "leak": ("1 from faulty_accept", None),
+    "write-after-free": ("Poison overwritten", "Allocated in faulty_accept"),
+    "panic": ("Kernel panic - not syncing: as the test asked", "faulty_accept"),
+    "warn": ("WARNING: CPU", "faulty_accept"),
+    "hang": ("blocked for more than", "faulty_accept"),
+    "spin": ("hang: the device has not answered", "faulty_accept"),
+}
+
+
+def test_each_fault_of_a_broken_siw_gets_its_verdict_and_the_run_carries_on(drill):
+    module = broken_siw(drill.lab("siw"), drill.directory / "build")
+    module = module.rename(drill.directory / "any name.ko")
+    names = []
+    for fault in ["wrong-reply", *CRASHES]:
+        for name, data in (fault, fault), (f"after-{fault}", "fine"):
+            names.append(drill.write(f"{name}.drill", ACCEPT.format(fault=data)))
+
+    run = drill.command("run", "--target", "siw", "--jobs", "1", "--module", module, *names)
+
+    assert run.status == 1, run
+    assert run.verdicts == {
+        "wrong-reply": "fail", "after-wrong-reply": "pass",
+        **{fault: "crash" for fault in CRASHES},
+        **{f"after-{fault}": "pass" for fault in CRASHES},
+    }, run
+    assert run.results["wrong-reply"]["rules"] == ["iwarp.responder.accept"]
+    assert "expected reject=0, got 1" in run.results["wrong-reply"]["message"]
+    for fault, (message, logged) in CRASHES.items():
+        assert message in run.results[fault]["message"]
+        assert logged is None or logged in run.file(fault, "log").read_text()
+
+    unused = drill.command("run", "--target", "rxe", "--module", module)
+    assert unused.status == 3 and "loads no module called siw" in unused.stderr, unused
+
+    drill.write("old.ko", module.read_bytes().replace(b"vermagic=6.12", b"vermagic=5.12"))
+    foreign = drill.command("run", "--target", "siw", "--module", "old.ko")
+    assert foreign.status == 3 and "was built for Linux 5.12" in foreign.stderr, foreign
+
+    drill.write("bad.ko", module.read_bytes().replace(b"iw_cm_id", b"iw_cm_xx")
+                .replace(b"ib_register_device", b"ib_register_nobody"))
+    unloadable = drill.command("run", "--target", "siw", "--module", "bad.ko")
+    assert unloadable.status == 3 and "module siw did not load" in unloadable.stderr, unloadable
+    assert unloadable.results == {}
+
+
+def test_a_broken_ib_cm_fails_a_rule_that_the_scenario_does_not_name(drill):
+    module = broken_ib_cm(drill.lab("rxe"), drill.directory / "build")
+
+    run = drill.command("run", "--target", "rxe", "--jobs", "1", "--module", module,
+                        "ibcm/active/connect", "ibcm/passive/accept")
+
+    assert run.status == 1, run
+    assert run.verdicts == {"ibcm/active/connect": "fail", "ibcm/passive/accept": "pass"}, run
+    assert run.results["ibcm/active/connect"]["rules"] == ["ibcm.message.tid"]

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+"""The suite against the stock drivers: installed, without root and without a network."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from driver.program import EXPECTATIONS, PROGRAM, Drill
+
+pytestmark = pytest.mark.live
+
+NOBODY = 65534
+AS_NOBODY = ("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups")
+
+
+@pytest.fixture
+def public():
+    """pytest's own directories are closed to other users."""
+    with tempfile.TemporaryDirectory() as directory:
+        os.chmod(directory, 0o777)
+        yield Path(directory)
+
+
+def copy_cache(image, to):
+    """Only what a warm run needs."""
+    cache = Path(image).parents[3]
+    package = Path(image).parents[1]
+    subprocess.run(["flock", cache / "lock", "cp", "-a", "--parents", "series",
+                    package.relative_to(cache),
+                    *(build.relative_to(cache) for build in cache.glob("builds/siw-*")), to],
+                   cwd=cache, check=True)
+
+
+def confinement(cache):
+    """As much of it as this machine lets us have."""
+    offline = ("unshare", "--net")
+    if subprocess.run([*offline, "true"], capture_output=True).returncode:
+        offline = ("env", "http_proxy=http://127.0.0.1:1", "https_proxy=http://127.0.0.1:1")
+    if os.getuid():
+        return offline
+    subprocess.run(["chown", "-R", str(NOBODY), cache], check=True)
+    return offline + AS_NOBODY
+
+
+@pytest.mark.parametrize("target, protocol", [("rxe", "ibcm"), ("siw", "iwarp")])
+def test_the_stock_kernel_gives_the_expected_results(drill, public, target, protocol):
+    cache = public / "cache"
+    cache.mkdir()
+    copy_cache(drill.lab(target)["image"], cache)
+    subprocess.run(["cmake", "--install", PROGRAM.parent, "--prefix", public / "usr"], check=True,
+                   capture_output=True)
+    shutil.copy(EXPECTATIONS / f"{target}.expect", public / "known")
+
+    run = Drill(public, public / "usr/bin/rdmadrill").command(
+        "run", "--target", target, "--jobs", "1", "--expect", "known",
+        wrapper=confinement(cache), RDMADRILL_CACHE=str(cache))
+
+    assert run.status == 0, run
+    assert "downloading" not in run.stderr and "package lists" not in run.stderr
+    assert run.report["kernel"].startswith("6.12.")
+    for role in "active", "passive":
+        played = [result for name, result in run.results.items()
+                  if name.startswith(f"{protocol}/{role}/") and result["verdict"] != "skip"]
+        assert len(played) >= 15
+    for name, result in run.results.items():
+        assert run.file(name, "pcap").stat().st_size > 100
+        assert f" {result['verdict']:5} {name}" in run.stdout
+
+
+def test_a_guest_with_two_cpus(drill):
+    run = drill.command("run", "--target", "rxe", "--cpus", "2", "ibcm/passive/rebooted-client")
+    assert run.status == 0 and "2 CPUs" in run.stderr, run
