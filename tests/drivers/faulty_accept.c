@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "siw.h"
+#include "siw_cm.h"
 
 int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params);
 

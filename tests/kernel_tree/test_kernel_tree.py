@@ -11,12 +11,18 @@ from driver.program import EXPECTATIONS
 
 WORK = Path(os.environ["RDMADRILL_KERNEL_WORK"])
 
+ONLY_6_1 = """
+iwarp/active/connect fail rdmacm.qp.follows  # siw_query_qp() leaves the state unset
+iwarp/passive/accept fail rdmacm.qp.follows
+"""
+
 
 @pytest.mark.parametrize("target", ["rxe", "siw"])
 @pytest.mark.parametrize("kernel", [WORK / "modular", WORK / "built-in", "6.1"], ids=os.path.basename)
 def test_the_suite_gives_the_expected_results(drill, kernel, target):
-    run = drill.command("run", "--target", target, "--kernel", kernel,
-                        "--expect", EXPECTATIONS / f"{target}.expect")
+    known = (EXPECTATIONS / f"{target}.expect").read_text()
+    run = drill.command("run", "--target", target, "--kernel", kernel, "--expect",
+                        drill.write("known", known + (ONLY_6_1 if kernel == "6.1" else "")))
     assert run.status == 0, run
 
 

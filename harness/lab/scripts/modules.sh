@@ -72,7 +72,9 @@ use_built() {
 	local path name
 	while read -r path; do
 		module_name "$path"
-		module_file[$name]=$(cd "$1/drivers/infiniband" && realpath "${path%.*}.ko")
+		# The list may name the place where the cache was before it was moved.
+		path=${path##*/drivers/infiniband/}
+		module_file[$name]=$1/drivers/infiniband/${path%.*}.ko
 	done <"$1/drivers/infiniband/modules.order"
 }
 
