@@ -117,9 +117,8 @@ bool rdmacm_next_event(struct rdmacm *cm, struct rdmacm_event *event)
 	return true;
 }
 
-static void destroy_one(struct rdmacm_id *id)
+static void destroy_one(struct rdmacm *cm, struct rdmacm_id *id)
 {
-	struct rdmacm *cm = id->cm;
 	struct rdmacm_id **link = &cm->ids;
 
 	cm->transport->destroy(id);
@@ -134,21 +133,23 @@ static void destroy_one(struct rdmacm_id *id)
 	free(id);
 }
 
-static struct rdmacm_id *unclaimed_request(const struct rdmacm_id *listener)
+static struct rdmacm_id *unclaimed_request(const struct rdmacm *cm,
+					   const struct rdmacm_id *listener)
 {
-	for (const struct rdmacm_event *event = listener->cm->events; event; event = event->next)
-		if (event->listener == listener)
+	for (const struct rdmacm_event *event = cm->events; event; event = event->next)
+		if (event->listener == listener && event->id != listener)
 			return event->id;
 	return NULL;
 }
 
 void rdmacm_destroy_id(struct rdmacm_id *id)
 {
+	struct rdmacm *cm = id->cm;
 	struct rdmacm_id *request;
 
-	while ((request = unclaimed_request(id)))
-		destroy_one(request);
-	destroy_one(id);
+	while ((request = unclaimed_request(cm, id)))
+		destroy_one(cm, request);
+	destroy_one(cm, id);
 }
 
 nsec_t rdmacm_deadline(const struct rdmacm *cm)
@@ -164,7 +165,7 @@ void rdmacm_tick(struct rdmacm *cm)
 void rdmacm_free(struct rdmacm *cm)
 {
 	while (cm->ids)
-		rdmacm_destroy_id(cm->ids);
+		destroy_one(cm, cm->ids);
 	ibcm_free(&cm->ib);
 	mpa_device_free(&cm->iw);
 }

@@ -47,7 +47,7 @@ static const struct wire_symbol reasons[] = {
 #define TAGGED_FPDUS (ONLY(WRITE) | ONLY(READ_RESP))
 #define UNTAGGED_FPDUS (ONLY(SEND) | ONLY(READ_REQ) | ONLY(TERMINATE))
 
-#define AT(byte, offset) .bit = 8 * (byte) + (offset)
+#define AT(byte, offset) .bit = (8 * (byte) + (offset))
 #define CM(byte, offset) AT(24 + (byte), offset)
 #define OUTER(byte, offset) AT(byte, offset), .in_envelope = true
 

@@ -18,7 +18,8 @@ iwarp/passive/accept fail rdmacm.qp.follows
 
 
 @pytest.mark.parametrize("target", ["rxe", "siw"])
-@pytest.mark.parametrize("kernel", [WORK / "modular", WORK / "built-in", "6.1"], ids=os.path.basename)
+@pytest.mark.parametrize("kernel", [WORK / "modular", WORK / "built-in", "6.1"],
+                         ids=os.path.basename)
 def test_the_suite_gives_the_expected_results(drill, kernel, target):
     known = (EXPECTATIONS / f"{target}.expect").read_text()
     run = drill.command("run", "--target", target, "--kernel", kernel, "--expect",

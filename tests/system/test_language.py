@@ -66,7 +66,8 @@ def test_a_step_holds_and_fails(drill, start, holds, fails, detail):
     good = drill.play(start + holds)
     assert (good.status, good.only["verdict"]) == (0, "pass"), good
     bad = drill.play(start + fails)
-    assert (bad.status, bad.only["verdict"], bad.only["rules"]) == (1, "fail", ["scenario.step"]), bad
+    assert (bad.status, bad.only["verdict"]) == (1, "fail"), bad
+    assert bad.only["rules"] == ["scenario.step"]
     assert detail in bad.only["message"]
 
 

@@ -35,7 +35,8 @@ CM_FIELDS = {
         "qkey": ("cm.req.localqkey", 0xb1b2b3b4), "qpn": ("cm.req.localqpn", 0xc1c2c3),
         "responder_resources": ("cm.req.responderres", 0x11),
         "initiator_depth": ("cm.req.initdepth", 0x12),
-        "remote_cm_timeout": ("cm.req.remoteresptout", 19), "transport": ("cm.req.transpsvctype", 1),
+        "remote_cm_timeout": ("cm.req.remoteresptout", 19),
+        "transport": ("cm.req.transpsvctype", 1),
         "flow_control": ("cm.req.e2eflowctrl", 1), "psn": ("cm.req.startpsn", 0xd1d2d3),
         "local_cm_timeout": ("cm.req.localresptout", 17), "retry_count": ("cm.req.retrcount", 5),
         "pkey": ("cm.req.pkey", 0x8001), "mtu": ("cm.req.pppmtu", 4),
@@ -75,7 +76,7 @@ def test_tshark_reads_each_cm_field_as_it_was_given(drill, message):
         name: value for name, (_, value) in fields.items()}
 
 
-def test_tshark_accepts_mpa_with_crcs_markers_and_terminate(drill):
+def test_tshark_reads_a_request_and_follows_markers(drill):
     run = drill.play("""
         call  listen
         send  MPA_REQ revision=1 markers=1 private="hello"
@@ -85,8 +86,8 @@ def test_tshark_accepts_mpa_with_crcs_markers_and_terminate(drill):
         send  SEND payload=pattern(101)
         call  post_send payload=pattern(900)
         recv  SEND
-        send  SEND payload=pattern(50) crc_error=1
-        recv  TERMINATE
+        call  post_send payload=pattern(300)
+        recv  SEND
     """)
     capture = run.file("s", "pcap")
 
@@ -94,8 +95,8 @@ def test_tshark_accepts_mpa_with_crcs_markers_and_terminate(drill):
     assert tshark(capture, "iwarp_mpa.req", "iwarp_mpa.marker_flag", "iwarp_mpa.crc_flag",
                   "iwarp_mpa.rev", "iwarp_mpa.privatedata") == [["1", "1", "1", b"hello".hex()]]
     decoded = subprocess.run(["tshark", "-r", capture, "-V"], capture_output=True, text=True).stdout
-    assert re.findall(r"(Good|Bad) CRC32", decoded).count("Bad") <= 1
-    assert "Good CRC32" in decoded
+    assert re.findall(r"(Good|Bad) CRC32", decoded) == ["Good", "Good"]
+    assert re.findall(r"back pointer: (\d+)", decoded) == ["0", "508", "92"]
 
 
 def test_tshark_reads_fpdus_and_tells_good_crcs_from_bad(drill):

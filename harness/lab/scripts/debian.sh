@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # Debian's kernel packages, unpacked into the cache under their SHA-256 and never installed.
 
 # Our own package lists need no root and leave the system's alone.
@@ -39,7 +39,7 @@ pin() {
 
 # A series stays on the release that it first meant, until --refresh.
 pin_series() {
-	local image='' meta headers
+	local image='' meta headers version
 	command -v apt-get >/dev/null ||
 		cannot "a Debian series needs apt. Give --kernel an installed release or a built tree"
 	update_lists || cannot "cannot read Debian's package lists; the first run needs the network"
@@ -56,7 +56,8 @@ pin_series() {
 		pin common "$(dependency "$headers" 'linux-headers-.*-common')"
 		pin kbuild "$(dependency "$headers" 'linux-kbuild-.*')"
 	} >"$work/series"
-	pin source "linux-source-$1=$(sed -n 's/^headers.*=//p' "$work/series")" >>"$work/series"
+	version=$(sed -n 's/^headers.*=//p' "$work/series")
+	pin source "linux-source-$1=$version" >>"$work/series"
 	mv "$work/series" "$cache/series/$1"
 }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # The guest's files: busybox, rdma, the agent and rdma-core's provider, all from this machine.
 
 # add_program ROOT FILE PLACE: also adds the libraries that it needs.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash
 # Finds the kernel that --kernel names. Sets $image, $release, $config and $module_root, with
 # $headers where they are at hand, $series for Debian's and $tree for a built tree.
 
@@ -36,7 +36,7 @@ is_set() {
 
 check_config() {
 	local option missing=()
-	for option in $(sed '/^# Optional/q' "$here/image/rdmadrill.config" | grep '^CONFIG_'); do
+	while read -r option; do
 		case ${option%=*} in
 		CONFIG_RDMA_RXE) [[ $driver == rxe ]] || continue ;;&
 		CONFIG_RDMA_SIW) [[ $driver == siw ]] || continue ;;&
@@ -46,7 +46,7 @@ check_config() {
 			;;
 		esac
 		is_set "${option%=*}" "y${option#*=}" || missing+=("$option")
-	done
+	done < <(sed -n '/^# Optional/q; /^CONFIG_/p' "$here/image/rdmadrill.config")
 	if [[ -n $source || ${#user_modules[@]} != 0 ]] && ! is_set CONFIG_MODULES y; then
 		missing+=(CONFIG_MODULES=y)
 	fi

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash
 # Which file stands for each module, building those that need it, and their order of loading.
 
 declare -A module_file module_is_chosen
