@@ -39,7 +39,7 @@ static void take(struct run_conn *conn, bool events)
 static bool next_in_queue(struct run_conn *conn, bool events, uint32_t wanted, struct record *head)
 {
 	uint32_t tolerated = events ? conn->tolerated_events | BIT(RDMACM_TIMEWAIT_EXIT)
-				    : conn->tolerated_messages;
+				    : conn->tolerated_messages | tester_harmless_before(wanted);
 
 	while (peek(conn, events, head)) {
 		if (!(type_bit(head) & tolerated & ~wanted))

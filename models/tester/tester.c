@@ -179,6 +179,11 @@ void tester_deliver(struct tester_conn *conn, const struct wire_msg *msg)
 		*ARRAY_PUSH(conn->inbox, conn->inbox_count) = arrival;
 }
 
+uint32_t tester_harmless_before(uint32_t answers)
+{
+	return answers & (BIT(WIRE_REP) | BIT(WIRE_RTU) | BIT(WIRE_REJ)) ? BIT(WIRE_MRA) : 0;
+}
+
 void tester_probe(struct tester *tester, bool ipv6)
 {
 	struct ip_endpoint unused = { ipv6 ? tester->device.v6 : tester->device.v4, UNUSED_PORT };

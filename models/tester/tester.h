@@ -92,6 +92,9 @@ void tester_reconcile(const struct tester_conn *conn, struct wire_msg *msg,
 const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_msg *msg,
 				   size_t limit);
 
+/* What any device may send ahead of these answers. Both are masks of message types. */
+uint32_t tester_harmless_before(uint32_t answers);
+
 /* Sends up to @len unsent bytes. They are lost if the device has reset the connection. */
 void tester_flush(struct tester_conn *conn, size_t len);
 

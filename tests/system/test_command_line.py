@@ -24,6 +24,12 @@ def test_the_default_is_the_suite_less_its_slow_tier(drill):
     assert set(drill.command("run").results) == quick and len(quick) < len(listed)
 
 
+@pytest.mark.parametrize("target, protocol", [("rxe", "ibcm"), ("siw", "iwarp")])
+def test_a_target_gets_the_scenarios_of_its_protocol(drill, target, protocol):
+    listed = drill.command("list", "--target", target).stdout
+    assert listed == drill.command("list", protocol).stdout != ""
+
+
 def test_every_rule_can_be_broken(drill):
     """By a step of the suite, or by the audit of each message."""
     rules = re.findall(r"^(\S+) \(", drill.command("rules").stdout, re.MULTILINE)

@@ -24,6 +24,8 @@ MPA = "call listen\nsend MPA_REQ\nevent connect_request\ncall accept\n"
     (REFUSED, "fresh\nquiet", "recv REJ\nfresh\nrecv REJ", "got nothing in 3"),
     ('call listen\nsend REQ private="ab"\n', 'event connect_request private="ab"',
      'event connect_request private="a"', 'expected private="a", got "ab"'),
+    ("call listen\nsend REQ\nevent connect_request\nwait 3s\n", "call accept\nrecv REP", "quiet",
+     "got MRA"),
     (MPA, 'recv MPA_REP private=""', 'recv MPA_REP private=x"00"', "expected private="),
     (MPA.replace("MPA_REQ", "MPA_REQ revision=1"), "recv MPA_REP enhanced=0", "recv MPA_REP ird=0",
      "expected a field ird, got none"),

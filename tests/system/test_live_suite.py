@@ -29,20 +29,19 @@ def copy_cache(image, to):
     """Only what a warm run needs."""
     cache = Path(image).parents[3]
     package = Path(image).parents[1]
-    subprocess.run(["flock", cache / "lock", "cp", "-a", "--parents", "series",
+    subprocess.run(["flock", cache / "lock", "cp", "-a", "--parents", "lock", "series",
                     package.relative_to(cache),
                     *(build.relative_to(cache) for build in cache.glob("builds/siw-*")), to],
                    cwd=cache, check=True)
 
 
-def confinement(cache):
+def confinement():
     """As much of it as this machine lets us have."""
     offline = ("unshare", "--net")
     if subprocess.run([*offline, "true"], capture_output=True).returncode:
         offline = ("env", "http_proxy=http://127.0.0.1:1", "https_proxy=http://127.0.0.1:1")
     if os.getuid():
         return offline
-    subprocess.run(["chown", "-R", str(NOBODY), cache], check=True)
     return offline + AS_NOBODY
 
 
@@ -57,7 +56,7 @@ def test_the_stock_kernel_gives_the_expected_results(drill, public, target, prot
 
     run = Drill(public, public / "usr/bin/rdmadrill").command(
         "run", "--target", target, "--jobs", "1", "--expect", "known",
-        wrapper=confinement(cache), RDMADRILL_CACHE=str(cache))
+        wrapper=confinement(), RDMADRILL_CACHE=str(cache))
 
     assert run.status == 0, run
     assert "downloading" not in run.stderr and "package lists" not in run.stderr

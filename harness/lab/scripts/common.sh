@@ -44,6 +44,12 @@ step() {
 # Sets $cache, and $work, which goes when the script ends.
 open_cache() {
 	cache=${RDMADRILL_CACHE:-${XDG_CACHE_HOME:-${HOME:-/nonexistent}/.cache}/rdmadrill}
+	if [[ -n ${RDMADRILL_CACHE:-} && -r $cache/lock && ! -w $cache ]]; then
+		# Another user has filled it, and we only read.
+		work=$(mktemp -d)
+		trap 'rm -rf "$work"' EXIT
+		return
+	fi
 	if ! mkdir -p "$cache" 2>/dev/null || [[ ! -w $cache ]]; then
 		# Accounts such as nobody have no home.
 		[[ -z ${RDMADRILL_CACHE:-} ]] || cannot "cannot write to RDMADRILL_CACHE, $cache"
@@ -63,6 +69,11 @@ open_cache() {
 	rm -rf "$work"
 	mkdir -p "$work" "$cache"/{packages,series,builds}
 	trap 'rm -rf "$work"' EXIT
+}
+
+# need_to_write WHAT
+need_to_write() {
+	[[ -w $cache ]] || cannot "$cache lacks $1 and is read-only; have its owner run 'rdmadrill lab'"
 }
 
 # fact KIND [KEY=VALUE]... TEXT: tells the harness something, in the agent protocol's syntax.

@@ -42,6 +42,7 @@ pin_series() {
 	local image='' meta headers version
 	command -v apt-get >/dev/null ||
 		cannot "a Debian series needs apt. Give --kernel an installed release or a built tree"
+	need_to_write "the series $1"
 	update_lists || cannot "cannot read Debian's package lists; the first run needs the network"
 	for meta in "linux-image-$1-amd64" linux-image-amd64; do
 		image=${image:-$(dependency "$meta" "linux-image-$1\.[0-9].*-amd64" || true)}
@@ -86,6 +87,7 @@ fetch() {
 	package=$cache/packages/$sum
 	[[ -d $package ]] && return
 
+	need_to_write "$name"
 	rm -rf "$work/download" "$work/unpacked"
 	mkdir "$work/download"
 	step "downloading $name" download "$name" ||
@@ -116,6 +118,7 @@ debian_headers() {
 	headers=$root/usr/src/linux-headers-$release
 	[[ -d $root ]] && return
 
+	need_to_write "the headers of Linux $release"
 	mkdir "$work/headers"
 	for role in headers common kbuild; do
 		fetch "$role"

@@ -47,6 +47,7 @@ mirror() {
 build_drivers() {
 	local from=$1 build=$2 directory
 	shift 2
+	need_to_write "a build of $*"
 	need make make
 	need gcc gcc
 	need_headers
