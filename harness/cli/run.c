@@ -7,10 +7,13 @@
 
 #include "base/alloc.h"
 #include "cli/cli.h"
+#include "link/clock.h"
 #include "link/interrupt.h"
 #include "reports/files.h"
 #include "reports/report.h"
 #include "script/run.h"
+
+#define SAVE_INTERVAL (200 * MSEC)
 
 struct run {
 	const struct options *options;
@@ -22,6 +25,7 @@ struct run {
 	struct report report;
 	size_t next;
 	bool stopping;
+	nsec_t saved_at;
 	struct text output_error;
 };
 
@@ -36,14 +40,24 @@ static struct target target_for(const struct run *run, const struct scenario *sc
 										  : WIRE_IWARP);
 }
 
+static void save_results(struct run *run)
+{
+	if (!run->output_error.len)
+		report_write_json(&run->report, &run->output_error);
+	run->saved_at = clock_now();
+}
+
 static void record(struct run *run, size_t index, const struct result *result)
 {
 	struct report *report = &run->report;
 
 	report->results[index] = *result;
 	report->finished++;
-	if (!run->output_error.len && !report_write_scenario(report, result, &run->output_error))
-		report_write_json(report, &run->output_error);
+	if (!run->output_error.len)
+		report_write_scenario(report, result, &run->output_error);
+	/* The model gets through a scenario far faster than all results can be written. */
+	if (run->lab_target || clock_now() - run->saved_at > SAVE_INTERVAL)
+		save_results(run);
 	terminal_show_result(report, result);
 	run->stopping |= run->options->fail_fast &&
 			 (result->verdict == VERDICT_ERROR || report_objects_to(report, result));
@@ -124,6 +138,7 @@ static int exit_status(const struct report *report)
 static int run_selection(struct run *run)
 {
 	run_workers(run);
+	save_results(run);
 	terminal_show_summary(&run->report);
 	if (run->options->write_expect && !run->output_error.len)
 		write_expectations(run);

@@ -13,7 +13,7 @@
 #include "syntax/words.h"
 
 #define SUFFIX ".drill"
-#define MAX_SCENARIOS 100000
+#define MAX_SCENARIOS 10000
 
 struct file {
 	char *real, *id;
@@ -79,7 +79,7 @@ static void add_file(struct files *files, const char *path)
 		files->failed = complain(true, "%s: %s", path,
 					 !real ? strerror(errno)
 					 : files->count == MAX_SCENARIOS
-						 ? "more than 100000 scenarios"
+						 ? "more than 10000 scenarios"
 						 : "a scenario's name may not hold a line break");
 		free(real);
 		return;

@@ -21,7 +21,8 @@ void ladder_print(struct text *out, const struct runner *runner, nsec_t origin)
 	static const char *const arrows[] = {
 		[TRACE_TO_DEVICE] = "---->",	[TRACE_FROM_DEVICE] = "<----",
 		[TRACE_CALL] = "    |  call",	[TRACE_RETURN] = "    |  done",
-		[TRACE_EVENT] = "    |  event", [TRACE_REMARK] = "    :",
+		[TRACE_EVENT] = "    |  event", [TRACE_LOG] = "    |  log",
+		[TRACE_REMARK] = "    :",
 	};
 	const struct trace *trace = &runner->session.tester.trace;
 

@@ -78,7 +78,8 @@ static void add_pair(struct text *call, const char *key, const struct value *val
 		value_print(call, value);
 }
 
-static bool add_arguments(struct runner *runner, const struct step *step, struct text *call)
+static bool add_arguments(struct runner *runner, const struct step *step, struct text *call,
+			  struct text *shown)
 {
 	struct value value;
 
@@ -87,6 +88,8 @@ static bool add_arguments(struct runner *runner, const struct step *step, struct
 				      key_find(step->call->arguments, term->field), &value))
 			return false;
 		add_pair(call, term->field, &value);
+		text_add(shown, " %s=", term->field);
+		value_print(shown, &value);
 	}
 	return true;
 }
@@ -114,7 +117,7 @@ static void add_fallbacks(const struct step *step, struct text *call, const stru
 }
 
 static bool compose(struct runner *runner, const struct step *step, struct run_conn *conn,
-		    struct text *call)
+		    struct text *call, struct text *shown)
 {
 	enum call_subject subject = step->call->subject;
 	int64_t *id = subject <= CALL_LISTENER ? &conn->listener : &conn->id;
@@ -131,7 +134,8 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 					     : "'call connect' or 'event connect_request'");
 	}
 	text_add(call, "%s id=%" PRId64, step->call->verb, *id);
-	if (!add_arguments(runner, step, call))
+	text_add(shown, "%s", step->call->name);
+	if (!add_arguments(runner, step, call, shown))
 		return false;
 
 	if (subject == CALL_NEW_LISTENER) {
@@ -197,17 +201,18 @@ bool run_call(struct runner *runner, const struct step *step)
 {
 	struct session *session = &runner->session;
 	struct run_conn *conn = runner_conn(runner, step);
-	struct text call = { 0 };
+	struct text call = { 0 }, shown = { 0 };
 	size_t tag = 0;
 
-	if (conn && compose(runner, step, conn, &call)) {
+	if (conn && compose(runner, step, conn, &call, &shown)) {
 		conn->last_stimulus = session_now(session);
 		conn->wire->last_use = ++session->tester.uses;
 		trace_add_text(&session->tester.trace, conn->last_stimulus, TRACE_CALL,
-			       conn->wire->index, text_str(&call));
+			       conn->wire->index, text_str(&shown));
 		tag = agent_client_call(&session->agent, "%s", text_str(&call));
 	}
 	text_free(&call);
+	text_free(&shown);
 	if (!tag || !step->background)
 		return tag && finish_call(runner, step, tag, conn->last_stimulus);
 	conn->background_tag = tag;

@@ -8,6 +8,7 @@
 #define SILENCE_LIMIT (30 * SEC)
 #define CALL_LIMIT (40 * SEC)
 #define FROZEN (5 * SEC)
+#define LOG_LINES_TRACED 200
 
 nsec_t session_now(struct session *session)
 {
@@ -52,8 +53,12 @@ static void on_report(void *owner, const struct line *line)
 	struct session *session = owner;
 	const char *text = line_value(line, "text");
 
-	if (!strcmp(line_verb(line), "log") && text)
+	if (!strcmp(line_verb(line), "log") && text) {
 		kernel_watch_line(&session->kernel, text);
+		if (session->log_lines++ < LOG_LINES_TRACED)
+			trace_add_text(&session->tester.trace, session->tester.host.now, TRACE_LOG,
+				       TRACE_NO_CONN, text);
+	}
 	if (!strcmp(line_verb(line), "event") && !session->tester.hung_up &&
 	    !crowd_take_event(session, line))
 		session->on_event(session->owner, line);

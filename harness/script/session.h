@@ -22,6 +22,7 @@ struct session {
 	struct kernel_watch kernel;
 	struct crowd crowd;
 	bool ipv6;
+	size_t log_lines;
 	int64_t next_id; /* for the agent */
 
 	/* Gets the events that are not the crowd's. */

@@ -14,6 +14,7 @@ enum trace_kind {
 	TRACE_CALL,
 	TRACE_RETURN,
 	TRACE_EVENT,
+	TRACE_LOG, /* a line of the device's kernel log */
 	TRACE_REMARK,
 };
 

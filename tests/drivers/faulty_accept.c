@@ -20,6 +20,7 @@ int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params)
 {
 	struct siw_cep *cep = id->provider_data;
 
+	pr_info("faulty_accept is at work\n");
 	if (asked_for(params, "wrong-reply"))
 		cep->mpa.hdr.params.bits |= MPA_RR_FLAG_REJECT;
 	if (asked_for(params, "leak"))

@@ -15,16 +15,17 @@ event connect_request
 call  accept private="{fault}"
 recv  MPA_REP reject=0
 event established
+quiet
 """
 
 # What the message says, and what the kept kernel log shows.
 CRASHES = {
-    "leak": ("1 from faulty_accept", None),
+    "leak": ("1 from faulty_accept", "faulty_accept is at work"),
     "write-after-free": ("Poison overwritten", "Allocated in faulty_accept"),
-    "panic": ("Kernel panic - not syncing: as the test asked", "faulty_accept"),
-    "warn": ("WARNING: CPU", "faulty_accept"),
-    "hang": ("blocked for more than", "faulty_accept"),
-    "spin": ("hang: the device has not answered", "faulty_accept"),
+    "panic": ("Kernel panic - not syncing: as the test asked", "faulty_accept+0x"),
+    "warn": ("WARNING: CPU", "faulty_accept+0x"),
+    "hang": ("blocked for more than", "faulty_accept+0x"),
+    "spin": ("hang: the device has not answered", "faulty_accept+0x"),
 }
 
 
@@ -46,9 +47,10 @@ def test_each_fault_of_a_broken_siw_gets_its_verdict_and_the_run_carries_on(dril
     }, run
     assert run.results["wrong-reply"]["rules"] == ["iwarp.responder.accept"]
     assert "expected reject=0, got 1" in run.results["wrong-reply"]["message"]
+    assert "log faulty_accept is at work" in run.file("after-leak", "trace").read_text()
     for fault, (message, logged) in CRASHES.items():
         assert message in run.results[fault]["message"]
-        assert logged is None or logged in run.file(fault, "log").read_text()
+        assert logged in run.file(fault, "log").read_text()
 
     unused = drill.command("run", "--target", "rxe", "--module", module)
     assert unused.status == 3 and "loads no module called siw" in unused.stderr, unused
@@ -57,8 +59,7 @@ def test_each_fault_of_a_broken_siw_gets_its_verdict_and_the_run_carries_on(dril
     foreign = drill.command("run", "--target", "siw", "--module", "old.ko")
     assert foreign.status == 3 and "was built for Linux 5.12" in foreign.stderr, foreign
 
-    drill.write("bad.ko", module.read_bytes().replace(b"iw_cm_id", b"iw_cm_xx")
-                .replace(b"ib_register_device", b"ib_register_nobody"))
+    drill.write("bad.ko", module.read_bytes().replace(b"ib_register_device", b"ib_register_nobody"))
     unloadable = drill.command("run", "--target", "siw", "--module", "bad.ko")
     assert unloadable.status == 3 and "module siw did not load" in unloadable.stderr, unloadable
     assert unloadable.results == {}

@@ -11,7 +11,7 @@ from scapy.contrib.roce import BTH
 from scapy.layers.inet import UDP
 from scapy.layers.inet6 import IPv6
 from scapy.layers.l2 import Ether
-from scapy.utils import rdpcap
+from scapy.utils import rdpcap, wrpcap
 
 from driver.program import SUITE
 
@@ -74,6 +74,26 @@ def test_tshark_reads_each_cm_field_as_it_was_given(drill, message):
 
     assert dict(zip(fields, (int(value, 0) for value in row))) == {
         name: value for name, (_, value) in fields.items()}
+
+
+def test_tshark_reads_class_port_info(drill):
+    """It knows the attribute only in the performance class, where it lies 40 bytes further on."""
+    fields = {"info_base_version": "baseversion", "info_class_version": "classversion",
+              "capabilities": "capabilitymask", "response_time": "resptimevalue"}
+    for part in "redirect", "trap":
+        fields |= {f"{part}_{ours}": part + theirs for ours, theirs in dict(
+            sl="sl", traffic_class="tc", flow_label="fl", lid="lid", pkey="pkey", qpn="qp",
+            qkey="qkey").items()}
+    values = [1 + index % 15 for index in range(len(fields))]
+    (frame,) = roce_frames(drill.play("send CLASS_PORT_INFO class=4 method=get_resp " + " ".join(
+        f"{name}={value}" for name, value in zip(fields, values))))
+    moved = drill.directory / "moved.pcap"
+    wrpcap(str(moved), Ether(frame[:-236] + bytes(40) + frame[-236:-40]))
+
+    (row,) = tshark(moved, "infiniband",
+                    *(f"infiniband.classportinfo.{theirs}" for theirs in fields.values()))
+
+    assert [int(value, 0) for value in row] == values
 
 
 def test_tshark_reads_a_request_and_follows_markers(drill):
