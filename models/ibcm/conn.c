@@ -6,6 +6,8 @@
 #define RATE_10_GBPS 3
 #define DEFAULT_SERVICE_TIMEOUT 24
 #define DREQ_TID_MARK ((uint64_t)1 << 32)
+#define LAP_TID_MARK ((uint64_t)1 << 48)
+#define REDIRECT_GID_OFFSET 8 /* within ClassPortInfo */
 
 enum holder {
 	SENDER,
@@ -17,6 +19,7 @@ enum holder {
 #define RECEIVERS(member) RECEIVER, offsetof(struct ibcm_side, member)
 #define SHARED(member) BOTH, offsetof(struct ibcm_conn, member)
 #define ONLY(type) BIT(WIRE_##type)
+#define PATH_MADS (ONLY(LAP) | ONLY(APR))
 
 /* Each field that mirrors a member. Order matters: the service id decides on the IP CM header. */
 static const struct mirror {
@@ -26,7 +29,9 @@ static const struct mirror {
 	uint32_t taught_by; /* the messages that set the member; the rest only repeat it */
 	uint32_t only_in;
 } mirrors[] = {
-	{ F_MAD_TID, SHARED(tid), ONLY(REQ), ~(ONLY(DREQ) | ONLY(DREP)) },
+	{ F_MAD_TID, SHARED(tid), ONLY(REQ) | ONLY(SIDR_REQ),
+	  ~(ONLY(DREQ) | ONLY(DREP) | PATH_MADS) },
+	{ F_MAD_TID, SHARED(lap_tid), ONLY(LAP), PATH_MADS },
 	{ F_MAD_TID, SENDERS(dreq_tid), ONLY(DREQ), ONLY(DREQ) },
 	{ F_MAD_TID, RECEIVERS(dreq_tid), 0, ONLY(DREP) },
 	{ F_LOCAL_ID, SENDERS(id), ONLY(REQ) | ONLY(REP), 0 },
@@ -43,6 +48,8 @@ static const struct mirror {
 	{ F_REQ_RNR_RETRY_COUNT, SENDERS(rnr_retry_count), ONLY(REQ), 0 },
 	{ F_REQ_FLOW_CONTROL, SENDERS(flow_control), ONLY(REQ), 0 },
 	{ F_REQ_TRANSPORT, SHARED(transport), ONLY(REQ), 0 },
+	{ F_REQ_PKEY, SHARED(pkey), ONLY(REQ), 0 },
+	{ F_REQ_MTU, SHARED(mtu), ONLY(REQ), 0 },
 	{ F_REQ_RETRY_COUNT, SHARED(retry_count), ONLY(REQ), 0 },
 	{ F_REQ_MAX_CM_RETRIES, SHARED(max_cm_retries), ONLY(REQ), 0 },
 	{ F_REQ_ACK_TIMEOUT, SHARED(ack_timeout), ONLY(REQ), 0 },
@@ -64,11 +71,15 @@ static const struct mirror {
 	{ F_DREQ_REMOTE_QPN, RECEIVERS(qpn), 0, 0 },
 	{ F_LAP_REMOTE_QPN, RECEIVERS(qpn), 0, 0 },
 	{ F_LAP_REMOTE_CM_TIMEOUT, RECEIVERS(cm_timeout), 0, 0 },
+	{ F_LAP_ALT_ACK_TIMEOUT, SHARED(ack_timeout), 0, 0 },
 	{ F_LAP_ALT_LOCAL_GID, SENDERS(gid), 0, 0 },
 	{ F_LAP_ALT_REMOTE_GID, RECEIVERS(gid), 0, 0 },
 
-	{ F_SIDR_REQUEST_ID, SENDERS(id), 0, ONLY(SIDR_REQ) },
-	{ F_SIDR_REQ_SERVICE_ID, SHARED(service_id), 0, 0 },
+	{ F_SIDR_REQUEST_ID, SENDERS(id), ONLY(SIDR_REQ), ONLY(SIDR_REQ) },
+	{ F_SIDR_REQUEST_ID, RECEIVERS(id), 0, ONLY(SIDR_REP) },
+	{ F_SIDR_REQ_SERVICE_ID, SHARED(service_id), ONLY(SIDR_REQ), 0 },
+	{ F_SIDR_REP_SERVICE_ID, SHARED(service_id), 0, 0 },
+	{ F_SIDR_REP_QPN, SENDERS(qpn), 0, 0 },
 	{ F_SIDR_REQ_SOURCE_PORT, SENDERS(port), 0, 0 },
 	{ F_SIDR_REQ_SOURCE_IP, SENDERS(gid), 0, 0 },
 	{ F_SIDR_REQ_DESTINATION_IP, RECEIVERS(gid), 0, 0 },
@@ -91,6 +102,9 @@ void ibcm_conn_init(struct ibcm_conn *conn, uint32_t id, uint64_t guid)
 			  .dreq_tid = DREQ_TID_MARK | id },
 		.peer = { .cm_timeout = 20 },
 		.tid = id,
+		.lap_tid = LAP_TID_MARK | id,
+		.pkey = wire_field(F_REQ_PKEY)->initial,
+		.mtu = wire_field(F_REQ_MTU)->initial,
 		.max_cm_retries = 15,
 		.retry_count = 7,
 		.ack_timeout = 17,
@@ -134,6 +148,11 @@ static void fill_rest(const struct ibcm_conn *conn, struct wire_msg *msg)
 		wire_set(msg, F_REQ_REMOTE_LID, PERMISSIVE_LID);
 		wire_set(msg, F_REQ_HOP_LIMIT, HOP_LIMIT);
 		wire_set(msg, F_REQ_RATE, RATE_10_GBPS);
+		wire_set(msg, F_REQ_EXTENDED_TRANSPORT, conn->transport == IBCM_XRC);
+	} else if (msg->type == WIRE_REP && conn->transport == IBCM_XRC) {
+		/* XRC names its target QP in the field for an EE context. */
+		wire_set(msg, F_REP_QPN, 0);
+		wire_set(msg, F_REP_EECN, conn->self.qpn);
 	} else if (msg->type == WIRE_MRA) {
 		wire_set(msg, F_MRA_MESSAGE, conn->active ? IBCM_ABOUT_REP : IBCM_ABOUT_REQ);
 		wire_set(msg, F_MRA_SERVICE_TIMEOUT, DEFAULT_SERVICE_TIMEOUT);
@@ -172,10 +191,12 @@ void ibcm_conn_learn(struct ibcm_conn *conn, const struct wire_msg *msg, bool se
 		else
 			*(uint64_t *)member = wire_get(msg, mirror->field);
 	}
-	if (msg->type == WIRE_REQ)
+	if (msg->type == WIRE_REQ || msg->type == WIRE_SIDR_REQ)
 		conn->active = sent;
 	if (msg->type == WIRE_REP)
 		conn->replied = true;
+	if (msg->type == WIRE_REP && conn->transport == IBCM_XRC)
+		(sent ? &conn->self : &conn->peer)->qpn = wire_get(msg, F_REP_EECN);
 }
 
 void ibcm_conn_set_reason(const struct ibcm_conn *conn, struct wire_msg *rej, uint64_t reason)
@@ -189,10 +210,23 @@ void ibcm_conn_set_reason(const struct ibcm_conn *conn, struct wire_msg *rej, ui
 	wire_set(rej, F_REJ_ARI_GUID, timeout ? conn->self.guid : 0);
 }
 
+bool ibcm_rej_redirect(const struct wire_msg *rej, struct ip_addr *gid)
+{
+	uint64_t reason = wire_get(rej, F_REJ_REASON);
+	size_t offset = reason == IBCM_REJ_CM_REDIRECT ? REDIRECT_GID_OFFSET : 0, len;
+	const uint8_t *ari = wire_get_bytes(rej, F_REJ_ARI, &len);
+
+	if ((reason != IBCM_REJ_CM_REDIRECT && reason != IBCM_REJ_PORT_REDIRECT) ||
+	    LESSER(len, wire_get(rej, F_REJ_ARI_LENGTH)) < offset + sizeof(gid->bytes))
+		return false;
+	memcpy(gid->bytes, ari + offset, sizeof(gid->bytes));
+	return true;
+}
+
 nsec_t ibcm_conn_retry_interval(const struct ibcm_conn *conn, enum wire_type type)
 {
 	/* The ACK timeout stands in for twice the packet lifetime, which no message carries. */
-	if (type == WIRE_REQ)
+	if (type == WIRE_REQ || type == WIRE_LAP || type == WIRE_SIDR_REQ)
 		return ibcm_time(conn->peer.cm_timeout) + ibcm_time(conn->ack_timeout);
 	return ibcm_time(conn->active ? conn->self.cm_timeout : conn->peer.cm_timeout);
 }

@@ -13,14 +13,31 @@ enum ibcm_reason {
 	IBCM_REJ_BAD_SERVICE_ID = 8,
 	IBCM_REJ_BAD_TRANSPORT = 9,
 	IBCM_REJ_STALE = 10,
+	IBCM_REJ_CM_REDIRECT = 24,
+	IBCM_REJ_PORT_REDIRECT = 25,
 	IBCM_REJ_CONSUMER = 28,
+	IBCM_REJ_BAD_CLASS_VERSION = 31,
+};
+
+enum ibcm_sidr_status {
+	IBCM_SIDR_VALID = 0,
+	IBCM_SIDR_NO_SERVICE = 1,
+	IBCM_SIDR_REJECTED = 2,
+	IBCM_SIDR_BAD_CLASS_VERSION = 5,
+};
+
+enum ibcm_transport {
+	IBCM_RC,
+	IBCM_UC,
+	IBCM_RD,
+	IBCM_XRC, /* "extended", of which XRC is the only kind */
 };
 
 /* The message that a REJ or MRA is about. */
 enum ibcm_subject {
 	IBCM_ABOUT_REQ,
 	IBCM_ABOUT_REP,
-	IBCM_ABOUT_OTHER,
+	IBCM_ABOUT_OTHER, /* in an MRA, the LAP */
 };
 
 /* All are of one width, so that a table can name any of them. */
@@ -38,6 +55,7 @@ struct ibcm_conn {
 	bool active;
 	bool replied; /* a REP has passed */
 	struct ibcm_side self, peer;
+	uint64_t lap_tid, pkey, mtu;
 	uint64_t tid, service_id, transport, max_cm_retries, retry_count, ack_timeout;
 };
 
@@ -64,6 +82,9 @@ void ibcm_conn_learn(struct ibcm_conn *conn, const struct wire_msg *msg, bool se
 /* Sets a REJ's reason, and the additional information that goes with it. */
 void ibcm_conn_set_reason(const struct ibcm_conn *conn, struct wire_msg *rej, uint64_t reason);
 
-/* How long to wait for the answer to a REQ, REP or DREQ. */
+/* Where a REJ sends its receiver instead. Returns false if it is no redirect. */
+bool ibcm_rej_redirect(const struct wire_msg *rej, struct ip_addr *gid);
+
+/* How long to wait for the answer to a message of @type. */
 nsec_t ibcm_conn_retry_interval(const struct ibcm_conn *conn, enum wire_type type);
 nsec_t ibcm_conn_time_wait(const struct ibcm_conn *conn);

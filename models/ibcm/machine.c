@@ -8,19 +8,19 @@
 
 static const struct {
 	enum wire_type type;
-	enum ibcm_reason reason;
-} outputs[] = {
-	[IBCM_SEND_REQ] = { .type = WIRE_REQ },
-	[IBCM_SEND_REP] = { .type = WIRE_REP },
-	[IBCM_SEND_RTU] = { .type = WIRE_RTU },
-	[IBCM_SEND_MRA] = { .type = WIRE_MRA },
+	unsigned int code; /* a REJ's reason, or a SIDR_REP's status */
+} own_messages[] = {
 	[IBCM_SEND_DREQ] = { .type = WIRE_DREQ },
 	[IBCM_SEND_DREP] = { .type = WIRE_DREP },
-	[IBCM_SEND_REJ] = { WIRE_REJ, IBCM_REJ_CONSUMER },
+	[IBCM_SEND_REJ_CONSUMER] = { WIRE_REJ, IBCM_REJ_CONSUMER },
 	[IBCM_SEND_REJ_TIMEOUT] = { WIRE_REJ, IBCM_REJ_TIMEOUT },
 	[IBCM_SEND_REJ_STALE] = { WIRE_REJ, IBCM_REJ_STALE },
 	[IBCM_SEND_REJ_NO_SERVICE] = { WIRE_REJ, IBCM_REJ_BAD_SERVICE_ID },
 	[IBCM_SEND_REJ_NO_ID] = { WIRE_REJ, IBCM_REJ_BAD_COMM_ID },
+	[IBCM_SEND_REJ_VERSION] = { WIRE_REJ, IBCM_REJ_BAD_CLASS_VERSION },
+	[IBCM_SEND_SIDR_NO_SERVICE] = { WIRE_SIDR_REP, IBCM_SIDR_NO_SERVICE },
+	[IBCM_SEND_SIDR_REJECTED] = { WIRE_SIDR_REP, IBCM_SIDR_REJECTED },
+	[IBCM_SEND_SIDR_VERSION] = { WIRE_SIDR_REP, IBCM_SIDR_BAD_CLASS_VERSION },
 };
 
 struct ibcm_id *ibcm_create_id(struct ibcm *cm, void *owner)
@@ -34,77 +34,107 @@ struct ibcm_id *ibcm_create_id(struct ibcm *cm, void *owner)
 	return id;
 }
 
-int ibcm_listen(struct ibcm_id *id, uint64_t service_id)
+static void learn(struct ibcm_id *id, const struct wire_msg *msg, bool sent)
 {
-	if (id->state != IBCM_IDLE)
-		return -EINVAL;
-	for (const struct ibcm_id *other = id->cm->ids; other; other = other->next)
-		if (other->state == IBCM_LISTEN && other->conn.service_id == service_id)
-			return -EADDRINUSE;
-	id->conn.service_id = service_id;
-	id->state = IBCM_LISTEN;
-	return 0;
+	ibcm_conn_learn(&id->conn, msg, sent);
+	if (msg->type == WIRE_REQ) {
+		id->primary = ibcm_path_read(msg, false, sent);
+		id->alternate = ibcm_path_read(msg, true, sent);
+	} else if (msg->type == WIRE_REP && wire_get(msg, F_REP_FAILOVER)) {
+		id->alternate = (struct ibcm_path){ 0 };
+	} else if (msg->type == WIRE_LAP) {
+		id->proposed = ibcm_path_read(msg, true, sent);
+	} else if (msg->type == WIRE_APR && !wire_get(msg, F_APR_STATUS)) {
+		id->alternate = id->proposed;
+	}
 }
 
-static int compose(struct ibcm_id *id, enum ibcm_output output, const struct ibcm_extras *extras)
+static void recall(const struct ibcm_kept *kept, struct wire_msg *msg)
 {
+	wire_init(msg, kept->type);
+	memcpy(msg->data, kept->mad, WIRE_MAD_SIZE);
+}
+
+static void compose(const struct ibcm_id *id, enum ibcm_output output, struct wire_msg *msg)
+{
+	ibcm_draft(id, own_messages[output].type, msg);
+	if (msg->type == WIRE_REJ) {
+		ibcm_conn_set_reason(&id->conn, msg, own_messages[output].code);
+	} else if (msg->type == WIRE_SIDR_REP) {
+		wire_set(msg, F_SIDR_REP_STATUS, own_messages[output].code);
+		wire_set(msg, F_SIDR_REP_QPN, 0);
+	} else if (msg->type == WIRE_DREP && id->answer.type == WIRE_DREP) {
+		/* With the consumer's private data, for whichever DREQ came last. */
+		recall(&id->answer, msg);
+		wire_set(msg, F_MAD_TID, id->conn.peer.dreq_tid);
+	}
+}
+
+static void emit(struct ibcm_id *id, const struct ibcm_transition *row,
+		 const struct wire_msg *given)
+{
+	bool is_request = row->timer == IBCM_TIMER_START || row->output == IBCM_SEND_REQUEST_AGAIN;
+	struct ibcm_kept *kept = is_request ? &id->request : &id->answer;
 	struct wire_msg msg;
 
-	ibcm_conn_fill(&id->conn, outputs[output].type, &msg);
-	if (msg.type == WIRE_REJ)
-		ibcm_conn_set_reason(&id->conn, &msg,
-				     extras && extras->reason ? extras->reason
-							      : outputs[output].reason);
-	if (extras && wire_set_private(&msg, extras->private_data, extras->private_len))
-		return -EMSGSIZE;
-	ibcm_conn_learn(&id->conn, &msg, true);
-	id->last_sent = msg;
-	return 0;
+	if (row->output == IBCM_SEND_REQUEST_AGAIN || row->output == IBCM_SEND_ANSWER_AGAIN) {
+		recall(kept, &msg);
+	} else {
+		if (row->output == IBCM_SEND_GIVEN)
+			msg = *given;
+		else
+			compose(id, row->output, &msg);
+		learn(id, &msg, true);
+		kept->type = msg.type;
+		memcpy(kept->mad, msg.data, WIRE_MAD_SIZE);
+	}
+	id->cm->send(id->cm->link, &id->conn.peer.gid, &msg);
+}
+
+static nsec_t duration(const struct ibcm_id *id, enum ibcm_timer action,
+		       const struct wire_msg *cause)
+{
+	const struct ibcm_conn *conn = &id->conn;
+	nsec_t round_trip = ibcm_time(conn->ack_timeout);
+
+	switch (action) {
+	case IBCM_TIMER_SERVICE:
+		return ibcm_time(wire_get(cause, F_MRA_SERVICE_TIMEOUT)) + round_trip / 2;
+	case IBCM_TIMER_TIME_WAIT:
+		return ibcm_conn_time_wait(conn);
+	case IBCM_TIMER_LINGER:
+		return (nsec_t)(1 + conn->max_cm_retries) *
+		       (ibcm_time(conn->self.cm_timeout) + round_trip);
+	default:
+		return ibcm_conn_retry_interval(conn, id->request.type);
+	}
 }
 
 static void set_timer(struct ibcm_id *id, enum ibcm_timer action, const struct wire_msg *cause)
 {
-	nsec_t now = *id->cm->now;
-
-	switch (action) {
-	case IBCM_TIMER_KEEP:
-		break;
-	case IBCM_TIMER_STOP:
-		id->timer = NEVER;
-		break;
-	case IBCM_TIMER_START:
-	case IBCM_TIMER_RETRY:
-		id->retries_left =
-			action == IBCM_TIMER_START ? id->conn.max_cm_retries : id->retries_left - 1;
-		id->timer = now + ibcm_conn_retry_interval(&id->conn, id->last_sent.type);
-		break;
-	case IBCM_TIMER_SERVICE:
-		id->timer = now + ibcm_time(wire_get(cause, F_MRA_SERVICE_TIMEOUT)) +
-			    ibcm_time(id->conn.ack_timeout) / 2;
-		break;
-	case IBCM_TIMER_TIME_WAIT:
+	if (action == IBCM_TIMER_KEEP)
+		return;
+	id->timer = action == IBCM_TIMER_STOP ? NEVER : *id->cm->now + duration(id, action, cause);
+	if (action == IBCM_TIMER_START)
+		id->retries_left = id->conn.max_cm_retries;
+	else if (action == IBCM_TIMER_RETRY)
+		id->retries_left--;
+	else if (action != IBCM_TIMER_SERVICE)
 		id->retries_left = 0;
-		id->timer = now + ibcm_conn_time_wait(&id->conn);
-		break;
-	}
 }
 
-int ibcm_step(struct ibcm_id *id, enum ibcm_input input, const struct wire_msg *cause,
-	      const struct ibcm_extras *extras)
+int ibcm_step(struct ibcm_id *id, enum ibcm_input input, const struct wire_msg *msg)
 {
 	const struct ibcm_transition *row = ibcm_transition_find(id->state, input);
-	struct ibcm *cm = id->cm;
+	const struct wire_msg *cause = input > IBCM_DO_ABORT ? msg : NULL;
 
 	if (!row)
 		return -EINVAL;
-	/* A repeated REQ or REP must not change what was agreed. */
+	/* A repeated request must not change what was agreed. */
 	if (cause && (row->next != IBCM_SAME_STATE || cause->type == WIRE_DREQ))
-		ibcm_conn_learn(&id->conn, cause, false);
-	if (row->output != IBCM_SEND_NOTHING) {
-		if (row->output != IBCM_SEND_LAST_AGAIN && compose(id, row->output, extras))
-			return -EMSGSIZE;
-		cm->send(cm->link, &id->conn.peer.gid, &id->last_sent);
-	}
+		learn(id, cause, false);
+	if (row->output != IBCM_SEND_NOTHING)
+		emit(id, row, msg);
 	set_timer(id, row->timer, cause);
 	if (row->next != IBCM_SAME_STATE)
 		id->state = row->next;
@@ -112,24 +142,19 @@ int ibcm_step(struct ibcm_id *id, enum ibcm_input input, const struct wire_msg *
 	if (row->event == IBCM_NO_EVENT)
 		return 0;
 	if (id->owner)
-		cm->on_event(id, row->event, cause);
+		id->cm->on_event(id, row->event, cause);
 	else
-		ibcm_step(id, IBCM_DO_ABORT, NULL, NULL);
+		ibcm_step(id, IBCM_DO_ABORT, NULL);
 	return 0;
-}
-
-int ibcm_call(struct ibcm_id *id, enum ibcm_input call, const struct ibcm_extras *extras)
-{
-	return ibcm_step(id, call, NULL, extras);
 }
 
 void ibcm_destroy_id(struct ibcm_id *id)
 {
 	id->owner = NULL;
-	ibcm_step(id, IBCM_DO_ABORT, NULL, NULL);
+	ibcm_step(id, IBCM_DO_ABORT, NULL);
 }
 
-static bool is_spent(const struct ibcm_id *id)
+static bool is_finished(const struct ibcm_id *id)
 {
 	return !id->owner && id->state == IBCM_IDLE;
 }
@@ -139,7 +164,7 @@ nsec_t ibcm_deadline(const struct ibcm *cm)
 	nsec_t deadline = NEVER;
 
 	for (const struct ibcm_id *id = cm->ids; id; id = id->next)
-		deadline = LESSER(deadline, is_spent(id) ? *cm->now : id->timer);
+		deadline = LESSER(deadline, is_finished(id) ? *cm->now : id->timer);
 	return deadline;
 }
 
@@ -156,10 +181,9 @@ void ibcm_tick(struct ibcm *cm)
 {
 	for (struct ibcm_id *id = cm->ids; id; id = id->next)
 		if (id->timer <= *cm->now)
-			ibcm_step(id, id->retries_left ? IBCM_TIMEOUT : IBCM_LAST_TIMEOUT, NULL,
-				  NULL);
+			ibcm_step(id, id->retries_left ? IBCM_TIMEOUT : IBCM_LAST_TIMEOUT, NULL);
 	for (struct ibcm_id **link = &cm->ids; *link;)
-		if (is_spent(*link))
+		if (is_finished(*link))
 			unlink_and_free(cm, link);
 		else
 			link = &(*link)->next;

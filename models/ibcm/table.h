@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-/* The InfiniBand CM's connection state machine, as data. */
+/* The InfiniBand CM's state machine, as data. */
 
 #include "rules/rules.h"
 
@@ -17,28 +17,48 @@ enum ibcm_state {
 	IBCM_REP_SENT,
 	IBCM_MRA_REP_RCVD,
 	IBCM_ESTABLISHED,
+	IBCM_LAP_SENT,
+	IBCM_MRA_LAP_RCVD,
+	IBCM_LAP_RCVD,
+	IBCM_MRA_LAP_SENT,
 	IBCM_DREQ_SENT,
 	IBCM_DREQ_RCVD,
 	IBCM_TIME_WAIT,
+	IBCM_REJ_SENT,
+	IBCM_SIDR_SENT,
+	IBCM_SIDR_RCVD,
+	IBCM_SIDR_ANSWERED,
 	IBCM_SAME_STATE, /* as a next state only */
 };
 
+#define IBCM_STATES(first, last) (2 * BIT(IBCM_##last) - BIT(IBCM_##first))
+#define IBCM_CONNECTED_STATES IBCM_STATES(ESTABLISHED, MRA_LAP_SENT)
+
 enum ibcm_input {
-	/* From the consumer */
-	IBCM_DO_CONNECT,
-	IBCM_DO_ACCEPT,
-	IBCM_DO_REJECT,
-	IBCM_DO_DELAY,
+	/* From the consumer; the first eleven in the order of enum wire_type */
+	IBCM_DO_REQ,
+	IBCM_DO_MRA,
+	IBCM_DO_REJ,
+	IBCM_DO_REP,
+	IBCM_DO_RTU,
+	IBCM_DO_DREQ,
+	IBCM_DO_DREP,
+	IBCM_DO_SIDR_REQ,
+	IBCM_DO_SIDR_REP,
+	IBCM_DO_LAP,
+	IBCM_DO_APR,
 	IBCM_DO_NOTIFY,
-	IBCM_DO_DISCONNECT,
 	IBCM_DO_ABORT,
 	/* From the peer */
 	IBCM_GOT_NEW_REQ,
 	IBCM_GOT_SAME_REQ,
 	IBCM_GOT_STALE_REQ, /* its QP is already connected */
 	IBCM_GOT_UNSERVED_REQ,
+	IBCM_GOT_FOREIGN_REQ, /* of another class version */
+	IBCM_GOT_WINNING_REQ, /* peer-to-peer, from the side that stays active */
 	IBCM_GOT_MRA_OF_REQ,
 	IBCM_GOT_MRA_OF_REP,
+	IBCM_GOT_MRA_OF_LAP,
 	IBCM_GOT_REJ,
 	IBCM_GOT_REJ_AS_STALE,
 	IBCM_GOT_REP,
@@ -46,6 +66,14 @@ enum ibcm_input {
 	IBCM_GOT_RTU,
 	IBCM_GOT_DREQ,
 	IBCM_GOT_DREP,
+	IBCM_GOT_NEW_LAP,
+	IBCM_GOT_SAME_LAP,
+	IBCM_GOT_APR,
+	IBCM_GOT_NEW_SIDR_REQ,
+	IBCM_GOT_SAME_SIDR_REQ,
+	IBCM_GOT_UNSERVED_SIDR_REQ,
+	IBCM_GOT_FOREIGN_SIDR_REQ,
+	IBCM_GOT_SIDR_REP,
 	IBCM_PEER_QP_REUSED, /* another connection's REQ or REP named this one's peer */
 	/* From the timer */
 	IBCM_TIMEOUT,
@@ -55,18 +83,21 @@ enum ibcm_input {
 
 enum ibcm_output {
 	IBCM_SEND_NOTHING,
-	IBCM_SEND_REQ,
-	IBCM_SEND_REP,
-	IBCM_SEND_RTU,
-	IBCM_SEND_MRA,
+	IBCM_SEND_GIVEN,	 /* the consumer's message */
+	IBCM_SEND_REQUEST_AGAIN, /* the message that the timer is running for */
+	IBCM_SEND_ANSWER_AGAIN,	 /* the last message that needed no answer */
+	/* The CM's own */
 	IBCM_SEND_DREQ,
 	IBCM_SEND_DREP,
-	IBCM_SEND_REJ, /* with the consumer's reason */
+	IBCM_SEND_REJ_CONSUMER,
 	IBCM_SEND_REJ_TIMEOUT,
 	IBCM_SEND_REJ_STALE,
 	IBCM_SEND_REJ_NO_SERVICE,
 	IBCM_SEND_REJ_NO_ID,
-	IBCM_SEND_LAST_AGAIN,
+	IBCM_SEND_REJ_VERSION,
+	IBCM_SEND_SIDR_NO_SERVICE,
+	IBCM_SEND_SIDR_REJECTED,
+	IBCM_SEND_SIDR_VERSION,
 };
 
 enum ibcm_timer {
@@ -76,20 +107,31 @@ enum ibcm_timer {
 	IBCM_TIMER_RETRY,
 	IBCM_TIMER_SERVICE, /* for as long as the MRA asks */
 	IBCM_TIMER_TIME_WAIT,
+	IBCM_TIMER_LINGER, /* for as long as the peer may repeat its request */
 };
 
+/* Numbered as libibcm numbers them. */
 enum ibcm_event {
-	IBCM_NO_EVENT,
-	IBCM_ON_REQ,
-	IBCM_ON_REP,
-	IBCM_ON_MRA,
-	IBCM_ON_REJ,
-	IBCM_ON_ESTABLISHED,
-	IBCM_ON_DREQ,
-	IBCM_ON_DREP,
-	IBCM_ON_SETUP_TIMEOUT,
-	IBCM_ON_DREQ_TIMEOUT,
-	IBCM_ON_TIME_WAIT_EXIT,
+	IBCM_NO_EVENT = -1,
+	IBCM_REQ_ERROR,
+	IBCM_REQ_RECEIVED,
+	IBCM_REP_ERROR,
+	IBCM_REP_RECEIVED,
+	IBCM_RTU_RECEIVED,
+	IBCM_USER_ESTABLISHED,
+	IBCM_DREQ_ERROR,
+	IBCM_DREQ_RECEIVED,
+	IBCM_DREP_RECEIVED,
+	IBCM_TIMEWAIT_EXIT,
+	IBCM_MRA_RECEIVED,
+	IBCM_REJ_RECEIVED,
+	IBCM_LAP_ERROR,
+	IBCM_LAP_RECEIVED,
+	IBCM_APR_RECEIVED,
+	IBCM_SIDR_REQ_ERROR,
+	IBCM_SIDR_REQ_RECEIVED,
+	IBCM_SIDR_REP_RECEIVED,
+	IBCM_EVENT_COUNT,
 };
 
 struct ibcm_transition {
@@ -99,7 +141,7 @@ struct ibcm_transition {
 	enum ibcm_timer timer;
 	enum ibcm_event event;
 	enum ibcm_state next;
-	enum rule_id rule; /* none where implementations differ and no source decides */
+	enum rule_id rule; /* none where no rule speaks of the row */
 };
 
 /*

@@ -4,22 +4,36 @@
 
 #include "rdmacm/transport.h"
 
-#define TRANSPORT_RC 0
+#define APR_UNSUPPORTED 2 /* rdma_cm has no alternate paths */
+
+/* The CM's calls that take a message, by its type. */
+static int (*const senders[])(struct ibcm_id *id, const struct wire_msg *msg) = {
+	[WIRE_MRA] = ibcm_send_mra, [WIRE_REJ] = ibcm_send_rej,	  [WIRE_REP] = ibcm_send_rep,
+	[WIRE_RTU] = ibcm_send_rtu, [WIRE_DREQ] = ibcm_send_dreq, [WIRE_DREP] = ibcm_send_drep,
+};
+
+/* Sends the CM's own draft, with the private data of @params unless that is null. */
+static int send_draft(struct ibcm_id *ib, enum wire_type type, const struct rdmacm_params *params)
+{
+	struct wire_msg msg;
+
+	ibcm_draft(ib, type, &msg);
+	if (params && wire_set_private(&msg, params->data, params->len))
+		return -EINVAL;
+	return type == WIRE_REQ ? ibcm_send_req(ib, &msg, false) : senders[type](ib, &msg);
+}
 
 static void connect_qp(struct rdmacm_id *id)
 {
-	const struct ibcm_conn *conn = &id->ib->conn;
+	struct ibcm_qp_attributes receiving, sending;
 
-	/* A starting PSN is the first that the message's receiver will send. */
-	id->ib_qp = (struct qp_attributes){
-		.state = QP_RTS,
-		.number = conn->self.qpn,
-		.peer_number = conn->peer.qpn,
-		.send_psn = conn->peer.psn,
-		.receive_psn = conn->self.psn,
-		.ird = conn->active ? conn->peer.initiator_depth : conn->self.responder_resources,
-		.ord = LESSER(conn->self.initiator_depth, conn->peer.responder_resources),
-	};
+	if (ibcm_qp_attributes(id->ib, QP_RTR, &receiving) ||
+	    ibcm_qp_attributes(id->ib, QP_RTS, &sending))
+		return;
+	id->ib_qp = receiving.qp;
+	id->ib_qp.state = QP_RTS;
+	id->ib_qp.send_psn = sending.qp.send_psn;
+	id->ib_qp.ord = sending.qp.ord;
 }
 
 static struct rdmacm_event *raise_from(struct rdmacm_id *id, enum rdmacm_event_type type,
@@ -47,7 +61,7 @@ static enum ibcm_reason vet_request(const struct rdmacm_id *listener, const stru
 {
 	const struct net_identity *self = &listener->cm->host->self;
 
-	if (wire_get(req, F_REQ_TRANSPORT) != TRANSPORT_RC)
+	if (wire_get(req, F_REQ_TRANSPORT) != IBCM_RC)
 		return IBCM_REJ_BAD_TRANSPORT;
 	if (!wire_is_legal(req, F_REQ_IP_CM_VERSION) ||
 	    wire_get(req, F_REQ_IP_VERSION) != (ip_addr_is_v4(&wanted->addr) ? 4 : 6) ||
@@ -62,10 +76,13 @@ static void on_req(struct ibcm_id *ib, const struct wire_msg *req)
 	struct rdmacm_id *listener = ib->owner, *id;
 	struct ip_endpoint local = { wire_get_address(req, F_REQ_DESTINATION_IP),
 				     wire_get(req, F_REQ_PORT) };
-	struct ibcm_extras refusal = { .reason = vet_request(listener, req, &local) };
+	enum ibcm_reason reason = vet_request(listener, req, &local);
+	struct wire_msg rej;
 
-	if (refusal.reason) {
-		ibcm_call(ib, IBCM_DO_REJECT, &refusal);
+	if (reason) {
+		ibcm_draft(ib, WIRE_REJ, &rej);
+		ibcm_conn_set_reason(&ib->conn, &rej, reason);
+		ibcm_send_rej(ib, &rej);
 		ibcm_destroy_id(ib);
 		return;
 	}
@@ -84,7 +101,7 @@ static void on_rep(struct rdmacm_id *id, const struct wire_msg *rep)
 {
 	if (id->has_qp) {
 		connect_qp(id);
-		ibcm_call(id->ib, IBCM_DO_ACCEPT, NULL);
+		send_draft(id->ib, WIRE_RTU, NULL);
 	} else {
 		plan_mra(id);
 	}
@@ -100,42 +117,59 @@ static void end_with(struct rdmacm_id *id, enum rdmacm_event_type type, int stat
 		id->ib_qp.state = QP_ERROR;
 }
 
+static void refuse_path(struct ibcm_id *ib)
+{
+	struct wire_msg apr;
+
+	ibcm_draft(ib, WIRE_APR, &apr);
+	wire_set(&apr, F_APR_STATUS, APR_UNSUPPORTED);
+	ibcm_send_apr(ib, &apr);
+}
+
 static void on_event(struct ibcm_id *ib, enum ibcm_event event, const struct wire_msg *cause)
 {
 	struct rdmacm_id *id = ib->owner;
 
 	switch (event) {
-	case IBCM_ON_REQ:
+	case IBCM_REQ_RECEIVED:
 		on_req(ib, cause);
 		break;
-	case IBCM_ON_REP:
+	case IBCM_REP_RECEIVED:
 		on_rep(id, cause);
 		break;
-	case IBCM_ON_ESTABLISHED:
+	case IBCM_RTU_RECEIVED:
+	case IBCM_USER_ESTABLISHED:
 		rdmacm_raise(id, RDMACM_ESTABLISHED, NULL, 0);
 		break;
-	case IBCM_ON_REJ:
-		if (cause->type == WIRE_REJ)
-			end_with(id, RDMACM_REJECTED, (int)wire_get(cause, F_REJ_REASON), cause);
-		else
-			end_with(id, RDMACM_REJECTED, IBCM_REJ_STALE, NULL);
+	case IBCM_REJ_RECEIVED:
+		end_with(id, RDMACM_REJECTED, (int)wire_get(cause, F_REJ_REASON), cause);
 		break;
-	case IBCM_ON_SETUP_TIMEOUT:
-		end_with(id, RDMACM_UNREACHABLE, -ETIMEDOUT, NULL);
+	case IBCM_REQ_ERROR:
+	case IBCM_REP_ERROR:
+		/* Only a stale REP is an error with a cause. */
+		end_with(id, cause ? RDMACM_CONNECT_ERROR : RDMACM_UNREACHABLE,
+			 cause ? -ECONNABORTED : -ETIMEDOUT, NULL);
 		break;
-	case IBCM_ON_DREQ:
+	case IBCM_DREQ_RECEIVED:
 		/* If the DREQs crossed, the application has already asked to disconnect. */
-		if (ib->last_sent.type == WIRE_DREQ)
-			ibcm_call(ib, IBCM_DO_DISCONNECT, NULL);
+		if (ib->request.type == WIRE_DREQ)
+			send_draft(ib, WIRE_DREP, NULL);
 		end_with(id, RDMACM_DISCONNECTED, 0, NULL);
 		break;
-	case IBCM_ON_DREP:
-	case IBCM_ON_DREQ_TIMEOUT:
-		end_with(id, RDMACM_DISCONNECTED, event == IBCM_ON_DREP ? 0 : -ETIMEDOUT, NULL);
+	case IBCM_DREP_RECEIVED:
+	case IBCM_DREQ_ERROR:
+		end_with(id, RDMACM_DISCONNECTED, cause ? 0 : -ETIMEDOUT, NULL);
 		break;
-	case IBCM_ON_TIME_WAIT_EXIT:
+	case IBCM_TIMEWAIT_EXIT:
 		if (id->ib_ended)
 			rdmacm_raise(id, RDMACM_TIMEWAIT_EXIT, NULL, 0);
+		break;
+	case IBCM_LAP_RECEIVED:
+		refuse_path(ib);
+		break;
+	case IBCM_SIDR_REQ_RECEIVED:
+		/* Our listeners take connections only. Destroying the request rejects it. */
+		ibcm_destroy_id(ib);
 		break;
 	default:
 		break;
@@ -149,17 +183,9 @@ static struct ibcm_id *ensure_ib(struct rdmacm_id *id)
 	return id->ib;
 }
 
-static int call_with_data(struct rdmacm_id *id, enum ibcm_input call,
-			  const struct rdmacm_params *params)
-{
-	struct ibcm_extras extras = { .private_data = params->data, .private_len = params->len };
-
-	return ibcm_call(id->ib, call, &extras);
-}
-
 static int do_listen(struct rdmacm_id *id, const struct rdmacm_params *params)
 {
-	return ibcm_listen(ensure_ib(id), ibcm_service_id(id->local.port));
+	return ibcm_listen(ensure_ib(id), ibcm_service_id(id->local.port), 0);
 }
 
 static void offer(struct rdmacm_id *id, const struct rdmacm_params *params)
@@ -185,7 +211,7 @@ static int do_connect(struct rdmacm_id *id, const struct rdmacm_params *params)
 	conn->retry_count = params->retry_count;
 	if (params->ack_timeout)
 		conn->ack_timeout = params->ack_timeout;
-	return call_with_data(id, IBCM_DO_CONNECT, params);
+	return send_draft(id->ib, WIRE_REQ, params);
 }
 
 static int do_accept(struct rdmacm_id *id, const struct rdmacm_params *params)
@@ -193,12 +219,12 @@ static int do_accept(struct rdmacm_id *id, const struct rdmacm_params *params)
 	struct ibcm_conn *conn = &id->ib->conn;
 	int err;
 
-	if (conn->active || !ibcm_transition_find(id->ib->state, IBCM_DO_ACCEPT))
+	if (!ibcm_transition_find(id->ib->state, IBCM_DO_REP))
 		return -EINVAL;
 	offer(id, params);
 	conn->self.initiator_depth =
 		LESSER(params->initiator_depth, conn->peer.responder_resources);
-	err = call_with_data(id, IBCM_DO_ACCEPT, params);
+	err = send_draft(id->ib, WIRE_REP, params);
 	if (!err)
 		connect_qp(id);
 	return err;
@@ -206,17 +232,17 @@ static int do_accept(struct rdmacm_id *id, const struct rdmacm_params *params)
 
 static int do_reject(struct rdmacm_id *id, const struct rdmacm_params *params)
 {
-	return call_with_data(id, IBCM_DO_REJECT, params);
+	return send_draft(id->ib, WIRE_REJ, params);
 }
 
 static int do_establish(struct rdmacm_id *id, const struct rdmacm_params *params)
 {
-	return id->ib->conn.active ? ibcm_call(id->ib, IBCM_DO_ACCEPT, NULL) : -EINVAL;
+	return send_draft(id->ib, WIRE_RTU, NULL);
 }
 
 static int do_notify(struct rdmacm_id *id, const struct rdmacm_params *params)
 {
-	return ibcm_call(id->ib, IBCM_DO_NOTIFY, NULL);
+	return ibcm_notify(id->ib, IBCM_FIRST_PACKET);
 }
 
 static int do_disconnect(struct rdmacm_id *id, const struct rdmacm_params *params)
@@ -225,7 +251,8 @@ static int do_disconnect(struct rdmacm_id *id, const struct rdmacm_params *param
 		return -EINVAL;
 	/* A connection that has already ended is no error. */
 	id->ib_qp.state = QP_ERROR;
-	ibcm_call(id->ib, IBCM_DO_DISCONNECT, NULL);
+	if (send_draft(id->ib, WIRE_DREQ, NULL))
+		send_draft(id->ib, WIRE_DREP, NULL);
 	return 0;
 }
 
@@ -263,7 +290,7 @@ static void tick(struct rdmacm *cm)
 		if (id->ib_mra_due > cm->host->now)
 			continue;
 		/* The CM refuses this if the application has decided meanwhile. */
-		ibcm_call(id->ib, IBCM_DO_DELAY, NULL);
+		send_draft(id->ib, WIRE_MRA, NULL);
 		id->ib_mra_due = NEVER;
 	}
 	ibcm_tick(&cm->ib);
