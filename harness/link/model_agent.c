@@ -52,6 +52,7 @@ static int make_call(struct rdmacm_id *id, enum rdmacm_call call, const struct l
 		.initiator_depth = line_number(line, "initiator_depth", 0),
 		.retry_count = line_number(line, "retry_count", 0),
 		.rnr_retry_count = line_number(line, "rnr_retry_count", 0),
+		.backlog = line_number(line, "backlog", 0),
 		.ack_timeout = line_number(line, "ack_timeout", 0),
 		.without_qp = !line_number(line, "qp", 1),
 	};

@@ -24,7 +24,8 @@ void crowd_init(struct session *session, uint64_t seed)
 {
 	rdmacm_init(&session->crowd.cm, &session->tester.host, session->target->protocol, seed);
 	/* A crowd tests numbers, so it asks for nothing that a device need not have. */
-	session->crowd.cm.iw.peer_to_peer = false;
+	session->crowd.cm.iw.settings.peer_to_peer = false;
+	session->crowd.cm.iw.settings.fall_back = false;
 }
 
 static void start(struct session *session)

@@ -6,7 +6,11 @@
 #include "base/alloc.h"
 #include "rules/rules.h"
 
-#define STARTUP_TIMEOUT (10 * SEC)
+#define PATIENCE (10 * SEC)    /* for each thing that the peer owes us in start-up or in closing */
+#define TAGGED_HEADERS_SIZE 16 /* with the length */
+#define UNTAGGED_HEADERS_SIZE 20
+#define READ_HEADERS_SIZE 48
+#define LAYER_MPA 2
 
 void mpa_endpoint_send(struct mpa_endpoint *endpoint, const struct wire_msg *msg)
 {
@@ -43,6 +47,52 @@ static void send_frame(struct mpa_endpoint *endpoint, const struct wire_msg *cau
 	mpa_endpoint_send(endpoint, &endpoint->frame);
 }
 
+static void attach_headers(struct wire_msg *terminate, const struct wire_msg *culprit)
+{
+	bool read = culprit->type == WIRE_READ_REQ && !wire_get(terminate, F_TERMINATE_LAYER);
+	size_t len = wire_get(culprit, F_DDP_TAGGED) ? TAGGED_HEADERS_SIZE : UNTAGGED_HEADERS_SIZE;
+
+	if (culprit->len < len)
+		return;
+	wire_set(terminate, F_TERMINATE_HAS_LENGTH, 1);
+	wire_set(terminate, F_TERMINATE_HAS_DDP_HEADER, 1);
+	wire_set(terminate, F_TERMINATE_HAS_READ_HEADER, read);
+	wire_set_bytes(terminate, F_TERMINATE_ATTACHED, culprit->data,
+		       read ? READ_HEADERS_SIZE : len);
+}
+
+static void send_fin(struct mpa_endpoint *endpoint, const struct wire_msg *cause)
+{
+	tcp_close(endpoint->tcp);
+}
+
+static void send_reset(struct mpa_endpoint *endpoint, const struct wire_msg *cause)
+{
+	tcp_abort(endpoint->tcp);
+}
+
+/* A responder from before RFC 6581 hangs up on an enhanced Request. */
+static void dial_again_unenhanced(struct mpa_endpoint *endpoint, const struct wire_msg *cause)
+{
+	struct wire_msg enhanced = endpoint->frame;
+	struct mpa_terms terms = mpa_terms_read(&enhanced);
+	struct tcp_conn *old = endpoint->tcp;
+	size_t len;
+	const uint8_t *data = wire_get_private(&enhanced, &len);
+
+	terms.revision = 1;
+	terms.enhanced = false;
+	mpa_terms_write(&terms, WIRE_MPA_REQ, &endpoint->frame);
+	wire_set_private(&endpoint->frame, data, len);
+	wire_seal(&endpoint->frame);
+
+	tcp_abort(old);
+	tcp_release(old);
+	endpoint->stream = (struct mpa_stream){ 0 };
+	endpoint->tcp = tcp_connect(old->host, old->local.port, &old->remote, mpa_endpoint_on_tcp,
+				    endpoint);
+}
+
 static void send_terminate(struct mpa_endpoint *endpoint, const struct wire_msg *cause)
 {
 	struct wire_msg terminate;
@@ -51,6 +101,9 @@ static void send_terminate(struct mpa_endpoint *endpoint, const struct wire_msg 
 	wire_set(&terminate, F_TERMINATE_LAYER, endpoint->error >> 12);
 	wire_set(&terminate, F_TERMINATE_TYPE, endpoint->error >> 8);
 	wire_set(&terminate, F_TERMINATE_CODE, endpoint->error);
+	if (endpoint->error >> 12 != LAYER_MPA)
+		attach_headers(&terminate, cause);
+	wire_seal(&terminate);
 	mpa_endpoint_send(endpoint, &terminate);
 }
 
@@ -72,8 +125,9 @@ static void adopt_terms(struct mpa_endpoint *endpoint, const struct wire_msg *re
 		qp->ird = GREATER(qp->ird, terms->ord);
 	if (terms->enhanced)
 		qp->ord = LESSER(qp->ord, terms->ird);
-	if (terms->peer_to_peer)
-		send_empty(endpoint, mpa_rtr_message(mpa_rtr_choose(terms->rtr)));
+	if (terms->peer_to_peer && endpoint->stream.own.peer_to_peer)
+		send_empty(endpoint,
+			   mpa_rtr_message(mpa_rtr_choose(terms->rtr & endpoint->stream.own.rtr)));
 }
 
 static void answer_read(struct mpa_endpoint *endpoint, const struct wire_msg *fpdu)
@@ -129,6 +183,7 @@ static const struct transition {
 	    IWARP_INITIATOR_TOO_LITTLE_IRD),
 	ROW(DIALLING, GOT_REJECTION, NULL, REPLY, -ECONNREFUSED, CLOSED, IWARP_INITIATOR_REJECTED),
 	ROW(DIALLING, GOT_END, NULL, REPLY, -ECONNRESET, CLOSED, IWARP_INITIATOR_REJECTED),
+	ROW(DIALLING, GOT_END_AS_IF_TOO_NEW, dial_again_unenhanced, SILENT, 0, CONNECTING, NONE),
 	ROW(DIALLING, GOT_MALFORMED, NULL, REPLY, -EPROTO, CLOSED, IWARP_INITIATOR_MALFORMED),
 	ROW(DIALLING, TIMEOUT, NULL, REPLY, -ETIMEDOUT, CLOSED, IWARP_FRAME_TIMEOUT),
 	ROW(DIALLING, DO_ABORT, NULL, REPLY, -ECANCELED, CLOSED, NONE),
@@ -149,6 +204,8 @@ static const struct transition {
 	    IWARP_RESPONDER_REJECT),
 	ROW(IN(AWAITING_CONSUMER), GOT_END, NULL, SILENT, 0, ABANDONED, NONE),
 	ROW(IN(AWAITING_CONSUMER), GOT_MALFORMED, NULL, SILENT, 0, ABANDONED, NONE),
+	ROW(IN(AWAITING_CONSUMER), BACKLOG_FULL, send_reset, SILENT, 0, CLOSED,
+	    RDMACM_LISTEN_SURVIVES),
 	ROW(IN(ABANDONED), DO_REJECT, NULL, SILENT, 0, CLOSED, NONE),
 	ROW(IN(AWAITING_RTR), GOT_FPDU, answer_read, ESTABLISHED, 0, OPERATING,
 	    IWARP_RESPONDER_RTR),
@@ -165,8 +222,10 @@ static const struct transition {
 	ROW(LIVE, GOT_BAD_FPDU, send_terminate, CLOSE, 0, CLOSED, IWARP_TERMINATE_SENT),
 	ROW(LIVE, GOT_TERMINATE, NULL, CLOSE, 0, CLOSED, IWARP_TERMINATE_RECEIVED),
 	ROW(LIVE, GOT_END, NULL, CLOSE, 0, CLOSED, IWARP_CLOSE_PEER),
-	ROW(LIVE, DO_CLOSE, NULL, CLOSE, 0, CLOSED, IWARP_CLOSE_LOCAL),
-	ROW(LIVE, DO_ABORT, NULL, CLOSE, 0, CLOSED, NONE),
+	ROW(LIVE, DO_CLOSE, send_fin, SILENT, 0, CLOSING, IWARP_CLOSE_LOCAL),
+	ROW(IN(CLOSING), GOT_END, NULL, CLOSE, 0, CLOSED, IWARP_CLOSE_PEER),
+	ROW(IN(CLOSING), TIMEOUT, send_reset, CLOSE, 0, CLOSED, RDMACM_EVENT_OUTCOME),
+	ROW(LIVE | IN(CLOSING), DO_ABORT, send_reset, CLOSE, 0, CLOSED, NONE),
 };
 
 static void send_held(struct mpa_endpoint *endpoint)
@@ -180,12 +239,15 @@ static void send_held(struct mpa_endpoint *endpoint)
 
 static void enter(struct mpa_endpoint *endpoint, enum mpa_state state)
 {
-	bool timed = BIT(state) & (DIALLING | IN(AWAITING_REQUEST) | IN(AWAITING_RTR));
+	bool timed =
+		BIT(state) & (DIALLING | IN(AWAITING_REQUEST) | IN(AWAITING_RTR) | IN(CLOSING));
 
 	endpoint->state = state;
-	endpoint->timer = timed ? endpoint->device->host->now + STARTUP_TIMEOUT : NEVER;
+	endpoint->timer = timed ? endpoint->device->host->now + PATIENCE : NEVER;
 	if (BIT(state) & LIVE)
 		endpoint->qp->attributes.state = QP_RTS;
+	if (state == MPA_CLOSING)
+		endpoint->qp->attributes.state = QP_SQD;
 	if (state == MPA_OPERATING)
 		send_held(endpoint);
 	if (BIT(state) & (IN(ABANDONED) | IN(CLOSED)) && endpoint->tcp) {
@@ -262,18 +324,41 @@ static enum mpa_input classify_reply(struct mpa_endpoint *endpoint, const struct
 		return MPA_GOT_REJECTION;
 	if (reply.ord > MPA_MAX_DEPTH && reply.ord != MPA_DEPTH_UNSET)
 		endpoint->error = MPA_ERROR_IRD;
-	else if (reply.peer_to_peer && !reply.rtr)
+	else if (reply.peer_to_peer && endpoint->stream.own.peer_to_peer &&
+		 !(reply.rtr & endpoint->stream.own.rtr))
 		endpoint->error = MPA_ERROR_RTR;
 	else
 		return MPA_GOT_ACCEPTANCE;
 	return MPA_GOT_IMPOSSIBLE_TERMS;
 }
 
+static bool is_agreed_rtr(const struct mpa_terms *terms, const struct wire_msg *fpdu)
+{
+	size_t len = 0;
+
+	if (fpdu->type == WIRE_SEND)
+		wire_get_bytes(fpdu, F_SEND_PAYLOAD, &len);
+	for (unsigned int rtr = MPA_RTR_SEND; rtr <= MPA_RTR_READ; rtr <<= 1)
+		if (terms->rtr & rtr && fpdu->type == mpa_rtr_message(rtr))
+			return !len;
+	return false;
+}
+
+static enum mpa_input classify_end(const struct mpa_endpoint *endpoint)
+{
+	bool too_new = endpoint->state == MPA_AWAITING_REPLY && endpoint->stream.own.enhanced &&
+		       !endpoint->stream.reader.taken;
+
+	return too_new && endpoint->device->settings.fall_back ? MPA_GOT_END_AS_IF_TOO_NEW
+							       : MPA_GOT_END;
+}
+
 static enum mpa_input classify(struct mpa_endpoint *endpoint, const struct wire_msg *msg)
 {
 	if (endpoint->state == MPA_AWAITING_REPLY)
 		return classify_reply(endpoint, msg);
-	if (endpoint->state == MPA_AWAITING_REQUEST && is_servable(msg, WIRE_MPA_REQ))
+	if (endpoint->state == MPA_AWAITING_REQUEST && is_servable(msg, WIRE_MPA_REQ) &&
+	    (endpoint->device->settings.enhanced || wire_get(msg, F_MPA_REVISION) == 1))
 		return MPA_GOT_REQUEST;
 	if (!(BIT(endpoint->state) & (LIVE | IN(AWAITING_RTR))))
 		return MPA_GOT_MALFORMED;
@@ -283,8 +368,7 @@ static enum mpa_input classify(struct mpa_endpoint *endpoint, const struct wire_
 		return MPA_GOT_BAD_FPDU;
 	if (msg->type == WIRE_TERMINATE)
 		return MPA_GOT_TERMINATE;
-	if (endpoint->state == MPA_AWAITING_RTR &&
-	    msg->type != mpa_rtr_message(endpoint->stream.own.rtr)) {
+	if (endpoint->state == MPA_AWAITING_RTR && !is_agreed_rtr(&endpoint->stream.own, msg)) {
 		endpoint->error = MPA_ERROR_RTR;
 		return MPA_GOT_BAD_FPDU;
 	}
@@ -298,7 +382,8 @@ void mpa_endpoint_on_tcp(struct tcp_conn *conn, enum tcp_event event, const uint
 	const struct wire_msg *msg;
 
 	if (event != TCP_ON_DATA) {
-		mpa_endpoint_step(endpoint, event == TCP_ON_OPEN ? MPA_GOT_OPEN : MPA_GOT_END,
+		mpa_endpoint_step(endpoint,
+				  event == TCP_ON_OPEN ? MPA_GOT_OPEN : classify_end(endpoint),
 				  NULL);
 		return;
 	}
@@ -307,5 +392,7 @@ void mpa_endpoint_on_tcp(struct tcp_conn *conn, enum tcp_event event, const uint
 
 		mpa_stream_learn(&endpoint->stream, msg, false);
 		mpa_endpoint_step(endpoint, input, msg);
+		if (input == MPA_GOT_REQUEST && !endpoint->id)
+			mpa_endpoint_step(endpoint, MPA_BACKLOG_FULL, NULL);
 	}
 }

@@ -14,6 +14,7 @@ enum mpa_state {
 	MPA_AWAITING_RTR,
 	MPA_AWAITING_FIRST_FPDU, /* established, but a responder may not send yet */
 	MPA_OPERATING,
+	MPA_CLOSING, /* our FIN is out, and the peer's has yet to come */
 	MPA_CLOSED,
 };
 
@@ -34,7 +35,9 @@ enum mpa_input {
 	MPA_GOT_FPDU,
 	MPA_GOT_BAD_FPDU,
 	MPA_GOT_TERMINATE,
-	MPA_GOT_END, /* FIN or RST */
+	MPA_GOT_END,		   /* FIN or RST */
+	MPA_GOT_END_AS_IF_TOO_NEW, /* the same, in answer to an enhanced Request */
+	MPA_BACKLOG_FULL,
 	MPA_TIMEOUT,
 };
 

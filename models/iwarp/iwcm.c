@@ -33,6 +33,8 @@ static const struct transition {
 	{ IN(CONN_RECV), IWCM_DO_REJECT, REJECT, IWCM_IDLE },
 	{ IN(ESTABLISHED), IWCM_DO_DISCONNECT, CLOSE_QP, IWCM_CLOSING },
 	{ IN(CLOSING), IWCM_DO_DISCONNECT, NOTHING, IWCM_CLOSING },
+	{ IN(ESTABLISHED) | IN(CLOSING), IWCM_DO_DISCONNECT_ABRUPTLY, FAIL_QP, IWCM_CLOSING },
+	{ IN(IDLE), IWCM_DO_DISCONNECT_ABRUPTLY, NOTHING, IWCM_IDLE },
 	{ IN(IDLE), IWCM_DO_DISCONNECT, NOTHING, IWCM_IDLE },
 
 	{ IN(IDLE) | IN(CLOSING), IWCM_DO_DESTROY, NOTHING, IWCM_DESTROYING },
@@ -56,15 +58,43 @@ struct iwcm_id *iwcm_create_id(struct iwcm *cm, void *owner)
 	return alloc_copy(&id, sizeof(id));
 }
 
+static void put(struct iwcm_id *id)
+{
+	if (!--id->refs)
+		free(id);
+}
+
+/* Returns whether there was no breach. */
+static bool record(struct iwcm *cm, enum iwcm_breach breach)
+{
+	if (!cm->first_breach)
+		cm->first_breach = breach;
+	return !breach;
+}
+
+enum iwcm_breach iwcm_verdict(const struct iwcm *cm)
+{
+	if (cm->first_breach)
+		return cm->first_breach;
+	return cm->provider_holds ? IWCM_REFERENCE_LEAKED : IWCM_KEPT;
+}
+
 void iwcm_hold(struct iwcm_id *id)
 {
 	id->refs++;
+	id->ledger.holds++;
+	id->cm->provider_holds++;
 }
 
 void iwcm_release(struct iwcm_id *id)
 {
-	if (!--id->refs)
-		free(id);
+	enum iwcm_breach breach = iwcm_ledger_release(&id->ledger);
+
+	record(id->cm, breach);
+	if (breach == IWCM_RELEASE_WITHOUT_HOLD)
+		return;
+	id->cm->provider_holds--;
+	put(id);
 }
 
 static int attach_qp(struct iwcm_id *id, uint32_t qpn)
@@ -83,18 +113,43 @@ static void detach_qp(struct iwcm_id *id)
 	id->qp = NULL;
 }
 
+static int open_connection(struct iwcm_id *id,
+			   int (*operation)(struct iwcm_id *id, const struct iwcm_params *params),
+			   enum iwcm_debt debt, const struct iwcm_params *params)
+{
+	int err = attach_qp(id, params->qpn);
+
+	if (err)
+		return err;
+	id->ledger.debt = debt;
+	err = operation(id, params);
+	if (err)
+		record(id->cm, iwcm_ledger_call_failed(&id->ledger, debt));
+	return err;
+}
+
+static void leave_backlog(struct iwcm_id *id)
+{
+	if (!id->listener)
+		return;
+	id->listener->backlog++;
+	put(id->listener);
+	id->listener = NULL;
+}
+
 static int act(struct iwcm_id *id, const struct transition *row, const struct iwcm_params *params)
 {
 	const struct iwcm_provider *provider = id->cm->provider;
 
 	switch (row->action) {
 	case CONNECT:
-		return attach_qp(id, params->qpn) ? -EINVAL : provider->connect(id, params);
+		return open_connection(id, provider->connect, IWCM_OWES_REPLY, params);
 	case ACCEPT:
-		return attach_qp(id, params->qpn) ? -EINVAL : provider->accept(id, params);
+		return open_connection(id, provider->accept, IWCM_OWES_ESTABLISHED, params);
 	case REJECT:
 		return provider->reject(id, params);
 	case CREATE_LISTEN:
+		id->backlog = params->backlog ? params->backlog : IWCM_DEFAULT_BACKLOG;
 		return provider->create_listen(id, params);
 	case DESTROY_LISTEN:
 		return provider->destroy_listen(id, params);
@@ -128,6 +183,8 @@ static int step(struct iwcm_id *id, enum iwcm_input input, const struct iwcm_par
 		id->state = before;
 	if (BIT(id->state) & (IN(IDLE) | IN(CONN_RECV) | IN(DESTROYING)))
 		detach_qp(id);
+	if (id->state != IWCM_CONN_RECV)
+		leave_backlog(id);
 	return err;
 }
 
@@ -137,7 +194,7 @@ int iwcm_call(struct iwcm_id *id, enum iwcm_input call, const struct iwcm_params
 
 	if (call != IWCM_DO_DESTROY)
 		return err;
-	iwcm_release(id);
+	put(id);
 	return 0;
 }
 
@@ -145,8 +202,16 @@ struct iwcm_id *iwcm_raise_request(struct iwcm_id *listener, const struct ip_end
 				   const struct ip_endpoint *remote, void *provider_data,
 				   const struct iwcm_params *params)
 {
-	struct iwcm_id *id = iwcm_create_id(listener->cm, listener->owner);
+	struct iwcm_id *id;
 
+	if (!record(listener->cm,
+		    listener->ledger.holds ? IWCM_KEPT : IWCM_EVENT_WITHOUT_REFERENCE) ||
+	    listener->state != IWCM_LISTEN || !listener->backlog)
+		return NULL;
+	id = iwcm_create_id(listener->cm, listener->owner);
+	id->listener = listener;
+	listener->refs++;
+	listener->backlog--;
 	id->local = *local;
 	id->remote = *remote;
 	id->provider_data = provider_data;
@@ -157,5 +222,6 @@ struct iwcm_id *iwcm_raise_request(struct iwcm_id *listener, const struct ip_end
 
 void iwcm_raise(struct iwcm_id *id, enum iwcm_input event, const struct iwcm_params *params)
 {
-	step(id, event, params);
+	if (record(id->cm, iwcm_ledger_event(&id->ledger, event - IWCM_ON_CONNECT_REPLY)))
+		step(id, event, params);
 }

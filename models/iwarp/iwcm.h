@@ -4,7 +4,10 @@
 /* The reference iw_cm: connection ids between a consumer above and a provider below. */
 
 #include "base/qp.h"
+#include "iwarp/contract.h"
 #include "wire/address.h"
+
+#define IWCM_DEFAULT_BACKLOG 256
 
 enum iwcm_state {
 	IWCM_IDLE,
@@ -24,8 +27,9 @@ enum iwcm_input {
 	IWCM_DO_ACCEPT,
 	IWCM_DO_REJECT,
 	IWCM_DO_DISCONNECT,
+	IWCM_DO_DISCONNECT_ABRUPTLY,
 	IWCM_DO_DESTROY,
-	/* From the provider, and passed on as events */
+	/* From the provider. The last five are in the order of enum iwcm_promise. */
 	IWCM_ON_CONNECT_REQUEST,
 	IWCM_ON_CONNECT_REPLY,
 	IWCM_ON_CONNECT_FAILURE, /* a CONNECT_REPLY whose status is not 0 */
@@ -41,6 +45,8 @@ struct iwcm_params {
 	unsigned int ird, ord;
 	uint32_t qpn;
 	int status;
+	unsigned int
+		backlog; /* of requests that are not yet accepted or rejected; 0 for the default */
 };
 
 struct iwcm_qp {
@@ -56,6 +62,9 @@ struct iwcm_id {
 	struct iwcm *cm;
 	enum iwcm_state state;
 	unsigned int refs;
+	struct iwcm_ledger ledger;
+	struct iwcm_id *listener; /* while the request takes up a place in its backlog */
+	unsigned int backlog;
 	struct ip_endpoint local, remote;
 	struct iwcm_qp *qp;
 	void *provider_data;
@@ -85,7 +94,12 @@ struct iwcm {
 	/* It must not make calls. */
 	void (*on_event)(struct iwcm_id *id, enum iwcm_input event,
 			 const struct iwcm_params *params);
+	enum iwcm_breach first_breach;
+	size_t provider_holds;
 };
+
+/* The first breach of the contract. Ask once the provider is idle and all ids are destroyed. */
+enum iwcm_breach iwcm_verdict(const struct iwcm *cm);
 
 struct iwcm_id *iwcm_create_id(struct iwcm *cm, void *owner);
 
@@ -96,7 +110,8 @@ struct iwcm_id *iwcm_create_id(struct iwcm *cm, void *owner);
  */
 int iwcm_call(struct iwcm_id *id, enum iwcm_input call, const struct iwcm_params *params);
 
-/* For the provider. A request's new id comes with a reference for it. */
+/* For the provider. A request's new id comes with a reference for it. If the backlog is full, there
+ * is none, and the provider must refuse the peer. */
 struct iwcm_id *iwcm_raise_request(struct iwcm_id *listener, const struct ip_endpoint *local,
 				   const struct ip_endpoint *remote, void *provider_data,
 				   const struct iwcm_params *params);

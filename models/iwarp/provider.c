@@ -33,11 +33,13 @@ static void bind_qp(struct mpa_endpoint *endpoint, unsigned int ird, unsigned in
 static int op_connect(struct iwcm_id *id, const struct iwcm_params *params)
 {
 	struct mpa_device *device = id->cm->device;
-	struct mpa_terms terms = { .revision = 2,
-				   .crc = true,
-				   .enhanced = true,
-				   .peer_to_peer = device->peer_to_peer,
-				   .rtr = device->peer_to_peer ? MPA_RTR_ANY : 0,
+	const struct mpa_settings *settings = &device->settings;
+	struct mpa_terms terms = { .revision = settings->enhanced ? 2 : 1,
+				   .markers = settings->markers,
+				   .crc = settings->crc,
+				   .enhanced = settings->enhanced,
+				   .peer_to_peer = settings->peer_to_peer,
+				   .rtr = settings->peer_to_peer ? settings->rtr : 0,
 				   .ird = params->ird,
 				   .ord = params->ord };
 	struct mpa_endpoint *endpoint;
@@ -55,11 +57,21 @@ static int op_connect(struct iwcm_id *id, const struct iwcm_params *params)
 	return 0;
 }
 
+static struct mpa_terms answer(const struct mpa_endpoint *endpoint, unsigned int ird,
+			       unsigned int ord)
+{
+	const struct mpa_settings *settings = &endpoint->device->settings;
+	struct mpa_terms terms = mpa_terms_answer(&endpoint->stream.peers, ird, ord, settings->rtr);
+
+	terms.crc = settings->crc;
+	terms.markers = settings->markers;
+	return terms;
+}
+
 static int op_accept(struct iwcm_id *id, const struct iwcm_params *params)
 {
 	struct mpa_endpoint *endpoint = id->provider_data;
-	struct mpa_terms terms =
-		mpa_terms_answer(&endpoint->stream.peers, params->ird, params->ord);
+	struct mpa_terms terms = answer(endpoint, params->ird, params->ord);
 	bool negotiated = terms.enhanced && terms.ird != MPA_DEPTH_UNSET;
 
 	if (endpoint->state != MPA_AWAITING_CONSUMER)
@@ -75,7 +87,7 @@ static int op_accept(struct iwcm_id *id, const struct iwcm_params *params)
 static int op_reject(struct iwcm_id *id, const struct iwcm_params *params)
 {
 	struct mpa_endpoint *endpoint = id->provider_data;
-	struct mpa_terms terms = mpa_terms_answer(&endpoint->stream.peers, 0, 0);
+	struct mpa_terms terms = answer(endpoint, 0, 0);
 
 	terms.reject = true;
 	if (compose(&endpoint->frame, WIRE_MPA_REP, &terms, params))
@@ -170,7 +182,11 @@ void mpa_device_init(struct mpa_device *device, struct net_host *host)
 	*device = (struct mpa_device){ .host = host,
 				       .cm = { .provider = &provider, .device = device },
 				       .next_qpn = FIRST_QPN,
-				       .peer_to_peer = true };
+				       .settings = { .enhanced = true,
+						     .fall_back = true,
+						     .peer_to_peer = true,
+						     .rtr = MPA_RTR_ANY,
+						     .crc = true } };
 }
 
 struct iwcm_qp *mpa_create_qp(struct mpa_device *device)

@@ -10,13 +10,22 @@
 #define MPA_MAX_DEPTH 128
 #define MPA_MAX_SEND 1024
 
+/* What an administrator may set. A new device has all of it on, but for markers. */
+struct mpa_settings {
+	bool enhanced;	/* RFC 6581. Without it, an enhanced Request is malformed */
+	bool fall_back; /* try once more without RFC 6581 if the peer hangs up on it */
+	bool peer_to_peer;
+	unsigned int rtr;  /* the types that it offers and takes */
+	bool crc, markers; /* what it asks of the peer */
+};
+
 struct mpa_device {
+	struct mpa_settings settings;
 	struct net_host *host;
 	struct iwcm cm;
 	struct mpa_endpoint *endpoints;
 	struct iwcm_qp *qps;
 	uint32_t next_qpn;
-	bool peer_to_peer; /* whether it asks for that mode; at first it does */
 };
 
 /* Leaves cm.on_event to the caller. */

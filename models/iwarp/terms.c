@@ -51,7 +51,7 @@ void mpa_terms_write(const struct mpa_terms *terms, enum wire_type type, struct 
 }
 
 struct mpa_terms mpa_terms_answer(const struct mpa_terms *request, unsigned int ird,
-				  unsigned int ord)
+				  unsigned int ord, unsigned int rtr)
 {
 	struct mpa_terms reply = { .revision = request->revision,
 				   .crc = true,
@@ -61,8 +61,8 @@ struct mpa_terms mpa_terms_answer(const struct mpa_terms *request, unsigned int 
 		return reply;
 	reply.peer_to_peer = request->peer_to_peer;
 	if (reply.peer_to_peer)
-		reply.rtr = mpa_rtr_choose(request->rtr ? request->rtr : MPA_RTR_ANY);
-	if (reply.rtr == MPA_RTR_READ)
+		reply.rtr = request->rtr & rtr ? request->rtr & rtr : rtr;
+	if (reply.rtr & MPA_RTR_READ)
 		ird = GREATER(ird, 1);
 	reply.ird = request->ord == MPA_DEPTH_UNSET ? MPA_DEPTH_UNSET : ird;
 	reply.ord = request->ird == MPA_DEPTH_UNSET ? MPA_DEPTH_UNSET : LESSER(ord, request->ird);

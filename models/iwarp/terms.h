@@ -26,9 +26,9 @@ struct mpa_terms mpa_terms_read(const struct wire_msg *frame);
 /* Makes a Request or Reply without private data. */
 void mpa_terms_write(const struct mpa_terms *terms, enum wire_type type, struct wire_msg *frame);
 
-/* The accepting Reply of a responder that would like @ird and @ord, and takes any RTR. */
+/* The accepting Reply of a responder that would like @ird and @ord, and takes the @rtr types. */
 struct mpa_terms mpa_terms_answer(const struct mpa_terms *request, unsigned int ird,
-				  unsigned int ord);
+				  unsigned int ord, unsigned int rtr);
 
 /* The one type that an initiator sends out of @agreed: Write needs least of the responder. */
 enum mpa_rtr mpa_rtr_choose(unsigned int agreed);

@@ -49,7 +49,8 @@ static int call(struct rdmacm_id *id, enum iwcm_input input, const struct rdmacm
 	struct iwcm_params values = { .private_data = params->data,
 				      .private_len = params->len,
 				      .ird = params->responder_resources,
-				      .ord = params->initiator_depth };
+				      .ord = params->initiator_depth,
+				      .backlog = params->backlog };
 
 	if (!id->iw)
 		id->iw = iwcm_create_id(&id->cm->iw.cm, id);

@@ -39,6 +39,7 @@ struct rdmacm_params {
 	size_t len;
 	unsigned int responder_resources, initiator_depth;
 	unsigned int retry_count, rnr_retry_count;
+	unsigned int backlog;	  /* on iWARP; 0 for the default */
 	unsigned int ack_timeout; /* 0 leaves it alone */
 	bool without_qp;	  /* the application then answers a REP itself */
 };

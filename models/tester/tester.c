@@ -68,7 +68,8 @@ static void fill_startup_frame(const struct tester_conn *conn, enum wire_type ty
 	const struct mpa_terms *request = &conn->stream.peers;
 
 	if (type == WIRE_MPA_REP && request->revision)
-		terms = mpa_terms_answer(request, request->ord, request->ird);
+		terms = mpa_terms_answer(request, request->ord, request->ird,
+					 mpa_rtr_choose(request->rtr ? request->rtr : MPA_RTR_ANY));
 	mpa_terms_write(&terms, type, frame);
 }
 

@@ -87,7 +87,7 @@ static void compose(struct exchange *exchange, enum wire_type type, bool by_devi
 				     .rtr = MPA_RTR_ANY,
 				     .ird = 4,
 				     .ord = MPA_DEPTH_UNSET };
-	struct mpa_terms reply = mpa_terms_answer(&request, 1, 1);
+	struct mpa_terms reply = mpa_terms_answer(&request, 1, 1, MPA_RTR_WRITE);
 
 	if (type == WIRE_MPA_REQ || type == WIRE_MPA_REP) {
 		mpa_terms_write(type == WIRE_MPA_REQ ? &request : &reply, type, &exchange->last);

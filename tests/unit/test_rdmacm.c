@@ -83,6 +83,7 @@ static void finish(struct stacks *stacks)
 		assert_int_equal(stacks->cm[side].ib.id_count, 0);
 		assert_null(stacks->cm[side].iw.endpoints);
 		assert_null(stacks->cm[side].iw.qps);
+		assert_int_equal(iwcm_verdict(&stacks->cm[side].iw.cm), IWCM_KEPT);
 		assert_null(stacks->cable.ends[side].host.tcp_conns);
 		rdmacm_free(&stacks->cm[side]);
 	}
