@@ -40,7 +40,7 @@ static bool is_owner(const char *word, size_t len)
 	char line[NAME_SIZE];
 
 	snprintf(line, sizeof(line), "\n%.*s\n", (int)len, word);
-	return strstr(owners, line);
+	return len && strstr(owners, line);
 }
 
 /* @frame starts like "cm_alloc_id_priv+0x2d/0x1c0 [ib_cm]". */
@@ -111,6 +111,25 @@ static int count_cache(struct census *census, size_t cache, const char *path)
 	return 0;
 }
 
+/* A line is "RANGE SIZE SITE ...". */
+static void count_vmalloc(struct census *census, size_t cache)
+{
+	FILE *file = fopen("/proc/vmallocinfo", "r");
+	char line[512];
+
+	while (file && fgets(line, sizeof(line), file)) {
+		char *frame = line + strcspn(line, " ");
+
+		frame += strspn(frame, " 0123456789");
+		if (!is_driver_code(frame))
+			continue;
+		frame[strcspn(frame, "+ \n")] = '\0';
+		add_objects(census, cache, frame, 1);
+	}
+	if (file)
+		fclose(file);
+}
+
 static int take_census(struct census *census)
 {
 	glob_t paths;
@@ -121,6 +140,7 @@ static int take_census(struct census *census)
 		return -EOPNOTSUPP;
 	for (size_t i = 0; i < paths.gl_pathc && !err; i++)
 		err = count_cache(census, i, paths.gl_pathv[i]);
+	count_vmalloc(census, paths.gl_pathc);
 	globfree(&paths);
 	return err;
 }

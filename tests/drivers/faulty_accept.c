@@ -2,6 +2,7 @@
 /* Stands in for siw_accept(), and commits the fault that the application's private data names. */
 #include <linux/delay.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "siw.h"
 #include "siw_cm.h"
@@ -25,6 +26,8 @@ int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params)
 		cep->mpa.hdr.params.bits |= MPA_RR_FLAG_REJECT;
 	if (asked_for(params, "leak"))
 		forgotten = kmalloc(100, GFP_KERNEL);
+	if (asked_for(params, "big-leak"))
+		forgotten = vmalloc(100000);
 	if (asked_for(params, "write-after-free")) {
 		forgotten = kmalloc(3000, GFP_KERNEL);
 		kfree(forgotten);

@@ -21,6 +21,7 @@ quiet
 # What the message says, and what the kept kernel log shows.
 CRASHES = {
     "leak": ("1 from faulty_accept", "faulty_accept is at work"),
+    "big-leak": ("1 from faulty_accept", "faulty_accept is at work"),
     "write-after-free": ("Poison overwritten", "Allocated in faulty_accept"),
     "panic": ("Kernel panic - not syncing: as the test asked", "faulty_accept+0x"),
     "warn": ("WARNING: CPU", "faulty_accept+0x"),
