@@ -3,4 +3,5 @@ file(GLOB sources CONFIGURE_DEPENDS capture/*.c lab/*.c link/*.c script/*.c synt
 add_library(harness STATIC ${sources} agent/line.c)
 target_compile_definitions(harness PUBLIC _GNU_SOURCE)
 target_include_directories(harness PUBLIC .)
-target_link_libraries(harness PUBLIC models PkgConfig::jansson PRIVATE PkgConfig::pcap)
+target_link_libraries(harness PUBLIC models PkgConfig::jansson PRIVATE PkgConfig::pcap
+  PkgConfig::zlib)

@@ -27,18 +27,18 @@ int make_parent_directories(const char *path, struct text *why)
 	return err;
 }
 
-static int write_whole(const char *path, const char *chars, size_t len)
+static int write_whole(const char *path, file_writer *writer, const void *contents)
 {
 	FILE *file = fopen(path, "we");
 	int err;
 
 	if (!file)
 		return -errno;
-	err = fwrite(chars, 1, len, file) == len ? 0 : -errno;
+	err = writer(file, contents) && !ferror(file) ? 0 : -errno;
 	return fclose(file) && !err ? -errno : err;
 }
 
-int replace_file(const char *path, const char *chars, size_t len, struct text *why)
+int replace_file_by(const char *path, file_writer *writer, const void *contents, struct text *why)
 {
 	/* A link stays a link, and the file behind it keeps its mode. */
 	char *real = realpath(path, NULL), *draft;
@@ -47,10 +47,10 @@ int replace_file(const char *path, const char *chars, size_t len, struct text *w
 	int err;
 
 	if (exists && !S_ISREG(old.st_mode)) {
-		err = write_whole(path, chars, len);
+		err = write_whole(path, writer, contents);
 	} else {
 		draft = text_format("%s.%d.new", real ? real : path, (int)getpid());
-		err = write_whole(draft, chars, len);
+		err = write_whole(draft, writer, contents);
 		if (!err && ((exists && chmod(draft, old.st_mode & 07777)) ||
 			     rename(draft, real ? real : path)))
 			err = -errno;
@@ -62,4 +62,16 @@ int replace_file(const char *path, const char *chars, size_t len, struct text *w
 	if (err)
 		text_add(why, "cannot write %s: %s", path, strerror(-err));
 	return err;
+}
+
+static bool write_text(FILE *file, const void *contents)
+{
+	const struct text *text = contents;
+
+	return fwrite(text_str(text), 1, text->len, file) == text->len;
+}
+
+int replace_file(const char *path, const struct text *text, struct text *why)
+{
+	return replace_file_by(path, write_text, text, why);
 }

@@ -3,8 +3,14 @@
 
 /* Writing output files so that a reader, or a crash, never meets half of one. */
 
+#include <stdio.h>
+
 #include "base/text.h"
 
-/* Both return 0, or a negative errno with the reason in @why. */
+/* Returns false if it has failed, with errno set. */
+typedef bool file_writer(FILE *file, const void *contents);
+
+/* These return 0, or a negative errno with the reason in @why. */
 int make_parent_directories(const char *path, struct text *why);
-int replace_file(const char *path, const char *chars, size_t len, struct text *why);
+int replace_file_by(const char *path, file_writer *writer, const void *contents, struct text *why);
+int replace_file(const char *path, const struct text *text, struct text *why);

@@ -73,7 +73,7 @@ int report_write_json(const struct report *report, struct text *why)
 	text_add(&text, "%s\n", chars);
 	err = make_parent_directories(path, why);
 	if (!err)
-		err = replace_file(path, text.chars, text.len, why);
+		err = replace_file(path, &text, why);
 	text_free(&text);
 	json_decref(root);
 	free(chars);

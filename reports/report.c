@@ -41,7 +41,7 @@ static int write_unless_empty(const struct report *report, const struct result *
 			      const char *kind, const struct text *text, struct text *why)
 {
 	char *path = report_path(report, result->scenario, kind);
-	int err = text->len ? replace_file(path, text->chars, text->len, why) : 0;
+	int err = text->len ? replace_file(path, text, why) : 0;
 
 	free(path);
 	return err;

@@ -7,3 +7,8 @@ from driver.program import Drill
 @pytest.fixture
 def drill(tmp_path):
     return Drill(tmp_path)
+
+
+def pytest_collection_modifyitems(items):
+    """The long tests first, so that no worker is left with several at the end."""
+    items.sort(key=lambda item: item.get_closest_marker("live") is None)

@@ -15,6 +15,7 @@ enum exit_status {
 
 enum command_id {
 	COMMAND_RUN,
+	COMMAND_CHECK,
 	COMMAND_LIST,
 	COMMAND_RULES,
 	COMMAND_LAB
@@ -60,6 +61,7 @@ void selection_free(struct selection *selection);
 int open_lab(struct lab *lab, const struct options *options, bool for_building);
 
 int command_run(const struct options *options);
+int command_check(const struct options *options);
 int command_list(const struct options *options);
 int command_rules(const struct options *options);
 int command_lab(const struct options *options);

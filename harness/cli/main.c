@@ -12,6 +12,8 @@ static const struct {
 	[COMMAND_RUN] = { "run", " [SCENARIO|DIR|GLOB]...",
 			  "Run scenarios against a target; with none named, the suite.",
 			  command_run },
+	[COMMAND_CHECK] = { "check", " CAPTURE",
+			    "Judge a pcap or pcapng file; - is standard input.", command_check },
 	[COMMAND_LIST] = { "list", " [SCENARIO|DIR|GLOB]...",
 			   "Check scenarios for mistakes, and list their ids and titles.",
 			   command_list },

@@ -41,7 +41,7 @@ static const struct {
 	const char *help;
 } table[OPTION_COUNT] = {
 	[TARGET] = { "--target", "T", LAB | BIT(COMMAND_LIST), "model (the default), rxe or siw" },
-	[OUT] = { "--out", "DIR", RUN, "where results go (rdmadrill-out)" },
+	[OUT] = { "--out", "DIR", RUN | BIT(COMMAND_CHECK), "where results go (rdmadrill-out)" },
 	[JOBS] = { "--jobs", "N", RUN, "scenarios at a time (one for each CPU, up to 8)" },
 	[SEED] = { "--seed", "N", RUN, "decides the tester's ids and ports (1)" },
 	[FAIL_FAST] = { "--fail-fast", NULL, RUN, "start nothing more once the run has failed" },
@@ -211,7 +211,7 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	for (char **next = argv + 2; *next;) {
 		int option;
 
-		if (only_operands || **next != '-') {
+		if (only_operands || **next != '-' || !strcmp(*next, "-")) {
 			*ARRAY_PUSH(options->operands, options->operand_count) = *next++;
 		} else if (!strcmp(*next, "--")) {
 			only_operands = *next++;

@@ -113,7 +113,7 @@ static void write_expectations(struct run *run)
 
 	expectations_update(&text, old, run->report.results, run->report.count);
 	if (!make_parent_directories(path, &run->output_error))
-		replace_file(path, text.chars, text.len, &run->output_error);
+		replace_file(path, &text, &run->output_error);
 	text_free(&text);
 }
 

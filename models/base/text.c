@@ -22,16 +22,16 @@ static char *reserve(struct text *text, size_t len)
 
 void text_vadd(struct text *text, const char *format, va_list args)
 {
+	char *end = reserve(text, 0);
 	va_list again;
 	int len;
 
 	va_copy(again, args);
-	len = vsnprintf(NULL, 0, format, again);
+	len = vsnprintf(end, text->room - text->len, format, args);
+	if (len > 0 && (size_t)len >= text->room - text->len)
+		vsnprintf(reserve(text, len), (size_t)len + 1, format, again);
 	va_end(again);
-	if (len < 0)
-		return;
-	vsnprintf(reserve(text, len), (size_t)len + 1, format, args);
-	text->len += len;
+	text->len += GREATER(len, 0);
 }
 
 void text_add(struct text *text, const char *format, ...)

@@ -50,10 +50,7 @@ static bool may_send(const struct ibcm_id *id, enum wire_type type, enum ibcm_in
 	if (msg->type != type || msg->len != WIRE_MAD_SIZE ||
 	    !ibcm_transition_find(id->state, call))
 		return false;
-	for (enum wire_field_id field = 0; field < WIRE_FIELD_COUNT; field++)
-		if (wire_has(msg, field) && !wire_is_legal(msg, field))
-			return false;
-	return true;
+	return wire_next_illegal(msg, 0) == WIRE_FIELD_COUNT;
 }
 
 /* These are the CM's to choose, whatever the consumer's draft holds by now. */

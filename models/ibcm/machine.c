@@ -80,7 +80,7 @@ static void emit(struct ibcm_id *id, const struct ibcm_transition *row,
 	if (row->output == IBCM_SEND_REQUEST_AGAIN || row->output == IBCM_SEND_ANSWER_AGAIN) {
 		recall(kept, &msg);
 	} else {
-		if (row->output == IBCM_SEND_GIVEN)
+		if (row->output == IBCM_SEND_GIVEN && given)
 			msg = *given;
 		else
 			compose(id, row->output, &msg);

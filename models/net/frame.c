@@ -33,8 +33,15 @@ uint16_t net_packet_checksum(const struct net_packet *packet)
 	return fold(add_words(sum, packet->payload, packet->payload_len));
 }
 
-static int set_extent(struct net_packet *packet, size_t header, size_t total, size_t present)
+/* Without @missing, a packet that is not all there is malformed. */
+static int set_extent(struct net_packet *packet, size_t header, size_t total, size_t present,
+		      size_t *missing)
 {
+	if (missing) {
+		total = total ? total : present;
+		*missing = total - LESSER(total, present);
+		total -= *missing;
+	}
 	if (total < header || total > present)
 		return -EBADMSG;
 	packet->whole_len = total;
@@ -43,24 +50,24 @@ static int set_extent(struct net_packet *packet, size_t header, size_t total, si
 	return 0;
 }
 
-static int parse_v4(struct net_packet *packet, const uint8_t *ip, size_t len)
+static int parse_v4(struct net_packet *packet, const uint8_t *ip, size_t len, size_t *missing)
 {
 	size_t header;
 
 	if (len < IPV4_SIZE || ip[0] >> 4 != 4)
 		return -EBADMSG;
 	header = (size_t)4 * (ip[0] & 15);
-	if (header < IPV4_SIZE || header > len || fold(add_words(0, ip, header)))
+	if (header < IPV4_SIZE || header > len || (!missing && fold(add_words(0, ip, header))))
 		return -EBADMSG;
 	if (load_be(ip + 6, 2) & FRAGMENT_BITS)
 		return -ENOMSG;
 	packet->protocol = ip[9];
 	packet->source = ip_addr_from_v4(ip + 12);
 	packet->destination = ip_addr_from_v4(ip + 16);
-	return set_extent(packet, header, load_be(ip + 2, 2), len);
+	return set_extent(packet, header, load_be(ip + 2, 2), len, missing);
 }
 
-static int parse_v6(struct net_packet *packet, const uint8_t *ip, size_t len)
+static int parse_v6(struct net_packet *packet, const uint8_t *ip, size_t len, size_t *missing)
 {
 	if (len < IPV6_SIZE || ip[0] >> 4 != 6)
 		return -EBADMSG;
@@ -69,7 +76,7 @@ static int parse_v6(struct net_packet *packet, const uint8_t *ip, size_t len)
 	memcpy(packet->destination.bytes, ip + 24, 16);
 	if (ip_addr_is_v4(&packet->source) || ip_addr_is_v4(&packet->destination))
 		return -EBADMSG;
-	return set_extent(packet, IPV6_SIZE, IPV6_SIZE + load_be(ip + 4, 2), len);
+	return set_extent(packet, IPV6_SIZE, IPV6_SIZE + load_be(ip + 4, 2), len, missing);
 }
 
 int net_packet_parse(struct net_packet *packet, const uint8_t *frame, size_t len)
@@ -79,12 +86,19 @@ int net_packet_parse(struct net_packet *packet, const uint8_t *frame, size_t len
 	packet->whole = frame + NET_ETHERNET_SIZE;
 	switch (load_be(frame + 12, 2)) {
 	case NET_ETHERTYPE_IPV4:
-		return parse_v4(packet, packet->whole, len - NET_ETHERNET_SIZE);
+		return parse_v4(packet, packet->whole, len - NET_ETHERNET_SIZE, NULL);
 	case NET_ETHERTYPE_IPV6:
-		return parse_v6(packet, packet->whole, len - NET_ETHERNET_SIZE);
+		return parse_v6(packet, packet->whole, len - NET_ETHERNET_SIZE, NULL);
 	default:
 		return -ENOMSG;
 	}
+}
+
+int net_packet_parse_captured(struct net_packet *packet, const uint8_t *ip, size_t len,
+			      size_t *missing)
+{
+	packet->whole = ip;
+	return (len && ip[0] >> 4 == 4 ? parse_v4 : parse_v6)(packet, ip, len, missing);
 }
 
 static void build_v4(uint8_t *ip, const struct net_packet *packet)

@@ -42,6 +42,13 @@ struct net_packet {
 /* Returns 0, -ENOMSG if the frame holds no unfragmented IP packet, or -EBADMSG. */
 int net_packet_parse(struct net_packet *packet, const uint8_t *frame, size_t len);
 
+/*
+ * The same for a captured packet, from its IP header on. Offloads leave checksums and lengths
+ * unset, and a capture may keep only the start: @missing says how much of the payload it dropped.
+ */
+int net_packet_parse_captured(struct net_packet *packet, const uint8_t *ip, size_t len,
+			      size_t *missing);
+
 /* Builds the frame with its MAC addresses left blank. The payload must fit. */
 void net_packet_build(struct net_frame *frame, const struct net_packet *packet);
 

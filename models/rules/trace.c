@@ -38,41 +38,6 @@ void trace_add_text(struct trace *trace, nsec_t time, enum trace_kind kind, int 
 		entry->text = alloc_string(text);
 }
 
-static bool matches(const struct trace_entry *entry, int conn, enum trace_kind kind,
-		    enum wire_type type)
-{
-	return entry->conn == conn && entry->kind == kind && entry->msg->type == type;
-}
-
-const struct wire_msg *trace_next_message(const struct trace *trace, size_t *position, int conn,
-					  enum trace_kind kind, enum wire_type type)
-{
-	while (*position < trace->count) {
-		const struct trace_entry *entry = &trace->entries[(*position)++];
-
-		if (matches(entry, conn, kind, type))
-			return entry->msg;
-	}
-	return NULL;
-}
-
-const struct wire_msg *trace_first_message(const struct trace *trace, int conn,
-					   enum trace_kind kind, enum wire_type type)
-{
-	size_t position = 0;
-
-	return trace_next_message(trace, &position, conn, kind, type);
-}
-
-const struct wire_msg *trace_last_message(const struct trace *trace, int conn, enum trace_kind kind,
-					  enum wire_type type)
-{
-	for (size_t i = trace->count; i-- > 0;)
-		if (matches(&trace->entries[i], conn, kind, type))
-			return trace->entries[i].msg;
-	return NULL;
-}
-
 void trace_free(struct trace *trace)
 {
 	for (size_t i = 0; i < trace->count; i++) {

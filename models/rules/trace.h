@@ -38,11 +38,4 @@ const struct wire_msg *trace_add_message(struct trace *trace, nsec_t time, enum 
 void trace_add_text(struct trace *trace, nsec_t time, enum trace_kind kind, int conn,
 		    const char *text);
 
-/* Walks one connection's messages of one direction and type. Start with *@position at 0. */
-const struct wire_msg *trace_next_message(const struct trace *trace, size_t *position, int conn,
-					  enum trace_kind kind, enum wire_type type);
-const struct wire_msg *trace_first_message(const struct trace *trace, int conn,
-					   enum trace_kind kind, enum wire_type type);
-const struct wire_msg *trace_last_message(const struct trace *trace, int conn, enum trace_kind kind,
-					  enum wire_type type);
 void trace_free(struct trace *trace);

@@ -7,7 +7,7 @@
 
 /*
  * How many signs point to @conn. A device may get any one of them wrong, and its message should
- * still reach the connection where the audit can say so.
+ * still reach the connection where the monitor can say so.
  */
 static unsigned int affinity(const struct tester_conn *conn, const struct wire_msg *mad)
 {

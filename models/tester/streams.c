@@ -22,6 +22,7 @@ static void attach(struct tester_conn *conn, struct tcp_conn *tcp)
 		tcp_release(conn->tcp);
 	conn->tcp = tcp;
 	conn->stream = (struct mpa_stream){ 0 };
+	conn->monitor = (struct monitor){ 0 };
 }
 
 static void answer_syn(struct tester_conn *conn, struct tcp_conn *tcp)

@@ -4,12 +4,16 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "rules/audit.h"
 
 /* Below the ports that Linux picks by itself, and above most well-known ones. */
 #define FIRST_PORT 10000
 #define PORT_COUNT 22000
 #define UNUSED_PORT 9
+
+enum {
+	TESTER,
+	DEVICE
+};
 
 void tester_init(struct tester *tester, enum wire_protocol protocol,
 		 const struct net_identity *self, const struct net_identity *device, uint64_t seed)
@@ -159,6 +163,7 @@ const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_m
 		send_on_stream(conn, &sent, limit);
 	}
 	learn(conn, &sent, true);
+	monitor_see(&conn->monitor, TESTER, &sent, NULL);
 	conn->last_use = ++tester->uses;
 	return trace_add_message(&tester->trace, tester->host.now, TRACE_TO_DEVICE, conn->index,
 				 &sent);
@@ -167,12 +172,11 @@ const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_m
 void tester_deliver(struct tester_conn *conn, const struct wire_msg *msg)
 {
 	struct tester *tester = conn->tester;
-	struct audit audit = { &tester->trace, conn->index, msg, tester->sink };
 	struct tester_arrival arrival = { .time = tester->host.now };
 
 	if (tester->hung_up || tester->trace.overflowed)
 		return;
-	audit_message(&audit);
+	monitor_see(&conn->monitor, DEVICE, msg, &tester->sink);
 	learn(conn, msg, false);
 	arrival.msg = trace_add_message(&tester->trace, arrival.time, TRACE_FROM_DEVICE,
 					conn->index, msg);

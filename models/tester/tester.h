@@ -3,13 +3,13 @@
 
 /*
  * The scripted far end. It knows what the reference would send on each connection, but sends only
- * when told to. What the device sends is audited, sorted by connection and queued.
+ * when told to. What the device sends is judged, sorted by connection and queued.
  */
 
 #include "ibcm/conn.h"
 #include "iwarp/stream.h"
 #include "net/tcp.h"
-#include "rules/rules.h"
+#include "rules/monitor.h"
 #include "rules/trace.h"
 
 #define TESTER_MAX_CONNS 2000
@@ -30,6 +30,7 @@ struct tester_conn {
 	int index; /* its number in the trace */
 	/* It holds the addresses and ports of an iWARP connection too. */
 	struct ibcm_conn ib;
+	struct monitor monitor;
 	uint64_t last_use;
 
 	struct tcp_conn *tcp;

@@ -44,7 +44,7 @@ void ip_addr_print(struct text *out, const struct ip_addr *addr)
 	bool v4 = ip_addr_is_v4(addr);
 
 	inet_ntop(v4 ? AF_INET : AF_INET6, addr->bytes + (v4 ? 12 : 0), word, sizeof(word));
-	text_add(out, "%s", word);
+	text_add_raw(out, word, strlen(word));
 }
 
 bool ip_endpoint_covers(const struct ip_endpoint *bound, const struct ip_endpoint *wanted)

@@ -150,5 +150,16 @@ bool wire_is_legal(const struct wire_msg *msg, enum wire_field_id id)
 	const struct wire_field *field = &fields[id];
 
 	return !field->limited ||
-	       (wire_get(msg, id) >= field->lowest && wire_get(msg, id) <= field->highest);
+	       wire_get(msg, id) - field->lowest <= field->highest - field->lowest;
+}
+
+enum wire_field_id wire_next_illegal(const struct wire_msg *msg, enum wire_field_id id)
+{
+	/* The rows of MADs come first. */
+	enum wire_field_id end = msg->type <= WIRE_MAD ? F_MPA_KEY : WIRE_FIELD_COUNT;
+
+	for (; id < end; id++)
+		if (fields[id].limited && wire_has(msg, id) && !wire_is_legal(msg, id))
+			return id;
+	return WIRE_FIELD_COUNT;
 }

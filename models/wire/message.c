@@ -118,16 +118,24 @@ enum wire_type wire_classify_fpdu(const struct wire_msg *msg)
 	return WIRE_FPDU;
 }
 
+/* The eight bytes from the field's first. No number spans more, and the arrays have room for them.
+ */
+static uint64_t load_window(const uint8_t *bytes)
+{
+	return (uint64_t)bytes[0] << 56 | (uint64_t)bytes[1] << 48 | (uint64_t)bytes[2] << 40 |
+	       (uint64_t)bytes[3] << 32 | (uint64_t)bytes[4] << 24 | (uint64_t)bytes[5] << 16 |
+	       (uint64_t)bytes[6] << 8 | bytes[7];
+}
+
 uint64_t wire_get(const struct wire_msg *msg, enum wire_field_id id)
 {
 	const struct wire_field *field = wire_field(id);
-	const uint8_t *bytes = field->in_envelope ? msg->envelope : msg->data;
-	size_t len = field->in_envelope ? WIRE_ENVELOPE_SIZE : msg->len;
-	uint64_t value = 0;
+	size_t first = field->bit / 8;
+	uint64_t window = load_window((field->in_envelope ? msg->envelope : msg->data) + first);
 
-	for (unsigned int bit = field->bit; bit < field->bit + field->width; bit++)
-		value = value << 1 | (bit / 8 < len && bytes[bit / 8] & 0x80 >> bit % 8);
-	return value;
+	if (!field->in_envelope && msg->len < first + 8)
+		window = msg->len > first ? window & UINT64_MAX << 8 * (first + 8 - msg->len) : 0;
+	return window << field->bit % 8 >> (64 - field->width);
 }
 
 static void extend(struct wire_msg *msg, size_t len)
@@ -141,16 +149,13 @@ static void extend(struct wire_msg *msg, size_t len)
 void wire_set(struct wire_msg *msg, enum wire_field_id id, uint64_t value)
 {
 	const struct wire_field *field = wire_field(id);
-	uint8_t *bytes = field->in_envelope ? msg->envelope : msg->data;
-	unsigned int end = field->bit + field->width;
+	uint8_t *bytes = (field->in_envelope ? msg->envelope : msg->data) + field->bit / 8;
+	unsigned int shift = 64 - field->width - field->bit % 8;
+	uint64_t mask = UINT64_MAX >> (64 - field->width) << shift;
 
 	if (!field->in_envelope)
-		extend(msg, (end + 7) / 8);
-	for (unsigned int bit = end; bit-- > field->bit; value >>= 1) {
-		uint8_t mask = 0x80 >> bit % 8;
-
-		bytes[bit / 8] = value & 1 ? bytes[bit / 8] | mask : bytes[bit / 8] & ~mask;
-	}
+		extend(msg, (field->bit + field->width + 7) / 8);
+	store_be(bytes, 8, (load_window(bytes) & ~mask) | (value << shift & mask));
 }
 
 size_t wire_capacity(enum wire_field_id id)

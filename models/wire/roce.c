@@ -56,20 +56,31 @@ void roce_seal(const struct wire_msg *msg, uint8_t *packet, size_t len)
 		   roce_icrc(packet, len) ^ (uint32_t)wire_get(msg, F_ICRC_ERROR));
 }
 
+int roce_decode_transport(struct wire_msg *msg, const uint8_t *bth, size_t len)
+{
+	size_t overhead = ROCE_HEADERS_SIZE + ROCE_ICRC_SIZE;
+
+	if (len < overhead)
+		return -EBADMSG;
+	memset(msg->envelope, 0, sizeof(msg->envelope));
+	memcpy(msg->envelope, bth, ROCE_HEADERS_SIZE);
+	if (!wire_is_legal(msg, F_BTH_QPN))
+		return -ENOMSG;
+	if (len - overhead > WIRE_MAX_SIZE)
+		return -EBADMSG;
+	msg->len = len - overhead;
+	memcpy(msg->data, bth + ROCE_HEADERS_SIZE, msg->len);
+	msg->type = wire_classify_mad(msg);
+	return 0;
+}
+
 int roce_decode(struct wire_msg *msg, const uint8_t *packet, size_t len)
 {
 	size_t bth = ip_header_size(packet) + UDP_SIZE;
-	size_t overhead = bth + ROCE_HEADERS_SIZE + ROCE_ICRC_SIZE;
+	int err = len < bth ? -EBADMSG : roce_decode_transport(msg, packet + bth, len - bth);
 
-	if (len < overhead || len - overhead > WIRE_MAX_SIZE)
-		return -EBADMSG;
-	*msg = (struct wire_msg){ .len = len - overhead };
-	memcpy(msg->envelope, packet + bth, ROCE_HEADERS_SIZE);
-	if (!wire_is_legal(msg, F_BTH_QPN))
-		return -ENOMSG;
-	memcpy(msg->data, packet + bth + ROCE_HEADERS_SIZE, msg->len);
-	wire_set(msg, F_ICRC_ERROR,
-		 roce_icrc(packet, len) ^ load_le32(packet + len - ROCE_ICRC_SIZE));
-	msg->type = wire_classify_mad(msg);
-	return 0;
+	if (!err)
+		wire_set(msg, F_ICRC_ERROR,
+			 roce_icrc(packet, len) ^ load_le32(packet + len - ROCE_ICRC_SIZE));
+	return err;
 }

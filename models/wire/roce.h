@@ -24,5 +24,8 @@ size_t roce_encode(const struct wire_msg *msg, uint8_t payload[ROCE_MAX_PAYLOAD]
 /* Fills in the ICRC, wrong by the message's icrc_error. */
 void roce_seal(const struct wire_msg *msg, uint8_t *packet, size_t len);
 
+/* Decodes from the BTH up to the ICRC, which is not checked. Returns as roce_decode() does. */
+int roce_decode_transport(struct wire_msg *msg, const uint8_t *bth, size_t len);
+
 /* Returns 0, -ENOMSG if the packet is not for the management QP, or -EBADMSG if no MAD fits. */
 int roce_decode(struct wire_msg *msg, const uint8_t *packet, size_t len);

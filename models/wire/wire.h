@@ -7,7 +7,7 @@
 
 #define WIRE_MAD_SIZE 256
 #define WIRE_MAX_SIZE 2048
-#define WIRE_ENVELOPE_SIZE 24
+#define WIRE_ENVELOPE_SIZE 32
 
 enum wire_type {
 	WIRE_REQ,
@@ -127,7 +127,11 @@ bool wire_has(const struct wire_msg *msg, enum wire_field_id id);
 /* Whether a field that @msg has holds a legal value. */
 bool wire_is_legal(const struct wire_msg *msg, enum wire_field_id id);
 
-/* Bits past the end of the message read as zero. Setting keeps the low bits that fit. */
+/* The first field from @id on that @msg has with an illegal value, or WIRE_FIELD_COUNT. */
+enum wire_field_id wire_next_illegal(const struct wire_msg *msg, enum wire_field_id id);
+
+/* For numbers. Bits past the end of the message read as zero. Setting keeps the low bits that fit.
+ */
 uint64_t wire_get(const struct wire_msg *msg, enum wire_field_id id);
 void wire_set(struct wire_msg *msg, enum wire_field_id id, uint64_t value);
 

@@ -31,13 +31,13 @@ def test_a_target_gets_the_scenarios_of_its_protocol(drill, target, protocol):
 
 
 def test_every_rule_can_be_broken(drill):
-    """By a step of the suite, or by the audit of each message."""
+    """By a step of the suite, or by the monitor."""
     rules = re.findall(r"^(\S+) \(", drill.command("rules").stdout, re.MULTILINE)
     steps = " ".join(path.read_text() for path in SUITE.rglob("*.*")).replace(",", " ")
-    audits = " ".join(path.read_text() for path in ROOT.glob("models/rules/audit*.c"))
+    monitor = " ".join(path.read_text() for path in ROOT.glob("models/rules/monitor*.c"))
     named = set(re.findall(r"[\w.-]+", steps))
     assert [rule for rule in rules if rule not in named
-            and "RULE_" + re.sub("[.-]", "_", rule).upper() not in audits] == ["scenario.step"]
+            and "RULE_" + re.sub("[.-]", "_", rule).upper() not in monitor] == ["scenario.step"]
 
 
 def test_results_have_the_contracts_shape(drill):

@@ -22,7 +22,7 @@ quiet
 CRASHES = {
     "leak": ("1 from faulty_accept", "faulty_accept is at work"),
     "big-leak": ("1 from faulty_accept", "faulty_accept is at work"),
-    "write-after-free": ("Poison overwritten", "Allocated in faulty_accept"),
+    "write-after-free": ("BUG kmalloc-4k", "Allocated in faulty_accept"),
     "panic": ("Kernel panic - not syncing: as the test asked", "faulty_accept+0x"),
     "warn": ("WARNING: CPU", "faulty_accept+0x"),
     "hang": ("blocked for more than", "faulty_accept+0x"),

@@ -19,6 +19,8 @@ static void each_number_changes_its_own_bits_and_no_others(void **state)
 
 		if (!is_number(field))
 			continue;
+		assert_true(field->bit % 8 + field->width <= 64 &&
+			    field->bit / 8 + 8 <= (field->in_envelope ? size : WIRE_MAX_SIZE));
 		wire_set(&msg, id, UINT64_MAX);
 		assert_int_equal(wire_get(&msg, id), UINT64_MAX >> (64 - field->width));
 		for (unsigned int bit = 0; bit < 8 * size; bit++)

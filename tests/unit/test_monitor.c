@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Each audited rule must be silent on a right exchange, and speak on the one wrong field. */
+/* Each of the monitor's rules must be silent on a right exchange, and speak on the one wrong field.
+ */
 #include "ibcm/conn.h"
 #include "iwarp/stream.h"
-#include "rules/audit.h"
+#include "rules/monitor.h"
 #include "support.h"
 
 #define END WIRE_TYPE_COUNT
@@ -73,9 +74,9 @@ static const struct fault {
 };
 
 struct exchange {
-	struct trace trace;
+	struct monitor monitor;
 	struct ibcm_conn ends[2];
-	struct wire_msg last; /* not yet in the trace */
+	struct wire_msg last; /* which the monitor has not seen yet */
 };
 
 static void compose(struct exchange *exchange, enum wire_type type, bool by_device)
@@ -108,9 +109,8 @@ static void play(struct exchange *exchange, const int *steps)
 	for (; *steps != END; steps++) {
 		compose(exchange, *steps & ~BY_DEVICE, *steps & BY_DEVICE);
 		if (steps[1] != END)
-			trace_add_message(&exchange->trace, 0,
-					  *steps & BY_DEVICE ? TRACE_FROM_DEVICE : TRACE_TO_DEVICE,
-					  0, &exchange->last);
+			monitor_see(&exchange->monitor, !!(*steps & BY_DEVICE), &exchange->last,
+				    NULL);
 	}
 }
 
@@ -122,12 +122,12 @@ static void keep_only_rule(void *owner, enum rule_id rule, const char *detail)
 	*found = rule;
 }
 
-static enum rule_id audit_last(const struct exchange *exchange)
+static enum rule_id judge_last(const struct exchange *exchange)
 {
+	struct monitor monitor = exchange->monitor;
 	enum rule_id found = RULE_NONE;
 
-	audit_message(&(struct audit){
-		&exchange->trace, 0, &exchange->last, { keep_only_rule, &found } });
+	monitor_see(&monitor, 1, &exchange->last, &(struct rule_sink){ keep_only_rule, &found });
 	return found;
 }
 
@@ -137,10 +137,9 @@ static void one_wrong_field_breaks_one_rule(void **state)
 
 	for (const struct fault *fault = faults; fault < faults + ARRAY_SIZE(faults); fault++) {
 		play(&exchange, fault->exchange);
-		assert_int_equal(audit_last(&exchange), RULE_NONE);
+		assert_int_equal(judge_last(&exchange), RULE_NONE);
 		wire_set(&exchange.last, fault->field, fault->value);
-		assert_int_equal(audit_last(&exchange), fault->rule);
-		trace_free(&exchange.trace);
+		assert_int_equal(judge_last(&exchange), fault->rule);
 	}
 }
 
@@ -162,23 +161,35 @@ static void an_fpdu_out_of_turn_breaks_its_rule(void **state)
 
 	for (size_t i = 0; i < ARRAY_SIZE(turns); i++) {
 		play(&exchange, turns[i].exchange);
-		assert_int_equal(audit_last(&exchange), turns[i].rule);
-		trace_free(&exchange.trace);
+		assert_int_equal(judge_last(&exchange), turns[i].rule);
 	}
+}
+
+static void a_peer_that_turns_passive_does_not_owe_its_own_tid(void **state)
+{
+	struct exchange exchange;
+
+	play(&exchange, (int[]){ BY_DEVICE | WIRE_REQ, BY_DEVICE | WIRE_REP, END });
+	wire_set(&exchange.last, F_MAD_TID, 5);
+	assert_int_equal(judge_last(&exchange), RULE_NONE);
 }
 
 static void a_reply_with_a_wrong_key_does_not_turn_crcs_on(void **state)
 {
 	struct exchange exchange;
 
-	play(&exchange,
-	     (int[]){ BY_DEVICE | WIRE_MPA_REQ, WIRE_MPA_REP, BY_DEVICE | WIRE_TERMINATE, END });
-	wire_set(exchange.trace.entries[0].msg, F_MPA_CRC, 0);
-	wire_set(&exchange.last, F_FPDU_CRC_ERROR, 1);
-	assert_int_equal(audit_last(&exchange), RULE_IWARP_FPDU_CRC_SENT);
-	wire_set_bytes(exchange.trace.entries[1].msg, F_MPA_KEY, "nonsense", 8);
-	assert_int_equal(audit_last(&exchange), RULE_NONE);
-	trace_free(&exchange.trace);
+	for (int wrong = 0; wrong < 2; wrong++) {
+		play(&exchange, (int[]){ BY_DEVICE | WIRE_MPA_REQ, END });
+		wire_set(&exchange.last, F_MPA_CRC, 0);
+		monitor_see(&exchange.monitor, 1, &exchange.last, NULL);
+		compose(&exchange, WIRE_MPA_REP, false);
+		exchange.last.data[0] ^= wrong;
+		monitor_see(&exchange.monitor, 0, &exchange.last, NULL);
+		compose(&exchange, WIRE_TERMINATE, true);
+		wire_set(&exchange.last, F_FPDU_CRC_ERROR, 1);
+		assert_int_equal(judge_last(&exchange),
+				 wrong ? RULE_NONE : RULE_IWARP_FPDU_CRC_SENT);
+	}
 }
 
 int main(void)
@@ -186,6 +197,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(one_wrong_field_breaks_one_rule),
 		cmocka_unit_test(an_fpdu_out_of_turn_breaks_its_rule),
+		cmocka_unit_test(a_peer_that_turns_passive_does_not_owe_its_own_tid),
 		cmocka_unit_test(a_reply_with_a_wrong_key_does_not_turn_crcs_on),
 	};
 

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "capture/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pcap/pcap.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define BUFFER_SIZE (1 << 17)
+
+/* zlib passes a file that is not compressed through as it is. */
+struct input {
+	gzFile file;
+	struct text error;
+	bool cut_short;
+};
+
+static ssize_t read_input(void *cookie, char *bytes, size_t size)
+{
+	struct input *input = cookie;
+	int len = gzread(input->file, bytes, LESSER(size, INT_MAX)), code = Z_OK;
+	const char *message = len > 0 ? "" : gzerror(input->file, &code);
+
+	input->cut_short |= code == Z_BUF_ERROR;
+	if (len < 0 && !input->error.len)
+		text_add(&input->error, "%s",
+			 code == Z_ERRNO	 ? strerror(errno)
+			 : strrchr(message, ':') ? strrchr(message, ':') + 2
+						 : message);
+	return len;
+}
+
+static int read_frames(pcap_t *pcap, const struct input *input, struct observer *observer,
+		       struct text *why)
+{
+	/* libpcap renumbers this one. */
+	int link = pcap_datalink(pcap) == DLT_RAW ? LINK_RAW_IP : pcap_datalink(pcap), status;
+	struct pcap_pkthdr *header;
+	const u_char *frame;
+
+	if (!observer_knows_link(link)) {
+		text_add(why, "its link type, %s, carries no RDMA that can be read",
+			 pcap_datalink_val_to_description_or_dlt(link));
+		return -EINVAL;
+	}
+	while ((status = pcap_next_ex(pcap, &header, &frame)) == 1)
+		observer_see(observer, link, frame, header->caplen);
+	if (status != PCAP_ERROR && !input->cut_short)
+		return 0;
+	if (!input->error.len && (input->cut_short || feof(pcap_file(pcap)))) {
+		text_add(why, "it is cut short after frame %llu",
+			 (unsigned long long)observer->frame);
+		return -ENODATA;
+	}
+	text_add(why, "after frame %llu: %s", (unsigned long long)observer->frame,
+		 input->error.len ? text_str(&input->error) : pcap_geterr(pcap));
+	return -EINVAL;
+}
+
+int capture_read(const char *path, struct observer *observer, struct text *why)
+{
+	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO),
+	    err = -EINVAL;
+	struct input input = { .file = fd < 0 ? NULL : gzdopen(fd, "rb") };
+	FILE *stream =
+		input.file ? fopencookie(&input, "r", (cookie_io_functions_t){ .read = read_input })
+			   : NULL;
+	char message[PCAP_ERRBUF_SIZE];
+	pcap_t *pcap;
+
+	if (!stream) {
+		text_add(why, "%s", strerror(errno));
+		return err;
+	}
+	gzbuffer(input.file, BUFFER_SIZE);
+	pcap = pcap_fopen_offline(stream, message);
+	if (pcap) {
+		err = read_frames(pcap, &input, observer, why);
+		pcap_close(pcap);
+	} else {
+		text_add(why, "%s%s", input.error.len ? "" : "not a pcap or pcapng file: ",
+			 input.error.len ? text_str(&input.error) : message);
+		fclose(stream);
+	}
+	gzclose(input.file);
+	text_free(&input.error);
+	return err;
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* How long connections are kept, and their way to the monitor. */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "observer/observer.h"
+
+void *observer_add_flow(struct observer *observer, size_t size)
+{
+	struct flow *flow = alloc_zeroed(size);
+
+	flow->monitor.from_capture = true;
+	flow->observed.first_frame = observer->frame;
+	flow->older = observer->newest;
+	*(flow->older ? &flow->older->newer : &observer->oldest) = flow;
+	observer->newest = flow;
+	observer->flow_count++;
+	return flow;
+}
+
+void observer_end_flow(struct observer *observer, struct flow *flow)
+{
+	if (flow->ended)
+		return;
+	flow->ended = true;
+	*(observer->ended_count++ ? &observer->last_ended->next_ended : &observer->first_ended) =
+		flow;
+	observer->last_ended = flow;
+}
+
+static void forget(struct observer *observer, struct flow *flow)
+{
+	if (flow->conclude(observer, flow))
+		observer->on_connection(observer->owner, &flow->observed);
+	*(flow->older ? &flow->older->newer : &observer->oldest) = flow->newer;
+	*(flow->newer ? &flow->newer->older : &observer->newest) = flow->older;
+	observer->flow_count--;
+	free(flow);
+}
+
+void observer_forget_old_flows(struct observer *observer)
+{
+	struct flow *flow = observer->oldest;
+
+	if (observer->flow_count - observer->ended_count > OBSERVER_MAX_OPEN) {
+		while (flow->ended)
+			flow = flow->newer;
+		observer_end_flow(observer, flow);
+	}
+	for (; observer->ended_count > OBSERVER_MAX_ENDED; observer->ended_count--) {
+		flow = observer->first_ended;
+		observer->first_ended = flow->next_ended;
+		forget(observer, flow);
+	}
+}
+
+void observer_finish(struct observer *observer)
+{
+	for (struct flow *flow = observer->oldest, *newer; flow; flow = newer) {
+		newer = flow->newer;
+		forget(observer, flow);
+	}
+	table_free(&observer->table);
+}
+
+void observer_accuse(struct observer *observer, struct flow *flow, enum rule_id rule,
+		     uint64_t frame, const char *detail)
+{
+	if (!flow->reported[rule])
+		observer->on_violation(observer->owner, rule, frame, detail);
+	flow->reported[rule] = true;
+}
+
+struct hearing {
+	struct observer *observer;
+	struct flow *flow;
+	uint64_t frame;
+};
+
+static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
+{
+	const struct hearing *hearing = owner;
+
+	observer_accuse(hearing->observer, hearing->flow, rule, hearing->frame, detail);
+}
+
+void observer_judge(struct observer *observer, struct flow *flow, int side,
+		    const struct wire_msg *msg, uint64_t frame)
+{
+	struct hearing hearing = { observer, flow, frame };
+
+	observer->messages[msg->type]++;
+	monitor_see(&flow->monitor, side, msg, &(struct rule_sink){ on_broken_rule, &hearing });
+}

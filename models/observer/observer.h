@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/*
+ * Finds the connections in a stream of captured frames, and has the monitor judge them. Frames may
+ * be missing, repeated, out of order or cut short, and none of that may lead to an accusation.
+ */
+
+#include "base/table.h"
+#include "rules/monitor.h"
+
+/* Beyond this, the oldest connection is reported as it stands and forgotten. */
+#define OBSERVER_MAX_OPEN 1000000
+/* Ended connections that are still recognised, so that a late repeat is no new one. */
+#define OBSERVER_MAX_ENDED 4096
+
+/* As numbered in pcap files. */
+enum observer_link {
+	LINK_LOOPBACK = 0,
+	LINK_ETHERNET = 1,
+	LINK_RAW_IP = 101,
+	LINK_COOKED = 113,
+	LINK_ERF = 197,
+	LINK_IPV4 = 228,
+	LINK_IPV6 = 229,
+	LINK_INFINIBAND = 247,
+	LINK_COOKED_2 = 276,
+};
+
+enum outcome {
+	OUTCOME_INCOMPLETE,
+	OUTCOME_ESTABLISHED,
+	OUTCOME_REJECTED,
+	OUTCOME_TIMEOUT
+};
+
+struct observed {
+	const char *protocol;			 /* "ibcm", "sidr" or "iwarp" */
+	struct ip_endpoint initiator, responder; /* a port is 0 if unknown */
+	bool lids; /* the addresses are LIDs, in their last two bytes */
+	uint64_t first_frame, last_frame;
+	enum outcome outcome;
+	char ending[64]; /* why it ended, in words */
+};
+
+struct observer;
+
+/* What the connections of both protocols start with. */
+struct flow {
+	struct flow *older, *newer, *next_ended;
+	struct observed observed;
+	struct monitor monitor;
+	bool ended;
+	bool reported[RULE_COUNT];
+	/* Completes `observed` and frees all but the flow itself. Returns false if it was no
+	 * connection. */
+	bool (*conclude)(struct observer *observer, struct flow *flow);
+};
+
+struct observer {
+	void (*on_connection)(void *owner, const struct observed *connection);
+	/* Once for each rule that a connection breaks. */
+	void (*on_violation)(void *owner, enum rule_id rule, uint64_t frame, const char *detail);
+	void *owner;
+
+	uint64_t frame; /* counted from 1 */
+	uint64_t messages[WIRE_TYPE_COUNT];
+	uint64_t cut_short; /* CM messages and MPA segments of which the capture kept too little */
+
+	struct table table;
+	struct flow *oldest, *newest, *first_ended, *last_ended;
+	size_t flow_count, ended_count;
+	size_t held_bytes;
+};
+
+bool observer_knows_link(int link);
+void observer_see(struct observer *observer, enum observer_link link, const uint8_t *frame,
+		  size_t len);
+
+/* Reports the remaining connections, in the order in which they began, and frees all. */
+void observer_finish(struct observer *observer);
+
+/* Between the observer's files. */
+struct net_packet;
+void *observer_add_flow(struct observer *observer, size_t size);
+void observer_end_flow(struct observer *observer, struct flow *flow);
+void observer_forget_old_flows(struct observer *observer);
+void observer_judge(struct observer *observer, struct flow *flow, int side,
+		    const struct wire_msg *msg, uint64_t frame);
+void observer_accuse(struct observer *observer, struct flow *flow, enum rule_id rule,
+		     uint64_t frame, const char *detail);
+void observer_see_mad(struct observer *observer, const struct ip_addr *from,
+		      const struct ip_addr *to, bool lids, const struct wire_msg *mad);
+void observer_see_tcp(struct observer *observer, const struct net_packet *packet, size_t missing);

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "rules/monitor.h"
+
+void monitor_report_field(const struct sighting *sighting, enum rule_id rule,
+			  enum wire_field_id field, const char *complaint)
+{
+	struct text value = { 0 };
+
+	wire_print_value(&value, sighting->msg, field);
+	rule_report(sighting->sink, rule, "%s has %s=%s, %s", wire_type_name(sighting->msg->type),
+		    wire_field(field)->name, text_str(&value), complaint);
+	text_free(&value);
+}
+
+/* Which rule an illegal value breaks: that of the first row whose fields reach far enough. */
+static const struct {
+	enum wire_field_id up_to;
+	enum rule_id rule;
+} value_rules[] = {
+	{ F_DETH_QPN, RULE_IBCM_MESSAGE_FRAMING },
+	{ F_ICRC_ERROR, RULE_IBCM_MESSAGE_ICRC },
+	{ F_MAD_MODIFIER, RULE_IBCM_MESSAGE_FRAMING },
+	{ F_MAD_DATA, RULE_IBCM_MESSAGE_VALUES },
+	{ F_MPA_RESERVED, RULE_IWARP_FRAME_RESERVED_SENT },
+	{ F_MPA_RAW_PRIVATE, RULE_IWARP_FRAME_FORMAT },
+	{ F_FPDU_PAD, RULE_IWARP_FPDU_FORMAT },
+	{ F_FPDU_MARKER_ERROR, RULE_IWARP_FPDU_MARKERS },
+	{ WIRE_FIELD_COUNT, RULE_IWARP_FPDU_FORMAT },
+};
+
+static void check_values(const struct sighting *sighting)
+{
+	size_t row = 0;
+
+	for (enum wire_field_id id = wire_next_illegal(sighting->msg, 0); id < WIRE_FIELD_COUNT;
+	     id = wire_next_illegal(sighting->msg, id + 1)) {
+		while (id > value_rules[row].up_to)
+			row++;
+		monitor_report_field(sighting, value_rules[row].rule, id, "which is not legal");
+	}
+}
+
+void monitor_see(struct monitor *monitor, int side, const struct wire_msg *msg,
+		 const struct rule_sink *sink)
+{
+	struct monitor_side *own = &monitor->sides[side];
+	struct sighting sighting = { msg, own, &monitor->sides[!side], monitor->from_capture,
+				     sink };
+	bool ibcm = wire_type_protocol(msg->type) == WIRE_IBCM;
+
+	if (sink) {
+		check_values(&sighting);
+		(ibcm ? monitor_judge_ibcm : monitor_judge_iwarp)(&sighting);
+	}
+	(ibcm ? monitor_note_ibcm : monitor_note_iwarp)(own, msg);
+	own->sent |= BIT(msg->type);
+}

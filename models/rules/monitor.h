@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/*
+ * The monitor: the rules that hold for every message of a connection, whoever sent it and why.
+ * It keeps a few hundred bytes for a connection, however long that lasts.
+ */
+
+#include "rules/rules.h"
+#include "wire/mpa.h"
+
+#define MONITOR_VALUES 3
+#define MONITOR_MEMORIES 8
+
+/* The different values that a field has had. Beyond MONITOR_VALUES, any value is taken as one. */
+struct monitor_memory {
+	uint64_t values[MONITOR_VALUES];
+	size_t count;
+};
+
+struct monitor_side {
+	uint32_t sent; /* BIT() of each type */
+	union {
+		struct {
+			struct monitor_memory memories[MONITOR_MEMORIES];
+			/* Of the last REQ, REP and DREQ. */
+			struct {
+				uint32_t local_id, digest;
+			} requests[3];
+		};
+		/* The first start-up frame, if it was valid, up to the end of any enhanced word. */
+		uint8_t startup[MPA_HEADER_SIZE + MPA_ENHANCED_SIZE];
+	};
+};
+
+/* A zeroed struct is a new connection of which every message is seen, in order. */
+struct monitor {
+	struct monitor_side sides[2];
+	/* Messages may be missing or out of order, and nobody's intent is known. */
+	bool from_capture;
+};
+
+/* Judges a message that @side has sent, unless @sink is null, and then takes note of it. */
+void monitor_see(struct monitor *monitor, int side, const struct wire_msg *msg,
+		 const struct rule_sink *sink);
+
+/* Between the monitor's files. */
+struct sighting {
+	const struct wire_msg *msg;
+	const struct monitor_side *own, *peer;
+	bool from_capture;
+	const struct rule_sink *sink;
+};
+
+void monitor_judge_ibcm(const struct sighting *sighting);
+void monitor_judge_iwarp(const struct sighting *sighting);
+void monitor_note_ibcm(struct monitor_side *side, const struct wire_msg *msg);
+void monitor_note_iwarp(struct monitor_side *side, const struct wire_msg *msg);
+void monitor_report_field(const struct sighting *sighting, enum rule_id rule,
+			  enum wire_field_id field, const char *complaint);

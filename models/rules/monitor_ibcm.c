@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <isa-l/crc.h>
+
+#include "rules/monitor.h"
+
+#define ONLY(type) BIT(WIRE_##type)
+#define SETUP (ONLY(REQ) | ONLY(REP))
+#define REPLIES (ONLY(REP) | ONLY(RTU) | ONLY(MRA))
+#define OF_A_CONNECTION (SETUP | REPLIES | ONLY(REJ) | ONLY(DREQ) | ONLY(DREP))
+#define MRA_OF_A_LAP 2
+
+enum memory {
+	ANY_ID,
+	SETUP_ID,
+	REQ_ID,
+	QPN,
+	SETUP_TID,
+	REQ_TID,
+	DREQ_TID,
+	DREQ_TARGET,
+	MEMORIES
+};
+
+_Static_assert(MEMORIES == MONITOR_MEMORIES, "each memory has its place");
+
+/* What is remembered of a side's messages. */
+static const struct {
+	uint32_t types;
+	enum wire_field_id field;
+	enum memory memory;
+} lessons[] = {
+	{ OF_A_CONNECTION, F_LOCAL_ID, ANY_ID },
+	{ SETUP, F_LOCAL_ID, SETUP_ID },
+	{ ONLY(REQ), F_LOCAL_ID, REQ_ID },
+	{ ONLY(REQ), F_REQ_QPN, QPN },
+	{ ONLY(REP), F_REP_QPN, QPN },
+	{ SETUP, F_MAD_TID, SETUP_TID },
+	{ ONLY(REQ), F_MAD_TID, REQ_TID },
+	{ ONLY(DREQ), F_MAD_TID, DREQ_TID },
+	{ ONLY(DREQ), F_REMOTE_ID, DREQ_TARGET },
+};
+
+enum whose {
+	NOBODYS,
+	PEERS,
+	OWN
+};
+
+/*
+ * A field that must repeat an earlier value. Any earlier one will do, since a scenario may have
+ * sent several, and a field with no earlier value is not judged.
+ */
+static const struct echo {
+	uint32_t types;
+	enum wire_field_id field;
+	enum rule_id rule;
+	struct {
+		enum whose whose;
+		enum memory memory;
+	} origins[2];
+} echoes[] = {
+	{ REPLIES | ONLY(DREQ) | ONLY(DREP),
+	  F_REMOTE_ID,
+	  RULE_IBCM_MESSAGE_IDS,
+	  { { PEERS, ANY_ID } } },
+	{ ONLY(RTU) | ONLY(DREQ), F_LOCAL_ID, RULE_IBCM_MESSAGE_IDS, { { OWN, SETUP_ID } } },
+	{ ONLY(DREP), F_LOCAL_ID, RULE_IBCM_MESSAGE_IDS, { { PEERS, DREQ_TARGET } } },
+	{ ONLY(DREQ), F_DREQ_REMOTE_QPN, RULE_IBCM_MESSAGE_IDS, { { PEERS, QPN } } },
+	{ REPLIES, F_MAD_TID, RULE_IBCM_MESSAGE_TID, { { PEERS, SETUP_TID }, { OWN, REQ_TID } } },
+	{ ONLY(DREP), F_MAD_TID, RULE_IBCM_MESSAGE_TID, { { PEERS, DREQ_TID } } },
+	{ ONLY(REJ), F_REMOTE_ID, RULE_IBCM_MESSAGE_IDS, { { PEERS, REQ_ID } } },
+	{ ONLY(REJ), F_MAD_TID, RULE_IBCM_MESSAGE_TID, { { PEERS, REQ_TID } } },
+};
+
+static bool recalls(const struct monitor_memory *memory, uint64_t value)
+{
+	for (size_t i = 0; i < LESSER(memory->count, MONITOR_VALUES); i++)
+		if (memory->values[i] == value)
+			return true;
+	return memory->count > MONITOR_VALUES;
+}
+
+static void remember(struct monitor_memory *memory, uint64_t value)
+{
+	if (!recalls(memory, value) && memory->count++ < MONITOR_VALUES)
+		memory->values[memory->count - 1] = value;
+}
+
+/* The index into `requests`, or -1. */
+static int request_slot(enum wire_type type)
+{
+	return type == WIRE_REQ ? 0 : type == WIRE_REP ? 1 : type == WIRE_DREQ ? 2 : -1;
+}
+
+static uint32_t digest(const struct wire_msg *msg)
+{
+	return crc32_gzip_refl(0, msg->data, msg->len);
+}
+
+void monitor_note_ibcm(struct monitor_side *side, const struct wire_msg *msg)
+{
+	int slot = request_slot(msg->type);
+
+	for (size_t i = 0; i < ARRAY_SIZE(lessons); i++)
+		if (lessons[i].types & BIT(msg->type))
+			remember(&side->memories[lessons[i].memory],
+				 wire_get(msg, lessons[i].field));
+	/* XRC names its QP in the field for an EE context. */
+	if (msg->type == WIRE_REP && wire_get(msg, F_REP_EECN))
+		remember(&side->memories[QPN], wire_get(msg, F_REP_EECN));
+	if (slot >= 0) {
+		side->requests[slot].local_id = wire_get(msg, F_LOCAL_ID);
+		side->requests[slot].digest = digest(msg);
+	}
+}
+
+static bool answers_a_req(const struct wire_msg *msg)
+{
+	return msg->type == WIRE_REP || (msg->type == WIRE_MRA && !wire_get(msg, F_MRA_MESSAGE));
+}
+
+static void check_echo(const struct sighting *sighting, const struct echo *echo)
+{
+	uint64_t value = wire_get(sighting->msg, echo->field);
+	const struct monitor_memory *due = NULL;
+	struct text complaint = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(echo->origins) && echo->origins[i].whose; i++) {
+		const struct monitor_side *side =
+			echo->origins[i].whose == OWN ? sighting->own : sighting->peer;
+		const struct monitor_memory *memory = &side->memories[echo->origins[i].memory];
+
+		/* In peer-to-peer mode the side that answers a REQ has sent one too, to no effect.
+		 */
+		if (side == sighting->own && echo->field == F_MAD_TID &&
+		    answers_a_req(sighting->msg))
+			continue;
+		if (recalls(memory, value))
+			return;
+		due = memory->count ? memory : due;
+	}
+	if (!due)
+		return;
+	text_add(&complaint, "where ");
+	wire_print_number(&complaint, echo->field, due->values[due->count - 1]);
+	text_add(&complaint, " is due");
+	monitor_report_field(sighting, echo->rule, echo->field, text_str(&complaint));
+	text_free(&complaint);
+}
+
+static bool has_a_request_to_echo(const struct sighting *sighting)
+{
+	const struct wire_msg *msg = sighting->msg;
+
+	if (msg->type == WIRE_MRA)
+		return wire_get(msg, F_MRA_MESSAGE) != MRA_OF_A_LAP;
+	/* Only a REJ that refuses a REQ. Others may come before the sender knows the peer's id. */
+	if (msg->type == WIRE_REJ && sighting->from_capture)
+		return !wire_get(msg, F_REJ_MESSAGE) && !(sighting->own->sent & ONLY(REQ));
+	return msg->type != WIRE_REJ || !(sighting->own->sent & ONLY(REP));
+}
+
+void monitor_judge_ibcm(const struct sighting *sighting)
+{
+	const struct wire_msg *msg = sighting->msg;
+	int slot = request_slot(msg->type);
+
+	if (msg->len != WIRE_MAD_SIZE)
+		rule_report(sighting->sink, RULE_IBCM_MESSAGE_FRAMING, "%s is %zu bytes long",
+			    wire_type_name(msg->type), msg->len);
+	if (!(BIT(msg->type) & OF_A_CONNECTION))
+		return;
+	if (wire_get(msg, F_MAD_METHOD) != wire_field(F_MAD_METHOD)->initial)
+		monitor_report_field(sighting, RULE_IBCM_MESSAGE_FRAMING, F_MAD_METHOD, "not send");
+
+	for (size_t i = 0; i < ARRAY_SIZE(echoes); i++)
+		if (echoes[i].types & BIT(msg->type) && has_a_request_to_echo(sighting))
+			check_echo(sighting, &echoes[i]);
+	if (slot >= 0 && sighting->own->sent & BIT(msg->type) &&
+	    sighting->own->requests[slot].local_id == wire_get(msg, F_LOCAL_ID) &&
+	    sighting->own->requests[slot].digest != digest(msg))
+		rule_report(sighting->sink, RULE_IBCM_MESSAGE_RETRY_UNCHANGED,
+			    "this %s differs from the one before", wire_type_name(msg->type));
+}

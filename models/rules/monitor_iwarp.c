@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "rules/monitor.h"
+
+#define STARTUP_FRAMES (BIT(WIRE_MPA_REQ) | BIT(WIRE_MPA_REP))
+/* Raw bytes count: a scenario may have built an FPDU by hand. */
+#define FPDUS (2 * BIT(WIRE_BYTES) - BIT(WIRE_SEND))
+
+void monitor_note_iwarp(struct monitor_side *side, const struct wire_msg *msg)
+{
+	if (!(side->sent & STARTUP_FRAMES) && mpa_frame_is_valid(msg))
+		memcpy(side->startup, msg->data, LESSER(msg->len, sizeof(side->startup)));
+}
+
+/* Returns false if the side has sent no valid start-up frame. */
+static bool recall_frame(const struct monitor_side *side, struct wire_msg *frame)
+{
+	frame->len = sizeof(side->startup);
+	memcpy(frame->data, side->startup, frame->len);
+	frame->type = wire_classify_startup(frame);
+	return frame->type != WIRE_BYTES;
+}
+
+static bool asks_for_crc(const struct monitor_side *side)
+{
+	struct wire_msg frame;
+
+	return recall_frame(side, &frame) && wire_get(&frame, F_MPA_CRC);
+}
+
+static bool offers_rtr(const struct wire_msg *frame)
+{
+	return wire_has(frame, F_MPA_ORD) &&
+	       (wire_get(frame, F_MPA_RTR_SEND) || wire_get(frame, F_MPA_RTR_WRITE) ||
+		wire_get(frame, F_MPA_RTR_READ));
+}
+
+static void check_frame(const struct sighting *sighting)
+{
+	const struct wire_msg *frame = sighting->msg;
+
+	if (wire_get(frame, F_MPA_ENHANCED) && wire_get(frame, F_MPA_REVISION) < 2)
+		monitor_report_field(sighting, RULE_IWARP_FRAME_FORMAT, F_MPA_REVISION,
+				     "but is enhanced");
+	if (wire_get(frame, F_MPA_ENHANCED) && !wire_has(frame, F_MPA_ORD))
+		monitor_report_field(sighting, RULE_IWARP_FRAME_FORMAT, F_MPA_PRIVATE_LENGTH,
+				     "too little for an enhanced frame");
+	if (offers_rtr(frame) && !wire_get(frame, F_MPA_PEER_TO_PEER))
+		monitor_report_field(sighting, RULE_IWARP_FRAME_RESERVED_SENT, F_MPA_PEER_TO_PEER,
+				     "but sets an RTR flag");
+}
+
+static void check_request(const struct sighting *sighting)
+{
+	check_frame(sighting);
+	if (wire_get(sighting->msg, F_MPA_REJECT))
+		monitor_report_field(sighting, RULE_IWARP_FRAME_RESERVED_SENT, F_MPA_REJECT,
+				     "which only a Reply may set");
+	/* Not judged on a Reply: after a Request that asks for CRCs, its flag changes nothing. */
+	if (!sighting->from_capture && !wire_get(sighting->msg, F_MPA_CRC))
+		monitor_report_field(sighting, RULE_IWARP_CRC_DEFAULT, F_MPA_CRC,
+				     "so it asks for none");
+}
+
+static void check_depth_left_unset(const struct sighting *sighting, const struct wire_msg *request,
+				   enum wire_field_id asked, enum wire_field_id answered)
+{
+	if (wire_get(request, asked) == MPA_DEPTH_UNSET &&
+	    wire_get(sighting->msg, answered) != MPA_DEPTH_UNSET)
+		monitor_report_field(sighting, RULE_IWARP_RESPONDER_DEPTHS_UNSET, answered,
+				     "where 0x3fff is due");
+}
+
+static void check_accepted_terms(const struct sighting *sighting, const struct wire_msg *request)
+{
+	const struct wire_msg *reply = sighting->msg;
+
+	if (!sighting->from_capture && !wire_get(request, F_MPA_CRC) && !wire_get(reply, F_MPA_CRC))
+		monitor_report_field(sighting, RULE_IWARP_CRC_DEFAULT, F_MPA_CRC,
+				     "so it asks for none");
+	if (wire_get(reply, F_MPA_ENHANCED) != wire_get(request, F_MPA_ENHANCED))
+		monitor_report_field(sighting, RULE_IWARP_RESPONDER_ENHANCED, F_MPA_ENHANCED,
+				     "unlike the Request");
+	if (!wire_has(request, F_MPA_ORD) || !wire_has(reply, F_MPA_ORD))
+		return;
+
+	if (wire_get(reply, F_MPA_PEER_TO_PEER) != wire_get(request, F_MPA_PEER_TO_PEER))
+		monitor_report_field(sighting, RULE_IWARP_RESPONDER_PEER_TO_PEER,
+				     F_MPA_PEER_TO_PEER, "unlike the Request");
+	else if (wire_get(reply, F_MPA_PEER_TO_PEER) && !offers_rtr(reply))
+		monitor_report_field(sighting, RULE_IWARP_RESPONDER_PEER_TO_PEER,
+				     F_MPA_PEER_TO_PEER, "but no RTR type");
+	if (wire_get(reply, F_MPA_ORD) > wire_get(request, F_MPA_IRD))
+		monitor_report_field(sighting, RULE_IWARP_RESPONDER_ORD, F_MPA_ORD,
+				     "above the Request's IRD");
+	check_depth_left_unset(sighting, request, F_MPA_ORD, F_MPA_IRD);
+	check_depth_left_unset(sighting, request, F_MPA_IRD, F_MPA_ORD);
+}
+
+static void check_reply(const struct sighting *sighting)
+{
+	struct wire_msg request;
+
+	check_frame(sighting);
+	if (recall_frame(sighting->peer, &request) && request.type == WIRE_MPA_REQ &&
+	    !wire_get(sighting->msg, F_MPA_REJECT))
+		check_accepted_terms(sighting, &request);
+}
+
+/* A capture cannot show these: what should have come first may be lost or late. */
+static void check_turn(const struct sighting *sighting)
+{
+	const char *name = wire_type_name(sighting->msg->type);
+	bool initiator = sighting->own->sent & BIT(WIRE_MPA_REQ);
+
+	if (initiator && !(sighting->peer->sent & (STARTUP_FRAMES | FPDUS)))
+		rule_report(sighting->sink, RULE_IWARP_INITIATOR_REQUEST,
+			    "%s came before the Reply", name);
+	/* RFC 6581 asks for a Terminate on errors in set-up, where RFC 5044 allows no FPDU. */
+	if (!initiator && !(sighting->peer->sent & FPDUS) && sighting->msg->type != WIRE_TERMINATE)
+		rule_report(sighting->sink, RULE_IWARP_RESPONDER_WAITS,
+			    "%s came before the initiator's first FPDU", name);
+}
+
+/* RFC 7306 adds the opcodes 8 to 11, for immediate data and atomics. */
+static bool is_of_a_later_rfc(const struct wire_msg *fpdu)
+{
+	return wire_get(fpdu, F_RDMAP_OPCODE) > 7 && !wire_get(fpdu, F_DDP_TAGGED);
+}
+
+static void check_fpdu(const struct sighting *sighting)
+{
+	const char *name = wire_type_name(sighting->msg->type);
+
+	if (!sighting->from_capture)
+		check_turn(sighting);
+	if (wire_get(sighting->msg, F_FPDU_CRC_ERROR) &&
+	    (asks_for_crc(sighting->own) || asks_for_crc(sighting->peer)))
+		rule_report(sighting->sink, RULE_IWARP_FPDU_CRC_SENT, "%s has a wrong CRC", name);
+	if (sighting->msg->type == WIRE_FPDU && !is_of_a_later_rfc(sighting->msg))
+		monitor_report_field(sighting, RULE_IWARP_FPDU_FORMAT, F_RDMAP_OPCODE,
+				     "which its length or tagged flag does not fit");
+	if (sighting->own->sent & BIT(WIRE_TERMINATE))
+		rule_report(sighting->sink, RULE_IWARP_TERMINATE_LAST, "%s came after a Terminate",
+			    name);
+}
+
+void monitor_judge_iwarp(const struct sighting *sighting)
+{
+	if (sighting->msg->type == WIRE_MPA_REQ)
+		check_request(sighting);
+	else if (sighting->msg->type == WIRE_MPA_REP)
+		check_reply(sighting);
+	else if (wire_type_is_fpdu(sighting->msg->type))
+		check_fpdu(sighting);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* What `check` finds, written out as it comes so that memory does not grow with the capture. */
+
+#include <stdio.h>
+
+#include "observer/observer.h"
+
+#define CHECK_FORMAT 1
+
+struct check_report {
+	FILE *connections, *violations; /* the items of each JSON array so far */
+	size_t connection_count, violation_count;
+	bool must_broken;
+};
+
+/* Makes the report the observer's owner. Returns 0, or a negative errno with the reason in @why. */
+int check_report_open(struct check_report *report, struct observer *observer, struct text *why);
+
+/* Prints the summary and writes check.json. Returns as check_report_open() does. */
+int check_report_write(struct check_report *report, const struct observer *observer,
+		       const char *directory, struct text *why);
+void check_report_close(struct check_report *report);
