@@ -5,16 +5,14 @@
 
 #define ONLY(type) BIT(WIRE_##type)
 #define SETUP (ONLY(REQ) | ONLY(REP))
-#define REPLIES (ONLY(REP) | ONLY(RTU) | ONLY(MRA))
-#define OF_A_CONNECTION (SETUP | REPLIES | ONLY(REJ) | ONLY(DREQ) | ONLY(DREP))
-#define MRA_OF_A_LAP 2
+#define OF_A_CONNECTION (SETUP | ONLY(RTU) | ONLY(MRA) | ONLY(REJ) | ONLY(DREQ) | ONLY(DREP))
 
 enum memory {
 	ANY_ID,
 	SETUP_ID,
 	REQ_ID,
 	QPN,
-	SETUP_TID,
+	REP_TID,
 	REQ_TID,
 	DREQ_TID,
 	DREQ_TARGET,
@@ -34,7 +32,7 @@ static const struct {
 	{ ONLY(REQ), F_LOCAL_ID, REQ_ID },
 	{ ONLY(REQ), F_REQ_QPN, QPN },
 	{ ONLY(REP), F_REP_QPN, QPN },
-	{ SETUP, F_MAD_TID, SETUP_TID },
+	{ ONLY(REP), F_MAD_TID, REP_TID },
 	{ ONLY(REQ), F_MAD_TID, REQ_TID },
 	{ ONLY(DREQ), F_MAD_TID, DREQ_TID },
 	{ ONLY(DREQ), F_REMOTE_ID, DREQ_TARGET },
@@ -59,14 +57,15 @@ static const struct echo {
 		enum memory memory;
 	} origins[2];
 } echoes[] = {
-	{ REPLIES | ONLY(DREQ) | ONLY(DREP),
+	{ ONLY(REP) | ONLY(RTU) | ONLY(DREQ) | ONLY(DREP),
 	  F_REMOTE_ID,
 	  RULE_IBCM_MESSAGE_IDS,
 	  { { PEERS, ANY_ID } } },
 	{ ONLY(RTU) | ONLY(DREQ), F_LOCAL_ID, RULE_IBCM_MESSAGE_IDS, { { OWN, SETUP_ID } } },
 	{ ONLY(DREP), F_LOCAL_ID, RULE_IBCM_MESSAGE_IDS, { { PEERS, DREQ_TARGET } } },
 	{ ONLY(DREQ), F_DREQ_REMOTE_QPN, RULE_IBCM_MESSAGE_IDS, { { PEERS, QPN } } },
-	{ REPLIES, F_MAD_TID, RULE_IBCM_MESSAGE_TID, { { PEERS, SETUP_TID }, { OWN, REQ_TID } } },
+	{ ONLY(REP), F_MAD_TID, RULE_IBCM_MESSAGE_TID, { { PEERS, REQ_TID } } },
+	{ ONLY(RTU), F_MAD_TID, RULE_IBCM_MESSAGE_TID, { { PEERS, REP_TID }, { OWN, REQ_TID } } },
 	{ ONLY(DREP), F_MAD_TID, RULE_IBCM_MESSAGE_TID, { { PEERS, DREQ_TID } } },
 	{ ONLY(REJ), F_REMOTE_ID, RULE_IBCM_MESSAGE_IDS, { { PEERS, REQ_ID } } },
 	{ ONLY(REJ), F_MAD_TID, RULE_IBCM_MESSAGE_TID, { { PEERS, REQ_TID } } },
@@ -114,27 +113,20 @@ void monitor_note_ibcm(struct monitor_side *side, const struct wire_msg *msg)
 	}
 }
 
-static bool answers_a_req(const struct wire_msg *msg)
-{
-	return msg->type == WIRE_REP || (msg->type == WIRE_MRA && !wire_get(msg, F_MRA_MESSAGE));
-}
-
 static void check_echo(const struct sighting *sighting, const struct echo *echo)
 {
 	uint64_t value = wire_get(sighting->msg, echo->field);
 	const struct monitor_memory *due = NULL;
 	struct text complaint = { 0 };
 
+	/* In a capture these found the connection, and the message that gave them may be missing. */
+	if (sighting->from_capture && (echo->field == F_LOCAL_ID || echo->field == F_REMOTE_ID))
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(echo->origins) && echo->origins[i].whose; i++) {
 		const struct monitor_side *side =
 			echo->origins[i].whose == OWN ? sighting->own : sighting->peer;
 		const struct monitor_memory *memory = &side->memories[echo->origins[i].memory];
 
-		/* In peer-to-peer mode the side that answers a REQ has sent one too, to no effect.
-		 */
-		if (side == sighting->own && echo->field == F_MAD_TID &&
-		    answers_a_req(sighting->msg))
-			continue;
 		if (recalls(memory, value))
 			return;
 		due = memory->count ? memory : due;
@@ -148,21 +140,28 @@ static void check_echo(const struct sighting *sighting, const struct echo *echo)
 	text_free(&complaint);
 }
 
-static bool has_a_request_to_echo(const struct sighting *sighting)
+/* BIT() of the type whose echoes the message must keep, or 0. */
+static uint32_t judged_as(const struct sighting *sighting)
 {
+	/* An MRA stands in for the answer that it delays. */
+	static const uint32_t delayed[] = { ONLY(REP), ONLY(RTU), 0, 0 };
 	const struct wire_msg *msg = sighting->msg;
 
 	if (msg->type == WIRE_MRA)
-		return wire_get(msg, F_MRA_MESSAGE) != MRA_OF_A_LAP;
+		return delayed[wire_get(msg, F_MRA_MESSAGE)];
+	if (msg->type != WIRE_REJ)
+		return BIT(msg->type);
 	/* Only a REJ that refuses a REQ. Others may come before the sender knows the peer's id. */
-	if (msg->type == WIRE_REJ && sighting->from_capture)
-		return !wire_get(msg, F_REJ_MESSAGE) && !(sighting->own->sent & ONLY(REQ));
-	return msg->type != WIRE_REJ || !(sighting->own->sent & ONLY(REP));
+	if (sighting->from_capture)
+		return wire_get(msg, F_REJ_MESSAGE) || sighting->own->sent & ONLY(REQ) ? 0
+										       : ONLY(REJ);
+	return sighting->own->sent & ONLY(REP) ? 0 : ONLY(REJ);
 }
 
 void monitor_judge_ibcm(const struct sighting *sighting)
 {
 	const struct wire_msg *msg = sighting->msg;
+	uint32_t kind = judged_as(sighting);
 	int slot = request_slot(msg->type);
 
 	if (msg->len != WIRE_MAD_SIZE)
@@ -174,7 +173,7 @@ void monitor_judge_ibcm(const struct sighting *sighting)
 		monitor_report_field(sighting, RULE_IBCM_MESSAGE_FRAMING, F_MAD_METHOD, "not send");
 
 	for (size_t i = 0; i < ARRAY_SIZE(echoes); i++)
-		if (echoes[i].types & BIT(msg->type) && has_a_request_to_echo(sighting))
+		if (echoes[i].types & kind)
 			check_echo(sighting, &echoes[i]);
 	if (slot >= 0 && sighting->own->sent & BIT(msg->type) &&
 	    sighting->own->requests[slot].local_id == wire_get(msg, F_LOCAL_ID) &&

@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "cm_pair.h"
+#include "observer/observer.h"
 #include "support.h"
 
 #define FLYING 2 /* in each direction; the oldest of more is lost */
@@ -45,6 +46,7 @@ struct history {
 	uint32_t events[2][MAX_IDS]; /* BIT() of each that the id has had */
 	bool ended_by_call[2][MAX_IDS];
 	unsigned int duplicates, laps;
+	size_t sent_count;
 };
 
 struct snapshot {
@@ -63,6 +65,45 @@ static struct history history;
 static uint64_t *seen, path[MAX_DEPTH];
 static size_t state_count, final_count;
 static uint32_t all_events;
+
+/* The messages of the path that leads to the current state. */
+static struct {
+	int side;
+	struct wire_msg mad;
+} sent[MAX_DEPTH];
+static void (*hold_in_flight)(void *link, const struct ip_addr *to, const struct wire_msg *mad);
+
+static void note_and_send(void *link, const struct ip_addr *to, const struct wire_msg *mad)
+{
+	assert_true(history.sent_count < ARRAY_SIZE(sent));
+	sent[history.sent_count].side = link == &pair.server;
+	sent[history.sent_count++].mad = *mad;
+	hold_in_flight(link, to, mad);
+}
+
+static void ignore_connection(void *owner, const struct observed *connection)
+{
+}
+
+static void fail_on_violation(void *owner, enum rule_id rule, uint64_t frame, const char *detail)
+{
+	fail_msg("message %d of the path: %s", (int)frame, detail);
+}
+
+/* Shows the monitor those of the path's messages that @kept has a bit for. */
+static void observe_path(uint64_t kept)
+{
+	struct observer observer = { ignore_connection, fail_on_violation };
+
+	for (; observer.frame < history.sent_count; observer.frame++) {
+		int side = sent[observer.frame].side;
+
+		if (kept >> observer.frame % 64 & 1)
+			observer_see_mad(&observer, &ends[side]->gid, &ends[!side]->gid, false,
+					 &sent[observer.frame].mad);
+	}
+	observer_finish(&observer);
+}
 
 static int side_of(const struct ibcm_id *id)
 {
@@ -322,6 +363,8 @@ static void explore(size_t depth)
 	if (!is_new(path[depth]))
 		return;
 
+	observe_path(UINT64_MAX);
+	observe_path(path[depth] >> 1);
 	save(&here);
 	for (int side = 0; side < 2; side++) {
 		size_t moves = MESSAGE_MOVES * ends[side]->flying_count +
@@ -365,6 +408,8 @@ static void explore_all(void)
 {
 	cm_pair_init(&pair);
 	pair.client.cm.on_event = pair.server.cm.on_event = on_event;
+	hold_in_flight = pair.client.cm.send;
+	pair.client.cm.send = pair.server.cm.send = note_and_send;
 	history = (struct history){ 0 };
 	seen = alloc_zeroed(TABLE_SIZE * sizeof(*seen));
 	state_count = final_count = 0;
