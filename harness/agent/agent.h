@@ -77,6 +77,7 @@ verb_handler call_query, call_post_send;
 /* events.c */
 int events_start(void);
 int events_watch(struct endpoint *endpoint);
+struct ibv_qp *events_take_qp(struct rdma_cm_id *id);
 void events_drain(void);
 
 /* device.c */

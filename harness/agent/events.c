@@ -85,6 +85,18 @@ void events_drain(void)
 	pthread_mutex_unlock(&reporting);
 }
 
+/* librdmacm uses an id's QP while it reads some events, so the QP must leave between two. */
+struct ibv_qp *events_take_qp(struct rdma_cm_id *id)
+{
+	struct ibv_qp *qp;
+
+	pthread_mutex_lock(&reporting);
+	qp = id->qp;
+	id->qp = NULL;
+	pthread_mutex_unlock(&reporting);
+	return qp;
+}
+
 static void *run(void *unused)
 {
 	struct pollfd any = { .fd = watched, .events = POLLIN };

@@ -193,7 +193,8 @@ int call_baseline(struct endpoint *endpoint, const struct line *line, struct ans
 	write_to_all(DROP_CACHES, "4");
 	err = take_census(&baseline);
 	answer_add(answer, " sites=%zu", baseline.count);
-	return err;
+	/* A driver with a device holds something. Seeing nothing, we would see no leak either. */
+	return err || baseline.count ? err : -ENODATA;
 }
 
 /* A pool may be refilled by another function than filled it, so its whole cache must have grown. */

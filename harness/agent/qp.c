@@ -65,8 +65,10 @@ int qp_create(struct endpoint *endpoint)
 
 void qp_destroy(struct endpoint *endpoint)
 {
-	if (endpoint->id->qp)
-		rdma_destroy_qp(endpoint->id);
+	struct ibv_qp *qp = events_take_qp(endpoint->id);
+
+	if (qp)
+		ibv_destroy_qp(qp);
 	if (endpoint->cq)
 		ibv_destroy_cq(endpoint->cq);
 	if (endpoint->completions)

@@ -113,7 +113,7 @@ static bool check_guest(struct boot *boot, const struct lab *lab)
 			return false;
 	if (!succeeds(boot, "describe", "the agent cannot open the RDMA device") ||
 	    !succeeds(boot, "sync", "the agent does not work") ||
-	    !succeeds(boot, "baseline", "the guest does not track its allocations") ||
+	    !succeeds(boot, "baseline", "the guest does not show its drivers' allocations") ||
 	    !succeeds(boot, "sync", "the agent does not work"))
 		return false;
 	if (!boot->kernel.fault.len)
