@@ -119,7 +119,7 @@ static void check_echo(const struct sighting *sighting, const struct echo *echo)
 	const struct monitor_memory *due = NULL;
 	struct text complaint = { 0 };
 
-	/* In a capture these found the connection, and the message that gave them may be missing. */
+	/* In a capture these find the connection, and their origin may be missing. */
 	if (sighting->from_capture && (echo->field == F_LOCAL_ID || echo->field == F_REMOTE_ID))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(echo->origins) && echo->origins[i].whose; i++) {
