@@ -8,29 +8,13 @@
 
 #define BLANKS " \t"
 
-static enum rule_id read_rule(struct cursor *cursor)
-{
-	struct words valid = { 0 };
-
-	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
-		words_add(&valid, rule_get(rule)->id);
-	return RULE_NONE + 1 + cursor_choose(cursor, "rule", &valid);
-}
-
 static void read_format(struct cursor *cursor)
 {
-	struct word version;
-	char *end;
-
 	if (!cursor_next_line(cursor) || !cursor_take_keyword(cursor, "format"))
 		cursor_fail(cursor, cursor->at,
 			    "an expectations file starts with the line 'format %d'",
 			    EXPECTATIONS_FORMAT);
-	version = cursor_word(cursor, ".");
-	if (strtol(version.chars, &end, 10) != EXPECTATIONS_FORMAT || *end)
-		cursor_fail(cursor, version.at,
-			    "this version of rdmadrill reads expectations of format %d",
-			    EXPECTATIONS_FORMAT);
+	cursor_expect_version(cursor, "expectations", EXPECTATIONS_FORMAT);
 	cursor_expect_end(cursor);
 }
 
@@ -97,7 +81,7 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 
 		if (cursor_take(cursor, ",") || read_note(cursor, entry))
 			continue;
-		rule = read_rule(cursor);
+		rule = cursor_rule(cursor);
 		entry->rules[rule] = true;
 		implied = GREATER(implied,
 				  rule_get(rule)->level == RULE_MUST ? VERDICT_FAIL : VERDICT_WARN);
@@ -121,7 +105,7 @@ static void read_lines(struct cursor *cursor, struct expectations *expectations)
 			continue;
 		}
 		do
-			expectations->everywhere[read_rule(cursor)] = true;
+			expectations->everywhere[cursor_rule(cursor)] = true;
 		while (cursor_take(cursor, ",") || !cursor_at_end(cursor));
 	}
 }

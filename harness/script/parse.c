@@ -42,20 +42,15 @@ void parser_need_protocol(struct parser *parser, const char *at, enum wire_proto
 	parser->scenario->protocols = BIT(protocol);
 }
 
-enum rule_id parse_rule(struct parser *parser)
+static enum rule_id parse_rule(struct parser *parser)
 {
 	const char *at = cursor_here(&parser->cursor);
-	struct words valid = { 0 };
-	enum rule_id rule;
+	enum rule_id rule = cursor_rule(&parser->cursor);
 
-	for (rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
-		words_add(&valid, rule_get(rule)->id);
-	rule = RULE_NONE + 1 + cursor_choose(&parser->cursor, "rule", &valid);
 	if (!strncmp(rule_get(rule)->id, "ibcm.", 5))
 		parser_need_protocol(parser, at, WIRE_IBCM);
 	if (!strncmp(rule_get(rule)->id, "iwarp.", 6))
 		parser_need_protocol(parser, at, WIRE_IWARP);
-	parser->scenario->rules[rule] = true;
 	return rule;
 }
 
@@ -137,13 +132,7 @@ static void parse_family(struct parser *parser)
 
 static void parse_format(struct parser *parser)
 {
-	struct word version = cursor_word(&parser->cursor, ".");
-	char *end;
-
-	if (strtol(version.chars, &end, 10) != SCENARIO_FORMAT || *end)
-		cursor_fail(&parser->cursor, version.at,
-			    "this version of rdmadrill reads scenarios of format %d",
-			    SCENARIO_FORMAT);
+	cursor_expect_version(&parser->cursor, "scenarios", SCENARIO_FORMAT);
 }
 
 static void parse_file(struct parser *parser, const struct source *source, struct block *block)

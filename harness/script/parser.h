@@ -33,7 +33,6 @@ struct parser {
 void *parser_alloc(struct parser *parser, size_t size);
 const char *parser_keep(struct parser *parser, const char *chars, size_t len);
 void parser_need_protocol(struct parser *parser, const char *at, enum wire_protocol protocol);
-enum rule_id parse_rule(struct parser *parser);
 struct word parse_new_name(struct parser *parser, const char *what, size_t names_so_far);
 
 /* parse_value.c. Bare words are looked up in @symbols. */

@@ -128,7 +128,6 @@ struct scenario {
 	const char *path, *title;
 	uint32_t protocols, needs; /* BIT() of each protocol and capability */
 	bool slow, ipv6;
-	bool rules[RULE_COUNT]; /* those that it names */
 	struct block body;
 	const char *conn_names[SCENARIO_MAX_NAMES];
 	size_t conn_count, label_count, variable_count;

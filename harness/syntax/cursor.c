@@ -2,6 +2,7 @@
 #include "syntax/cursor.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -143,4 +144,23 @@ void cursor_fail_unknown(const struct cursor *cursor, const struct word *word, c
 			    word->at);
 	cursor_fail(cursor, word->at, "unknown %s '%.*s'; did you mean '%s'?", what, len, word->at,
 		    nearest);
+}
+
+enum rule_id cursor_rule(struct cursor *cursor)
+{
+	struct words valid = { 0 };
+
+	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
+		words_add(&valid, rule_get(rule)->id);
+	return RULE_NONE + 1 + cursor_choose(cursor, "rule", &valid);
+}
+
+void cursor_expect_version(struct cursor *cursor, const char *what, int version)
+{
+	struct word given = cursor_word(cursor, ".");
+	char *end;
+
+	if (strtol(given.chars, &end, 10) != version || *end)
+		cursor_fail(cursor, given.at, "this version of rdmadrill reads %s of format %d",
+			    what, version);
 }

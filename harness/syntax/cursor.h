@@ -5,6 +5,7 @@
 
 #include <setjmp.h>
 
+#include "rules/rules.h"
 #include "syntax/source.h"
 #include "syntax/words.h"
 
@@ -38,6 +39,12 @@ struct word cursor_word(struct cursor *cursor, const char *also);
 
 /* Reads one of @words, a @what, and returns its index. */
 int cursor_choose(struct cursor *cursor, const char *what, const struct words *words);
+
+/* Reads the id of a rule in the catalogue. */
+enum rule_id cursor_rule(struct cursor *cursor);
+
+/* Reads the number of a format, which must be @version. @what names such files, in the plural. */
+void cursor_expect_version(struct cursor *cursor, const char *what, int version);
 
 _Noreturn void cursor_fail(const struct cursor *cursor, const char *at, const char *format, ...)
 	PRINTF_LIKE(3, 4);

@@ -18,7 +18,6 @@ enum holder {
 #define SENDERS(member) SENDER, offsetof(struct ibcm_side, member)
 #define RECEIVERS(member) RECEIVER, offsetof(struct ibcm_side, member)
 #define SHARED(member) BOTH, offsetof(struct ibcm_conn, member)
-#define ONLY(type) BIT(WIRE_##type)
 #define PATH_MADS (ONLY(LAP) | ONLY(APR))
 
 /* Each field that mirrors a member. Order matters: the service id decides on the IP CM header. */

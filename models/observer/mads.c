@@ -5,7 +5,6 @@
 #include "ibcm/conn.h"
 #include "observer/observer.h"
 
-#define ONLY(type) BIT(WIRE_##type)
 #define PROOF_OF_CONNECTION (ONLY(RTU) | ONLY(LAP) | ONLY(APR))
 #define GOODBYES (ONLY(DREQ) | ONLY(DREP))
 

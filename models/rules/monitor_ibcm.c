@@ -3,7 +3,6 @@
 
 #include "rules/monitor.h"
 
-#define ONLY(type) BIT(WIRE_##type)
 #define SETUP (ONLY(REQ) | ONLY(REP))
 #define OF_A_CONNECTION (SETUP | ONLY(RTU) | ONLY(MRA) | ONLY(REJ) | ONLY(DREQ) | ONLY(DREP))
 

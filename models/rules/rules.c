@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "rules/rules.h"
 
-#include <string.h>
-
 #define IBTA(evidence) "IBTA volume 1 chapter 12; agree: " evidence
 
 static const struct rule rules[RULE_COUNT] = {
@@ -15,14 +13,6 @@ static const struct rule rules[RULE_COUNT] = {
 const struct rule *rule_get(enum rule_id id)
 {
 	return &rules[id];
-}
-
-enum rule_id rule_find(const char *id)
-{
-	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
-		if (!strcmp(rules[rule].id, id))
-			return rule;
-	return RULE_NONE;
 }
 
 const char *rule_level_name(enum rule_level level)

@@ -26,9 +26,6 @@ struct rule {
 };
 
 const struct rule *rule_get(enum rule_id id);
-
-/* Returns RULE_NONE if there is no such rule. */
-enum rule_id rule_find(const char *id);
 const char *rule_level_name(enum rule_level level);
 
 /* How a judge reports a broken rule. */

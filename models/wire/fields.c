@@ -57,7 +57,6 @@ static const struct wire_symbol reasons[] = {
 	{ 0 },
 };
 
-#define ONLY(type) BIT(WIRE_##type)
 #define FROM_TO(first, last) (2 * ONLY(last) - ONLY(first))
 #define ANY_MAD FROM_TO(REQ, MAD)
 #define CONNECTION_MADS (FROM_TO(REQ, DREP) | ONLY(LAP) | ONLY(APR))
@@ -119,14 +118,6 @@ static bool applies(const struct wire_msg *msg, const struct wire_field *field)
 	default:
 		return true;
 	}
-}
-
-int wire_field_named(enum wire_type type, const char *name)
-{
-	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
-		if (fields[id].types & BIT(type) && !strcmp(fields[id].name, name))
-			return id;
-	return -ENOENT;
 }
 
 int wire_field_in(const struct wire_msg *msg, const char *name)

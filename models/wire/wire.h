@@ -37,6 +37,9 @@ enum wire_type {
 	WIRE_TYPE_COUNT,
 };
 
+/* The set of message types that holds just this one. */
+#define ONLY(type) BIT(WIRE_##type)
+
 enum wire_protocol {
 	WIRE_IBCM,
 	WIRE_IWARP,
@@ -114,9 +117,6 @@ enum wire_type wire_classify_startup(const struct wire_msg *msg);
 enum wire_type wire_classify_fpdu(const struct wire_msg *msg);
 
 const struct wire_field *wire_field(enum wire_field_id id);
-
-/* The first row called @name that a message of @type can have, or -ENOENT. */
-int wire_field_named(enum wire_type type, const char *name);
 
 /* The row called @name that applies to this very message, or -ENOENT. */
 int wire_field_in(const struct wire_msg *msg, const char *name);
