@@ -15,6 +15,14 @@ static bool same_notes(const struct expectation *entry, const struct result *res
 	return entry->note_count == result->note_count;
 }
 
+static bool steps_were_plain(const struct expectations *all, const struct result *result)
+{
+	for (size_t i = 0; i < result->finding_count; i++)
+		if (result->findings[i].step && !all->everywhere[result->findings[i].rule])
+			return false;
+	return !result->note_count;
+}
+
 static bool fits(const struct expectations *all, const struct expectation *entry,
 		 const struct result *result)
 {
@@ -22,7 +30,7 @@ static bool fits(const struct expectations *all, const struct expectation *entry
 	if (GREATER(entry->verdict, VERDICT_FAIL) != GREATER(result->verdict, VERDICT_FAIL))
 		return false;
 	if (entry->verdict == VERDICT_CRASH)
-		return true;
+		return !entry->alone || steps_were_plain(all, result);
 	for (int rule = 0; rule < RULE_COUNT; rule++)
 		if (!all->everywhere[rule] && entry->rules[rule] != result_breaks(result, rule))
 			return false;
@@ -85,7 +93,9 @@ static void print_entry(struct text *out, const struct expectations *all,
 		text_add(&rest, " %s=%s", result->notes[i].name, result->notes[i].value);
 	print_id(out, result->scenario->id);
 	text_add(out, " %s%s", verdict_name(verdict),
-		 verdict == VERDICT_CRASH ? "" : text_str(&rest));
+		 verdict != VERDICT_CRASH	 ? text_str(&rest)
+		 : steps_were_plain(all, result) ? " alone"
+						 : "");
 	text_free(&rest);
 }
 

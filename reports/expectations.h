@@ -17,6 +17,7 @@ struct expectation {
 	size_t line;
 	const char *comment; /* from its '#' on, or empty */
 	enum verdict verdict;
+	bool alone; /* for a crash: the steps that ran were met, and noted nothing */
 	bool rules[RULE_COUNT];
 	struct expected_note *notes;
 	size_t note_count;

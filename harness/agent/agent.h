@@ -62,6 +62,7 @@ struct endpoint *endpoint_hold(int64_t number);
 void endpoint_release(struct endpoint *endpoint);
 int endpoint_destroy(int64_t number);
 void endpoint_destroy_all(void);
+void endpoint_await_all_gone(void);
 void endpoint_expect_resolution(struct endpoint *endpoint);
 bool endpoint_resolve(struct endpoint *endpoint, int status);
 int endpoint_await_resolution(struct endpoint *endpoint);
@@ -92,7 +93,7 @@ void events_drain(void);
 
 /* device.c */
 extern const char *device_name;
-verb_handler call_describe, call_resources;
+verb_handler call_describe, call_replug, call_resources;
 
 /* kernel_log.c */
 void kernel_log_start(void);

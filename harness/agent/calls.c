@@ -61,10 +61,14 @@ static int provide_qp(struct endpoint *endpoint, const struct line *line,
 
 int call_listen(struct endpoint *endpoint, const struct line *line, struct answer *answer)
 {
+	int afonly = (int)line_number(line, "afonly", 0);
 	struct sockaddr_storage address;
 
 	if (parse_address(line, &address))
 		return -EINVAL;
+	if (afonly && rdma_set_option(endpoint->id, RDMA_OPTION_ID, RDMA_OPTION_ID_AFONLY, &afonly,
+				      sizeof(afonly)))
+		return last_error();
 	return result(rdma_bind_addr(endpoint->id, (struct sockaddr *)&address) ||
 		      rdma_listen(endpoint->id, (int)line_number(line, "backlog", 0)));
 }

@@ -3,10 +3,13 @@
 #include <dlfcn.h>
 #include <endian.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <linux/netlink.h>
+#include <spawn.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "agent.h"
@@ -20,7 +23,11 @@
 
 #define COVER_ENTRIES 32768
 
+#define REPLUG "/etc/rdmadrill/replug"
+
 const char *device_name;
+static struct ibv_context *described;
+static struct ibv_cq *cover;
 
 /*
  * siw's provider takes the mapping offset 0x90000 for "no mapping", so whichever queue lands there
@@ -28,8 +35,6 @@ const char *device_name;
  */
 static void cover_unusable_offset(struct ibv_context *device)
 {
-	static struct ibv_cq *cover;
-
 	if (!cover && device->device->transport_type == IBV_TRANSPORT_IWARP)
 		cover = ibv_create_cq(device, COVER_ENTRIES, NULL, NULL, 0);
 }
@@ -70,6 +75,7 @@ int call_describe(struct endpoint *endpoint, const struct line *line, struct ans
 		device++;
 	err = *device ? -ibv_query_device(*device, &limits) : -ENODEV;
 	if (!err) {
+		described = *device;
 		cover_unusable_offset(*device);
 		answer_add(answer, " name=%s guid=0x%" PRIx64 " max_ird=%d max_ord=%d",
 			   (*device)->device->name, be64toh(limits.node_guid),
@@ -83,6 +89,34 @@ int call_describe(struct endpoint *endpoint, const struct line *line, struct ans
 	}
 	rdma_free_devices(devices);
 	return err;
+}
+
+/* A soft device waits for its files to be closed, and librdmacm has no call that closes them. */
+static void let_go(void)
+{
+	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	if (cover)
+		ibv_destroy_cq(cover);
+	cover = NULL;
+	dup3(nothing, described->cmd_fd, O_CLOEXEC);
+	dup3(nothing, described->async_fd, O_CLOEXEC);
+	close(nothing);
+}
+
+int call_replug(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	char path[] = REPLUG, *arguments[] = { path, NULL };
+	int status = -1;
+	pid_t child;
+
+	if (!described || posix_spawn(&child, path, NULL, NULL, arguments, environ))
+		return -EOPNOTSUPP;
+	endpoint_await_all_gone();
+	let_go();
+	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+		;
+	return status ? -EIO : call_describe(endpoint, line, &(struct answer){ .len = 0 });
 }
 
 /* A run of netlink attributes, or one's payload. */

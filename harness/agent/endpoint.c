@@ -127,6 +127,14 @@ void endpoint_destroy_all(void)
 	pthread_mutex_unlock(&lock);
 }
 
+void endpoint_await_all_gone(void)
+{
+	pthread_mutex_lock(&lock);
+	while (endpoints)
+		pthread_cond_wait(&changed, &lock);
+	pthread_mutex_unlock(&lock);
+}
+
 void endpoint_expect_resolution(struct endpoint *endpoint)
 {
 	pthread_mutex_lock(&lock);

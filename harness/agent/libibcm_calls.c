@@ -3,6 +3,7 @@
 #include "agent.h"
 
 #ifdef WITH_LIBIBCM
+#include <arpa/inet.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -144,6 +145,13 @@ static int query_id(struct call *call)
 	return 0;
 }
 
+static void add_gid(struct answer *answer, const char *key, const union ibv_gid *gid)
+{
+	char address[INET6_ADDRSTRLEN];
+
+	answer_add(answer, " %s=%s", key, inet_ntop(AF_INET6, gid->raw, address, sizeof(address)));
+}
+
 static int query_qp(struct call *call)
 {
 	struct ibv_qp_attr qp = { .qp_state = number(call, "state") };
@@ -152,14 +160,22 @@ static int query_qp(struct call *call)
 	if (ib_cm_init_qp_attr(call->id, &qp, &mask))
 		return -1;
 #define IF(flag, value) (mask & IBV_QP_##flag ? (unsigned int)(value) : 0)
+#define ALLOWS(access) IF(ACCESS_FLAGS, !!(qp.qp_access_flags & IBV_ACCESS_REMOTE_##access))
 	answer_add(call->answer,
 		   " peer_qpn=%u send_psn=%u receive_psn=%u ird=%u ord=%u mtu=%u retry_count=%u "
 		   "rnr_retry_count=%u remote_reads=%u",
 		   IF(DEST_QPN, qp.dest_qp_num), IF(SQ_PSN, qp.sq_psn), IF(RQ_PSN, qp.rq_psn),
 		   IF(MAX_DEST_RD_ATOMIC, qp.max_dest_rd_atomic),
 		   IF(MAX_QP_RD_ATOMIC, qp.max_rd_atomic), IF(PATH_MTU, qp.path_mtu),
-		   IF(RETRY_CNT, qp.retry_cnt), IF(RNR_RETRY, qp.rnr_retry),
-		   IF(ACCESS_FLAGS, !!(qp.qp_access_flags & IBV_ACCESS_REMOTE_READ)));
+		   IF(RETRY_CNT, qp.retry_cnt), IF(RNR_RETRY, qp.rnr_retry), ALLOWS(READ));
+	answer_add(
+		call->answer,
+		" remote_atomics=%u remote_writes=%u ack_timeout=%u flow_label=%u traffic_class=%u",
+		ALLOWS(ATOMIC), ALLOWS(WRITE), IF(TIMEOUT, qp.timeout),
+		IF(AV, qp.ah_attr.grh.flow_label), IF(AV, qp.ah_attr.grh.traffic_class));
+	add_gid(call->answer, "remote_gid",
+		mask & IBV_QP_AV ? &qp.ah_attr.grh.dgid : &(union ibv_gid){ .raw = { 0 } });
+#undef ALLOWS
 #undef IF
 	return 0;
 }
@@ -217,13 +233,16 @@ static void add_bytes(struct answer *answer, const char *key, const void *bytes,
 	answer_add(answer,                                                                        \
 		   " ca_guid=0x%" PRIx64                                                          \
 		   " qpn=%u psn=%u responder_resources=%u initiator_depth=%u rnr_retry_count=%u " \
-		   "flow_control=%u srq=%u",                                                      \
+		   "flow_control=%u srq=%u qkey=%u",                                              \
 		   (uint64_t)be64toh((offer)->remote_ca_guid), (offer)->remote_qpn,               \
 		   (offer)->starting_psn, (offer)->responder_resources, (offer)->initiator_depth, \
-		   (offer)->rnr_retry_count, (offer)->flow_control, (offer)->srq)
+		   (offer)->rnr_retry_count, (offer)->flow_control, (offer)->srq,                 \
+		   (offer)->remote_qkey)
 
 static void describe_req(const struct ib_cm_req_event_param *req, struct answer *answer)
 {
+	const struct ibv_sa_path_rec *path = req->primary_path;
+
 	ADD_OFFER(answer, req);
 	answer_add(answer,
 		   " transport=%d local_cm_timeout=%u remote_cm_timeout=%u retry_count=%u mtu=%u",
@@ -231,7 +250,12 @@ static void describe_req(const struct ib_cm_req_event_param *req, struct answer 
 		   : req->qp_type == IBV_QPT_UC ? 1
 						: 3,
 		   req->local_cm_response_timeout, req->remote_cm_response_timeout,
-		   req->retry_count, req->primary_path->mtu);
+		   req->retry_count, path->mtu);
+	answer_add(answer, " flow_label=%u traffic_class=%u sl=%u rate=%u pkey=%u ack_timeout=%u",
+		   be32toh(path->flow_label), path->traffic_class, path->sl, path->rate,
+		   be16toh(path->pkey), path->packet_life_time + 1);
+	add_gid(answer, "local_gid", &path->sgid);
+	add_gid(answer, "remote_gid", &path->dgid);
 }
 
 void libibcm_describe_event(const struct ib_cm_event *event, struct answer *answer)
@@ -255,7 +279,9 @@ void libibcm_describe_event(const struct ib_cm_event *event, struct answer *answ
 		describe_req(&event->param.req_rcvd, answer);
 	} else if (event->event == IB_CM_REP_RECEIVED) {
 		ADD_OFFER(answer, &event->param.rep_rcvd);
-		answer_add(answer, " failover=%u", event->param.rep_rcvd.failover_accepted);
+		answer_add(answer, " failover=%u target_ack_delay=%u",
+			   event->param.rep_rcvd.failover_accepted,
+			   event->param.rep_rcvd.target_ack_delay);
 	} else if (event->event == IB_CM_MRA_RECEIVED) {
 		answer_add(answer, " service_timeout=%u", event->param.mra_rcvd.service_timeout);
 	} else if (event->event == IB_CM_REJ_RECEIVED) {
@@ -264,6 +290,8 @@ void libibcm_describe_event(const struct ib_cm_event *event, struct answer *answ
 	} else if (event->event == IB_CM_APR_RECEIVED) {
 		answer_add(answer, " status=%u", event->param.apr_rcvd.ap_status);
 		add_bytes(answer, "info", event->param.apr_rcvd.apr_info, IB_CM_APR_INFO_LENGTH);
+	} else if (event->event == IB_CM_SIDR_REQ_RECEIVED) {
+		answer_add(answer, " pkey=%u", event->param.sidr_req_rcvd.pkey);
 	} else if (event->event == IB_CM_SIDR_REP_RECEIVED) {
 		answer_add(answer, " status=%u qpn=%u qkey=%u", sidr->status, sidr->qpn,
 			   sidr->qkey);

@@ -13,7 +13,7 @@
 #define AGENT_FIRST_CHILD_ID 0x40000000
 #define AGENT_IBCM_EVENTS 18
 #define LINE_MAX_SIZE 4096
-#define LINE_MAX_PAIRS 24
+#define LINE_MAX_PAIRS 40
 #define LINE_MAX_DATA 1024
 
 /* It holds no pointers, so it may be copied. */

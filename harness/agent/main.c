@@ -60,6 +60,7 @@ static const struct verb {
 	{ "sync", NO_ID, call_sync },
 	{ "describe", NO_ID, call_describe },
 	{ "resources", NO_ID, call_resources },
+	{ "replug", NO_ID, call_replug },
 	{ "trace", NO_ID, call_trace },
 	{ "baseline", NO_ID, call_baseline },
 	{ "health", NO_ID, call_health },

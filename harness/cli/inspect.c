@@ -44,26 +44,22 @@ static void explain(enum rule_id id)
 	}
 }
 
-static size_t print_rules(const char *prefix)
+static void print_rules(const char *prefix)
 {
-	size_t count = 0;
-
-	for (int id = RULE_NONE + 1; id < RULE_COUNT; id++) {
-		if (strncmp(rule_get(id)->id, prefix, strlen(prefix)) != 0)
-			continue;
-		explain(id);
-		count++;
-	}
-	return count;
+	for (int id = RULE_NONE + 1; id < RULE_COUNT; id++)
+		if (rule_has_prefix(id, prefix))
+			explain(id);
 }
 
 int command_rules(const struct options *options)
 {
 	if (!options->operand_count)
 		print_rules("");
-	for (size_t i = 0; i < options->operand_count; i++)
-		if (!print_rules(options->operands[i]))
+	for (size_t i = 0; i < options->operand_count; i++) {
+		if (!rule_prefix_is_known(options->operands[i]))
 			return complain(EXIT_USAGE, "no rule's id starts with '%s'",
 					options->operands[i]);
+		print_rules(options->operands[i]);
+	}
 	return EXIT_FINE;
 }

@@ -185,17 +185,12 @@ static void add_operand(struct files *files, char *operand)
 	free(as_id);
 }
 
-static bool has_prefix(enum rule_id rule, const char *prefix)
-{
-	return !strncasecmp(rule_get(rule)->id, prefix, strlen(prefix));
-}
-
 static bool is_asked_for(const struct options *options, enum rule_id rule)
 {
 	bool named = !options->rules.count;
 
 	for (size_t i = 0; i < options->rules.count; i++)
-		named |= has_prefix(rule, options->rules.items[i]);
+		named |= rule_has_prefix(rule, options->rules.items[i]);
 	return named && (!options->levels || options->levels & BIT(rule_get(rule)->level));
 }
 
@@ -210,15 +205,10 @@ static bool passes_filters(const struct options *options, const struct scenario 
 
 static bool prefixes_are_known(const struct options *options)
 {
-	for (size_t i = 0; i < options->rules.count; i++) {
-		int rule = RULE_NONE + 1;
-
-		while (rule < RULE_COUNT && !has_prefix(rule, options->rules.items[i]))
-			rule++;
-		if (rule == RULE_COUNT)
+	for (size_t i = 0; i < options->rules.count; i++)
+		if (!rule_prefix_is_known(options->rules.items[i]))
 			return complain(false, "no rule's id starts with '%s'",
 					options->rules.items[i]);
-	}
 	return true;
 }
 

@@ -54,6 +54,8 @@ static char *kernel_arguments(const struct net_identity *identity)
 	ip_addr_print(&arguments, &identity->v4);
 	text_add(&arguments, " ipv6=");
 	ip_addr_print(&arguments, &identity->v6);
+	text_add(&arguments, " vlan=%d vlan_ipv4=", NET_VLAN_ID);
+	ip_addr_print(&arguments, &identity->vlan_v4);
 	return text_take(&arguments);
 }
 
@@ -62,10 +64,11 @@ static void add_devices(struct command *command, const struct net_mac *mac)
 	const uint8_t *m = mac->bytes;
 
 	add_option(command, "-netdev", text_format("socket,id=net,fd=%d", FD_NETWORK));
-	add_option(
-		command, "-device",
-		text_format("virtio-net-pci,netdev=net,romfile=,mac=%02x:%02x:%02x:%02x:%02x:%02x",
-			    m[0], m[1], m[2], m[3], m[4], m[5]));
+	/* The filter of VLANs would not survive the snapshot. */
+	add_option(command, "-device",
+		   text_format("virtio-net-pci,netdev=net,romfile=,ctrl_vlan=off,"
+			       "mac=%02x:%02x:%02x:%02x:%02x:%02x",
+			       m[0], m[1], m[2], m[3], m[4], m[5]));
 	add_option(command, "-chardev", text_format("socket,id=agent,fd=%d", FD_AGENT));
 	add_option(command, "-device", text_format("virtio-serial-pci,max_ports=2"));
 	add_option(command, "-device", text_format("virtserialport,chardev=agent,name=agent"));

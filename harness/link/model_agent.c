@@ -108,7 +108,9 @@ static int call_on_device(struct model_agent *agent, const char *verb, struct te
 	size_t ids = 0, qps = 0;
 
 	for (const struct rdmacm_id *id = agent->cm.ids; id; id = id->next, ids++)
-		qps += !!rdmacm_qp(id);
+		qps += id->has_qp;
+	for (const struct iwcm_qp *qp = agent->cm.iw.qps; qp; qp = qp->next)
+		qps++;
 
 	if (!strcmp(verb, "describe"))
 		text_add(answer, " name=model guid=0x%" PRIx64 " max_ird=%d max_ord=%d",
@@ -118,6 +120,8 @@ static int call_on_device(struct model_agent *agent, const char *verb, struct te
 	else if (!strcmp(verb, "reset"))
 		while (agent->binding_count)
 			model_agent_destroy(agent, agent->bindings);
+	else if (!strcmp(verb, "replug"))
+		rdmacm_remove_device(&agent->cm);
 	else if (strcmp(verb, "sync") != 0 && strcmp(verb, "ping") != 0)
 		return -EOPNOTSUPP;
 	return 0;

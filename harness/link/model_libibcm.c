@@ -16,6 +16,15 @@ static const struct {
 	{ "initiator_depth", "responder_resources" },
 	{ "local_cm_timeout", "remote_cm_timeout" },
 	{ "remote_cm_timeout", "local_cm_timeout" },
+	{ "local_gid", "remote_gid" },
+	{ "remote_gid", "local_gid" },
+	{ "flow_label" },
+	{ "traffic_class" },
+	{ "sl" },
+	{ "rate" },
+	{ "pkey" },
+	{ "ack_timeout" },
+	{ "target_ack_delay" },
 	{ "ca_guid" },
 	{ "qpn" },
 	{ "psn" },
@@ -49,6 +58,13 @@ static void add_field(struct text *out, const struct ibcm_id *id, const struct w
 	const uint8_t *bytes;
 	size_t len;
 
+	if (wire_field(field)->kind == WIRE_KIND_ADDRESS) {
+		struct ip_addr addr = wire_get_address(msg, field);
+
+		text_add(out, " %s=", key);
+		ip_addr_print(out, &addr);
+		return;
+	}
 	if (wire_field(field)->kind != WIRE_KIND_BYTES) {
 		text_add(out, " %s=%" PRIu64, key,
 			 field == F_REP_QPN ? id->conn.peer.qpn : wire_get(msg, field));
@@ -161,14 +177,21 @@ static int query_qp(const struct ibcm_id *id, const struct line *line, struct te
 	struct ibcm_qp_attributes all;
 	int err = ibcm_qp_attributes(id, line_number(line, "state", 0), &all);
 
-	if (!err)
-		text_add(answer,
-			 " peer_qpn=%u send_psn=%u receive_psn=%u ird=%u ord=%u mtu=%u "
-			 "retry_count=%u rnr_retry_count=%u remote_reads=%u",
-			 all.qp.peer_number, all.qp.send_psn, all.qp.receive_psn, all.qp.ird,
-			 all.qp.ord, all.mtu, all.retry_count, all.rnr_retry_count,
-			 all.remote_reads);
-	return err;
+	if (err)
+		return err;
+	text_add(answer,
+		 " peer_qpn=%u send_psn=%u receive_psn=%u ird=%u ord=%u mtu=%u "
+		 "retry_count=%u rnr_retry_count=%u remote_reads=%u",
+		 all.qp.peer_number, all.qp.send_psn, all.qp.receive_psn, all.qp.ird, all.qp.ord,
+		 all.mtu, all.retry_count, all.rnr_retry_count, all.remote_reads);
+	text_add(
+		answer,
+		" remote_atomics=%u remote_writes=%u ack_timeout=%u flow_label=%u traffic_class=%u "
+		"remote_gid=",
+		all.remote_reads, all.qp.state == QP_INIT, all.ack_timeout, all.path.flow_label,
+		all.path.traffic_class);
+	ip_addr_print(answer, &all.path.peer_gid);
+	return 0;
 }
 
 static int call_on(struct model_agent *agent, struct ibcm_id *id, const char *verb,

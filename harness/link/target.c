@@ -5,9 +5,9 @@
 
 const char *capability_name(enum capability capability)
 {
-	static const char *const names[CAPABILITY_COUNT] = { "ipv6",   "resources", "data",
-							     "timers", "framing",   "rdmacm",
-							     "libibcm" };
+	static const char *const names[CAPABILITY_COUNT] = { "ipv6",	"resources", "data",
+							     "timers",	"framing",   "rdmacm",
+							     "libibcm", "vlan",	     "removal" };
 
 	return names[capability];
 }
@@ -29,6 +29,7 @@ static struct net_identity host_number(uint8_t number)
 		.mac = { { 0x02, 0, 0, 0, 0, number } },
 		.v4 = ip_addr_from_v4((uint8_t[]){ 192, 0, 2, number }),
 		.v6 = { { 0x20, 0x01, 0x0d, 0xb8, [15] = number } },
+		.vlan_v4 = ip_addr_from_v4((uint8_t[]){ 203, 0, 113, number }),
 	};
 }
 
@@ -39,7 +40,8 @@ struct target target_on_own_segment(const char *name, enum wire_protocol protoco
 		.protocol = protocol,
 		.capabilities = BIT(CAPABILITY_IPV6) | BIT(CAPABILITY_RESOURCES) |
 				BIT(CAPABILITY_TIMERS) | BIT(CAPABILITY_FRAMING) |
-				BIT(CAPABILITY_RDMACM) |
+				BIT(CAPABILITY_RDMACM) | BIT(CAPABILITY_VLAN) |
+				BIT(CAPABILITY_REMOVAL) |
 				(protocol == WIRE_IWARP ? BIT(CAPABILITY_DATA) : 0),
 		.time_percent = 100,
 		.tester = host_number(1),

@@ -13,6 +13,8 @@ enum capability {
 	CAPABILITY_FRAMING,   /* its link lets the tester choose what surrounds a MAD */
 	CAPABILITY_RDMACM,    /* the two interfaces that its agent may drive */
 	CAPABILITY_LIBIBCM,
+	CAPABILITY_VLAN,    /* both ends have an address on a VLAN as well */
+	CAPABILITY_REMOVAL, /* its agent can unplug it */
 	CAPABILITY_COUNT,
 };
 

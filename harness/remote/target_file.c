@@ -168,7 +168,8 @@ static uint32_t capabilities_of(const struct draft *draft, bool declared)
 {
 	const struct target_file *file = &draft->file;
 	uint32_t all = target_on_own_segment("", file->target.protocol).capabilities;
-	uint32_t found = all & ~(BIT(CAPABILITY_IPV6) | BIT(CAPABILITY_TIMERS));
+	uint32_t found = all & ~(BIT(CAPABILITY_IPV6) | BIT(CAPABILITY_TIMERS) |
+				 BIT(CAPABILITY_VLAN) | BIT(CAPABILITY_REMOVAL));
 
 	for (int capability = 0; declared && capability < CAPABILITY_COUNT; capability++) {
 		int index = words_find(&declarable, capability_name(capability));

@@ -255,6 +255,7 @@ static const struct {
 	[STEP_TOLERATE] = { "tolerate", parse_tolerate, false },
 	[STEP_TCP] = { "tcp", parse_tcp, false },
 	[STEP_FRESH] = { "fresh", NULL, false },
+	[STEP_VLAN] = { "vlan", parse_vlan, false },
 	[STEP_CHECK] = { "check", parse_check, false },
 	[STEP_NOTE] = { "note", parse_note, false },
 	[STEP_SKIP] = { "skip", parse_skip, false },

@@ -318,6 +318,8 @@ void parse_call(struct parser *parser, struct step *step)
 		parser->scenario->roles |= BIT(RULE_FOR_ACTIVE);
 	if (!strcmp(step->call->name, "post_send"))
 		parser->scenario->needs |= BIT(CAPABILITY_DATA);
+	if (step->call->subject == CALL_DEVICE)
+		parser->scenario->needs |= BIT(CAPABILITY_REMOVAL);
 	clauses.fields.keys = step->call->arguments;
 	parse_results(parser, step, &clauses);
 	if (!step->background)
@@ -401,6 +403,11 @@ void parse_tcp(struct parser *parser, struct step *step)
 
 	parser_need_protocol(parser, step->text, WIRE_IWARP);
 	step->action = cursor_choose(&parser->cursor, "TCP step", &actions);
+}
+
+void parse_vlan(struct parser *parser, struct step *step)
+{
+	parser->scenario->needs |= BIT(CAPABILITY_VLAN);
 }
 
 void parse_check(struct parser *parser, struct step *step)

@@ -50,5 +50,5 @@ struct expression *parse_literal(struct parser *parser);
 struct term *parse_condition(struct parser *parser);
 typedef void step_parser(struct parser *parser, struct step *step);
 step_parser parse_send, parse_flush, parse_recv, parse_call, parse_await, parse_event, parse_quiet,
-	parse_outcome, parse_wait, parse_tolerate, parse_tcp, parse_check, parse_note, parse_skip,
-	parse_resources, parse_crowd, parse_tally;
+	parse_outcome, parse_wait, parse_tolerate, parse_tcp, parse_vlan, parse_check, parse_note,
+	parse_skip, parse_resources, parse_crowd, parse_tally;

@@ -56,6 +56,18 @@ static bool run_fresh(struct runner *runner, const struct step *step)
 	return true;
 }
 
+static bool run_vlan(struct runner *runner, const struct step *step)
+{
+	struct run_conn *conn;
+
+	if (runner->conns[step->conn].wire)
+		return runner_refuse(runner, "'vlan' must be a connection's first step");
+	conn = runner_conn(runner, step);
+	if (conn)
+		tester_move_to_vlan(conn->wire);
+	return conn;
+}
+
 static enum match test(struct runner *runner, const struct step *step, struct text *why)
 {
 	struct value left;
@@ -211,6 +223,7 @@ static bool run_step(struct runner *runner, const struct step *step)
 		[STEP_USE] = run_use,	    [STEP_REPEAT] = run_repeat,
 		[STEP_FOR] = run_for,	    [STEP_IF] = run_if,
 		[STEP_EITHER] = run_either, [STEP_UNORDERED] = run_unordered,
+		[STEP_VLAN] = run_vlan,
 	};
 	enum no_agent_course course;
 

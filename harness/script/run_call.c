@@ -133,6 +133,10 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 	const struct ibcm_conn *ends = &conn->wire->ib;
 	struct line line;
 
+	text_add(shown, "%s", step->call->name);
+	text_add(call, "%s", step->call->verb);
+	if (subject == CALL_DEVICE)
+		return true;
 	if (subject == CALL_NEW_LISTENER || subject == CALL_NEW_CONNECTION) {
 		*id = runner->session.next_id++;
 		add_route(runner, *id, conn->wire->index);
@@ -142,8 +146,7 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 					     ? "'call listen'"
 					     : "'call connect' or 'event connect_request'");
 	}
-	text_add(call, "%s id=%" PRId64, step->call->verb, *id);
-	text_add(shown, "%s", step->call->name);
+	text_add(call, " id=%" PRId64, *id);
 	if (!add_arguments(runner, step, call, shown))
 		return false;
 

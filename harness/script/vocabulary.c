@@ -56,7 +56,7 @@ static const struct wire_symbol qp_states[] = {
 static const struct key none[] = { { 0 } };
 static const struct key plain_result[] = { ERROR, { 0 } };
 static const struct key listen_keys[] = {
-	ADDRESS, PORT, NUMBER("backlog", .most = INT32_MAX), { 0 }
+	ADDRESS, PORT, NUMBER("backlog", .most = INT32_MAX), NUMBER("afonly", .most = 1), { 0 }
 };
 static const struct key accept_keys[] = { OFFER, { 0 } };
 static const struct key private_only[] = { PRIVATE, { 0 } };
@@ -89,6 +89,7 @@ static const struct call rdmacm_calls[] = {
 	{ "destroy", "destroy", CALL_CONNECTION, none, plain_result },
 	{ "query", "query", CALL_CONNECTION, none, query_result },
 	{ "post_send", "post_send", CALL_CONNECTION, send_keys, plain_result },
+	{ "replug", "replug", CALL_DEVICE, none, plain_result },
 	{ 0 },
 };
 
@@ -132,6 +133,11 @@ const struct api rdmacm_api = { CAPABILITY_RDMACM, rdmacm_calls, rdmacm_event_ke
 #define SERVICE_TIMEOUT BITS("service_timeout", 5, .fallback = "24")
 #define STATUS NUMBER("status", .most = UINT8_MAX)
 #define QKEY BITS("qkey", 32, .hexadecimal = true)
+#define GID(text)                                     \
+	{                                             \
+		.name = (text), .kind = VALUE_ADDRESS \
+	}
+#define PATH GID("remote_gid"), ID("flow_label"), COUNT("traffic_class"), COUNT("ack_timeout")
 
 static const struct key req_keys[] = {
 	CM_OFFER,
@@ -155,6 +161,9 @@ static const struct key qp_attr_result[] = {
 	COUNT("retry_count"),
 	COUNT("rnr_retry_count"),
 	COUNT("remote_reads"),
+	COUNT("remote_atomics"),
+	COUNT("remote_writes"),
+	PATH,
 	{ 0 },
 };
 
@@ -200,7 +209,13 @@ static const struct key libibcm_event_keys[] = {
 	COUNT("remote_cm_timeout"),
 	COUNT("retry_count"),
 	COUNT("failover"),
+	COUNT("target_ack_delay"),
 	COUNT("mtu"),
+	PATH,
+	GID("local_gid"),
+	COUNT("sl"),
+	COUNT("rate"),
+	ID("pkey"),
 	BYTES("ari"),
 	BYTES("info"),
 	{ 0 },

@@ -24,6 +24,7 @@ enum call_subject {
 	CALL_LISTENER,
 	CALL_NEW_CONNECTION,
 	CALL_CONNECTION,
+	CALL_DEVICE, /* neither */
 };
 
 struct call {

@@ -47,6 +47,8 @@ static enum mpa_error check_untagged(const struct mpa_stream *stream, const stru
 		return MPA_ERROR_QUEUE;
 	if (wire_get(fpdu, F_DDP_MSN) != stream->received[queue] + 1)
 		return MPA_ERROR_MSN;
+	if (wire_get(fpdu, F_DDP_MESSAGE_OFFSET) >= WIRE_MAX_SIZE)
+		return MPA_ERROR_OFFSET;
 	if (fpdu->type == WIRE_READ_REQ && wire_get(fpdu, F_READ_SIZE))
 		return MPA_ERROR_READ_STAG;
 	return MPA_NO_ERROR;

@@ -40,6 +40,8 @@ static const struct place {
 	{ "passive-dreq-sent", IBCM_DREQ_SENT },
 	{ "passive-dreq-rcvd", IBCM_DREQ_RCVD },
 	{ "passive-timewait", IBCM_TIME_WAIT },
+	{ "sidr-rcvd", IBCM_SIDR_RCVD, false, true, "0" },
+	{ "sidr-answered", IBCM_SIDR_ANSWERED, false, true, "0" },
 };
 
 /* The part that a device gets through only from these states. */
@@ -56,6 +58,7 @@ static const struct {
 	{ IN(DREQ_RCVD), "dreq-rcvd" },
 	{ IN(TIME_WAIT), "timewait" },
 	{ IN(SIDR_SENT), "sidr-sent" },
+	{ IN(SIDR_RCVD), "sidr-rcvd" },
 };
 
 static const struct message {
@@ -76,6 +79,7 @@ static const struct message {
 	{ "drep", "DREP", IBCM_GOT_DREP, true },
 	{ "lap", "LAP", IBCM_GOT_NEW_LAP, true },
 	{ "apr", "APR", IBCM_GOT_APR, true },
+	{ "sidr_req", "SIDR_REQ again", IBCM_GOT_SAME_SIDR_REQ },
 	{ "sidr_rep", "SIDR_REP", IBCM_GOT_SIDR_REP },
 };
 
@@ -149,7 +153,8 @@ static bool is_matched(const struct cell *cell)
 	const struct place *place = cell->place;
 	enum ibcm_input input = cell->message->input;
 
-	if (input == IBCM_GOT_SAME_REQ || input == IBCM_GOT_SIDR_REP)
+	if (input == IBCM_GOT_SAME_REQ || input == IBCM_GOT_SAME_SIDR_REQ ||
+	    input == IBCM_GOT_SIDR_REP)
 		return true;
 	if (cell->ids != RIGHT_IDS || !(BIT(place->state) & NAMED_BY_IDS) ||
 	    (input == IBCM_GOT_REP && !place->active))
@@ -280,9 +285,12 @@ static bool makes_sense(const struct cell *cell)
 {
 	const struct place *place = cell->place;
 	bool knows_sender = BIT(place->state) & IBCM_STATES(REP_RCVD, TIME_WAIT);
+	bool resolving = BIT(place->state) & (IN(SIDR_RCVD) | IN(SIDR_ANSWERED));
 
+	if (cell->message->input == IBCM_GOT_SAME_SIDR_REQ)
+		return cell->ids == RIGHT_IDS && resolving;
 	if (cell->ids == RIGHT_IDS)
-		return cell->message->input != IBCM_GOT_SAME_REQ || !place->active;
+		return cell->message->input != IBCM_GOT_SAME_REQ || !(place->active || resolving);
 	return cell->message->also_wrong && !id_is_unknown(place) &&
 	       (cell->ids == WRONG_RECEIVER || knows_sender);
 }

@@ -7,6 +7,8 @@
 #define IPV6_SIZE 40
 #define DONT_FRAGMENT 0x4000
 #define FRAGMENT_BITS 0x3fff
+#define TAG_OFFSET 12
+#define VLAN_ID_BITS 0xfff
 #define HOP_LIMIT 255 /* neighbour discovery accepts no other */
 
 static uint32_t add_words(uint32_t sum, const uint8_t *bytes, size_t len)
@@ -99,6 +101,30 @@ int net_packet_parse_captured(struct net_packet *packet, const uint8_t *ip, size
 {
 	packet->whole = ip;
 	return (len && ip[0] >> 4 == 4 ? parse_v4 : parse_v6)(packet, ip, len, missing);
+}
+
+void net_frame_add_tag(struct net_frame *frame, unsigned int vlan)
+{
+	uint8_t *tag = frame->bytes + TAG_OFFSET;
+
+	memmove(tag + NET_TAG_SIZE, tag, frame->len - TAG_OFFSET);
+	store_be(tag, 2, NET_ETHERTYPE_VLAN);
+	store_be(tag + 2, 2, vlan);
+	frame->len += NET_TAG_SIZE;
+}
+
+bool net_frame_strip_tag(struct net_frame *plain, const uint8_t *frame, size_t len,
+			 unsigned int vlan)
+{
+	if (len < NET_ETHERNET_SIZE + NET_TAG_SIZE || len > NET_MAX_FRAME ||
+	    load_be(frame + TAG_OFFSET, 2) != NET_ETHERTYPE_VLAN ||
+	    (load_be(frame + TAG_OFFSET + 2, 2) & VLAN_ID_BITS) != vlan)
+		return false;
+	plain->len = len - NET_TAG_SIZE;
+	memcpy(plain->bytes, frame, TAG_OFFSET);
+	memcpy(plain->bytes + TAG_OFFSET, frame + TAG_OFFSET + NET_TAG_SIZE,
+	       plain->len - TAG_OFFSET);
+	return true;
 }
 
 static void build_v4(uint8_t *ip, const struct net_packet *packet)

@@ -7,11 +7,13 @@
 
 #define NET_MAC_SIZE 6
 #define NET_ETHERNET_SIZE 14
+#define NET_TAG_SIZE 4
 #define NET_UDP_SIZE 8
 #define NET_MAX_FRAME 2304 /* what we build; longer ones can be parsed */
 
 #define NET_ETHERTYPE_IPV4 0x0800
 #define NET_ETHERTYPE_ARP 0x0806
+#define NET_ETHERTYPE_VLAN 0x8100
 #define NET_ETHERTYPE_IPV6 0x86dd
 
 enum net_protocol {
@@ -48,6 +50,12 @@ int net_packet_parse(struct net_packet *packet, const uint8_t *frame, size_t len
  */
 int net_packet_parse_captured(struct net_packet *packet, const uint8_t *ip, size_t len,
 			      size_t *missing);
+
+void net_frame_add_tag(struct net_frame *frame, unsigned int vlan);
+
+/* Copies a frame of this VLAN without its tag. Returns false for any other frame. */
+bool net_frame_strip_tag(struct net_frame *plain, const uint8_t *frame, size_t len,
+			 unsigned int vlan);
 
 /* Builds the frame with its MAC addresses left blank. The payload must fit. */
 void net_packet_build(struct net_frame *frame, const struct net_packet *packet);

@@ -7,9 +7,17 @@
 
 #define ROCE_SOURCE_PORT 0xc000
 
+bool net_is_on_vlan(const struct net_identity *identity, const struct ip_addr *addr)
+{
+	return ip_addr_is_v4(&identity->vlan_v4) &&
+	       !memcmp(addr->bytes, identity->vlan_v4.bytes, sizeof(addr->bytes) - 1);
+}
+
 const struct ip_addr *net_address_facing(const struct net_identity *identity,
 					 const struct ip_addr *peer)
 {
+	if (net_is_on_vlan(identity, peer))
+		return &identity->vlan_v4;
 	return ip_addr_is_v4(peer) ? &identity->v4 : &identity->v6;
 }
 
@@ -37,7 +45,7 @@ static void input_udp(struct net_host *host, const struct net_packet *packet)
 		host->receive_mad(host->mad_owner, &packet->source, &mad);
 }
 
-void net_host_input(struct net_host *host, const uint8_t *frame, size_t len)
+static void input(struct net_host *host, const uint8_t *frame, size_t len, bool tagged)
 {
 	struct net_packet packet;
 	struct net_mac sender;
@@ -49,7 +57,8 @@ void net_host_input(struct net_host *host, const uint8_t *frame, size_t len)
 	memcpy(sender.bytes, frame + NET_MAC_SIZE, NET_MAC_SIZE);
 	if (load_be(frame + 12, 2) == NET_ETHERTYPE_ARP)
 		neighbour_input_arp(host, frame + NET_ETHERNET_SIZE, len - NET_ETHERNET_SIZE);
-	if (net_packet_parse(&packet, frame, len))
+	if (net_packet_parse(&packet, frame, len) ||
+	    tagged != net_is_on_vlan(&host->self, &packet.source))
 		return;
 
 	if (packet.protocol == NET_ICMPV6)
@@ -61,6 +70,16 @@ void net_host_input(struct net_host *host, const uint8_t *frame, size_t len)
 		input_udp(host, &packet);
 	else if (packet.protocol == NET_TCP)
 		tcp_input(host, &packet);
+}
+
+void net_host_input(struct net_host *host, const uint8_t *frame, size_t len)
+{
+	struct net_frame plain;
+
+	if (net_frame_strip_tag(&plain, frame, len, NET_VLAN_ID))
+		input(host, plain.bytes, plain.len, true);
+	else
+		input(host, frame, len, false);
 }
 
 void net_mad_frame(struct net_frame *frame, const struct ip_endpoint *from,

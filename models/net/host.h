@@ -10,12 +10,14 @@
 #include "net/frame.h"
 #include "wire/wire.h"
 
+#define NET_VLAN_ID 100
 #define NET_MAX_NEIGHBOURS 8
 #define NET_MAX_WAITING 4096 /* frames held for one neighbour that has not answered yet */
 
 struct net_identity {
 	struct net_mac mac;
 	struct ip_addr v4, v6;
+	struct ip_addr vlan_v4; /* in a /24 whose frames carry NET_VLAN_ID; may be unset */
 };
 
 struct net_neighbour {
@@ -60,7 +62,9 @@ struct net_host {
 	struct tcp_listener *tcp_listeners;
 };
 
-/* The address of @identity that is of the same family as @peer. */
+bool net_is_on_vlan(const struct net_identity *identity, const struct ip_addr *addr);
+
+/* The address of @identity that is of the same family as @peer, and on the same network. */
 const struct ip_addr *net_address_facing(const struct net_identity *identity,
 					 const struct ip_addr *peer);
 

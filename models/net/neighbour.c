@@ -18,8 +18,11 @@
 
 static const uint8_t arp_for_ipv4[] = { 0, 1, 8, 0, NET_MAC_SIZE, 4 };
 
-static void transmit(struct net_host *host, const struct net_mac *to, struct net_frame *frame)
+static void transmit(struct net_host *host, const struct net_mac *to, const struct ip_addr *addr,
+		     struct net_frame *frame)
 {
+	if (net_is_on_vlan(&host->self, addr))
+		net_frame_add_tag(frame, NET_VLAN_ID);
 	memcpy(frame->bytes, to->bytes, NET_MAC_SIZE);
 	memcpy(frame->bytes + NET_MAC_SIZE, host->self.mac.bytes, NET_MAC_SIZE);
 	host->transmit(host->link, frame->bytes, frame->len);
@@ -35,11 +38,11 @@ static void send_arp(struct net_host *host, unsigned int operation, const struct
 	memcpy(arp, arp_for_ipv4, sizeof(arp_for_ipv4));
 	store_be(arp + 6, 2, operation);
 	memcpy(arp + 8, host->self.mac.bytes, NET_MAC_SIZE);
-	memcpy(arp + 14, host->self.v4.bytes + 12, 4);
+	memcpy(arp + 14, net_address_facing(&host->self, addr)->bytes + 12, 4);
 	if (operation == ARP_REPLY)
 		memcpy(arp + 18, mac->bytes, NET_MAC_SIZE);
 	memcpy(arp + 24, addr->bytes + 12, 4);
-	transmit(host, mac, &frame);
+	transmit(host, mac, addr, &frame);
 }
 
 static void send_nd(struct net_host *host, uint8_t type, const struct net_mac *mac,
@@ -61,7 +64,7 @@ static void send_nd(struct net_host *host, uint8_t type, const struct net_mac *m
 	memcpy(icmp + ND_SIZE + 2, host->self.mac.bytes, NET_MAC_SIZE);
 	store_be(icmp + 2, 2, net_packet_checksum(&packet));
 	net_packet_build(&frame, &packet);
-	transmit(host, mac, &frame);
+	transmit(host, mac, to, &frame);
 }
 
 static void ask(struct net_host *host, struct net_neighbour *neighbour)
@@ -110,7 +113,7 @@ void neighbour_learn(struct net_host *host, const struct ip_addr *addr, const st
 	neighbour->mac = *mac;
 	neighbour->known = true;
 	for (size_t i = 0; i < neighbour->waiting_count; i++)
-		transmit(host, mac, &neighbour->waiting[i]);
+		transmit(host, mac, addr, &neighbour->waiting[i]);
 	drop_waiting(neighbour);
 }
 
@@ -121,7 +124,7 @@ void neighbour_send(struct net_host *host, const struct ip_addr *to, struct net_
 	if (!neighbour)
 		return;
 	if (neighbour->known) {
-		transmit(host, &neighbour->mac, frame);
+		transmit(host, &neighbour->mac, to, frame);
 		return;
 	}
 	if (neighbour->waiting_count < NET_MAX_WAITING)
@@ -135,11 +138,12 @@ void neighbour_input_arp(struct net_host *host, const uint8_t *arp, size_t len)
 	struct ip_addr sender;
 	struct net_mac mac;
 
-	if (len < ARP_SIZE || memcmp(arp, arp_for_ipv4, sizeof(arp_for_ipv4)) != 0 ||
-	    memcmp(arp + 24, host->self.v4.bytes + 12, 4) != 0)
+	if (len < ARP_SIZE || memcmp(arp, arp_for_ipv4, sizeof(arp_for_ipv4)) != 0)
 		return;
 	memcpy(mac.bytes, arp + 8, NET_MAC_SIZE);
 	sender = ip_addr_from_v4(arp + 14);
+	if (memcmp(arp + 24, net_address_facing(&host->self, &sender)->bytes + 12, 4) != 0)
+		return;
 	if (load_be(arp + 6, 2) == ARP_REQUEST)
 		send_arp(host, ARP_REPLY, &mac, &sender);
 	neighbour_learn(host, &sender, &mac);

@@ -88,11 +88,25 @@ static void refuse_request(struct ibcm_id *ib, enum ibcm_ip_error error)
 	ibcm_destroy_id(ib);
 }
 
+static bool shares_port(const struct rdmacm_id *listener, const struct rdmacm_id *other)
+{
+	return other != listener && other->listens && other->datagram == listener->datagram &&
+	       other->local.port == listener->local.port;
+}
+
+static struct rdmacm_id *listener_for(struct rdmacm_id *owner, const struct ip_endpoint *wanted)
+{
+	for (struct rdmacm_id *other = owner->cm->ids; other; other = other->next)
+		if (shares_port(owner, other) && ip_endpoint_covers(&other->local, wanted))
+			return other;
+	return owner;
+}
+
 static void on_request(struct ibcm_id *ib, const struct wire_msg *request)
 {
-	struct rdmacm_id *listener = ib->owner, *id;
 	struct ip_endpoint local = { wire_get_address(request, field(request, "destination_ip")),
 				     wire_get(request, field(request, "port")) };
+	struct rdmacm_id *listener = listener_for(ib->owner, &local), *id;
 	enum ibcm_ip_error error = vet_header(listener, request, &local);
 
 	if (error || listener->datagram != (request->type == WIRE_SIDR_REQ) ||
@@ -217,7 +231,17 @@ static uint64_t service_id(const struct rdmacm_id *id, uint16_t port)
 
 static int do_listen(struct rdmacm_id *id, const struct rdmacm_params *params)
 {
-	return ibcm_listen(ensure_ib(id), service_id(id, id->local.port), 0);
+	bool shared = false;
+
+	for (const struct rdmacm_id *other = id->cm->ids; other; other = other->next) {
+		if (!shares_port(id, other))
+			continue;
+		if (ip_endpoint_covers(&other->local, &id->local) ||
+		    ip_endpoint_covers(&id->local, &other->local))
+			return -EADDRINUSE;
+		shared = true;
+	}
+	return shared ? 0 : ibcm_listen(ensure_ib(id), service_id(id, id->local.port), 0);
 }
 
 static void offer(struct rdmacm_id *id, const struct rdmacm_params *params)
@@ -307,8 +331,16 @@ static int do_disconnect(struct rdmacm_id *id, const struct rdmacm_params *param
 
 static void destroy(struct rdmacm_id *id)
 {
-	if (id->ib)
+	struct rdmacm_id *heir = id->listens ? id->cm->ids : NULL;
+
+	while (heir && !shares_port(id, heir))
+		heir = heir->next;
+	if (id->ib && heir) {
+		heir->ib = id->ib;
+		heir->ib->owner = heir;
+	} else if (id->ib) {
 		ibcm_destroy_id(id->ib);
+	}
 }
 
 static void send_mad(void *host, const struct ip_addr *to, const struct wire_msg *mad)

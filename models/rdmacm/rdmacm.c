@@ -18,6 +18,7 @@ const char *rdmacm_event_name(enum rdmacm_event_type type)
 		[RDMACM_ESTABLISHED] = "established",
 		[RDMACM_DISCONNECTED] = "disconnected",
 		[RDMACM_TIMEWAIT_EXIT] = "timewait_exit",
+		[RDMACM_DEVICE_REMOVAL] = "device_removal",
 		[RDMACM_RECEIVED] = "received",
 	};
 
@@ -77,7 +78,8 @@ int rdmacm_call(struct rdmacm_id *id, enum rdmacm_call call, const struct rdmacm
 
 	if (!id->cm->transport->calls[call])
 		return -EOPNOTSUPP;
-	if (opens == id->used || params->responder_resources > RDMACM_MAX_DEPTH ||
+	if (id->removed || id->listens || opens == id->used ||
+	    params->responder_resources > RDMACM_MAX_DEPTH ||
 	    params->initiator_depth > RDMACM_MAX_DEPTH ||
 	    (call != RDMACM_POST_SEND && params->len > RDMACM_MAX_PRIVATE))
 		return -EINVAL;
@@ -87,11 +89,14 @@ int rdmacm_call(struct rdmacm_id *id, enum rdmacm_call call, const struct rdmacm
 	}
 	err = id->cm->transport->calls[call](id, params);
 	id->used |= !err;
+	id->listens = !err && call == RDMACM_LISTEN;
 	return err == -EMSGSIZE ? -EINVAL : err;
 }
 
 const struct qp_attributes *rdmacm_qp(const struct rdmacm_id *id)
 {
+	if (id->removed)
+		return NULL;
 	if (id->iw_qp)
 		return &id->iw_qp->attributes;
 	return id->has_qp ? &id->ib_qp : NULL;
@@ -134,7 +139,8 @@ static void destroy_one(struct rdmacm *cm, struct rdmacm_id *id)
 {
 	struct rdmacm_id **link = &cm->ids;
 
-	cm->transport->destroy(id);
+	if (!id->removed)
+		cm->transport->destroy(id);
 	for (struct rdmacm_event **event = &cm->events; *event;)
 		if ((*event)->id == id)
 			drop_event(event);
@@ -163,6 +169,19 @@ void rdmacm_destroy_id(struct rdmacm_id *id)
 	while ((request = unclaimed_request(cm, id)))
 		destroy_one(cm, request);
 	destroy_one(cm, id);
+}
+
+void rdmacm_remove_device(struct rdmacm *cm)
+{
+	for (struct rdmacm_id *id = cm->ids; id; id = id->next) {
+		if (!id->used || id->removed || ip_addr_is_any(&id->local.addr))
+			continue;
+		cm->transport->destroy(id);
+		id->removed = true;
+		id->listens = false;
+		id->ib_mra_due = NEVER;
+		rdmacm_raise(id, RDMACM_DEVICE_REMOVAL, NULL, 0);
+	}
 }
 
 nsec_t rdmacm_deadline(const struct rdmacm *cm)

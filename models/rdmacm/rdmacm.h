@@ -19,6 +19,7 @@ enum rdmacm_event_type {
 	RDMACM_ESTABLISHED,
 	RDMACM_DISCONNECTED,
 	RDMACM_TIMEWAIT_EXIT,
+	RDMACM_DEVICE_REMOVAL,
 	RDMACM_RECEIVED, /* a Send arrived on the QP: a completion, in the real API */
 };
 
@@ -62,9 +63,10 @@ struct rdmacm_id {
 	struct rdmacm *cm;
 	void *owner; /* the application's; null on a new request */
 	struct ip_endpoint local, remote;
-	bool used; /* it has listened, connected or come from a request */
-	bool has_qp, datagram;
-	struct ibcm_id *ib;
+	bool used;    /* it has listened, connected or come from a request */
+	bool removed; /* it has lost its device, and can only be destroyed */
+	bool listens, has_qp, datagram;
+	struct ibcm_id *ib; /* listeners that share a port have one between them */
 	struct qp_attributes ib_qp;
 	bool ib_ended;
 	nsec_t ib_mra_due;
@@ -98,6 +100,9 @@ const struct qp_attributes *rdmacm_qp(const struct rdmacm_id *id);
 
 /* Also drops the id's queued events, and the requests that a listener has not handed over. */
 void rdmacm_destroy_id(struct rdmacm_id *id);
+
+/* Ends all that the device was doing, and tells each id that was bound to it. */
+void rdmacm_remove_device(struct rdmacm *cm);
 
 /* Takes the oldest event. Returns false if there is none. */
 bool rdmacm_next_event(struct rdmacm *cm, struct rdmacm_event *event);

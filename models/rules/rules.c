@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "rules/rules.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define BASIS(source, evidence) source, evidence
@@ -19,6 +20,23 @@ static const struct rule rules[RULE_COUNT] = {
 const struct rule *rule_get(enum rule_id id)
 {
 	return &rules[id];
+}
+
+bool rule_has_prefix(enum rule_id id, const char *prefix)
+{
+	const char *name = rules[id].id;
+
+	while (*prefix && tolower((unsigned char)*prefix) == *name)
+		prefix++, name++;
+	return !*prefix;
+}
+
+bool rule_prefix_is_known(const char *prefix)
+{
+	for (int id = RULE_NONE + 1; id < RULE_COUNT; id++)
+		if (rule_has_prefix(id, prefix))
+			return true;
+	return false;
 }
 
 bool rule_is_about_time(enum rule_id id)

@@ -44,6 +44,10 @@ struct rule {
 
 const struct rule *rule_get(enum rule_id id);
 
+/* Letter case makes no difference. */
+bool rule_has_prefix(enum rule_id id, const char *prefix);
+bool rule_prefix_is_known(const char *prefix);
+
 /* Whether it is about a timer, which a simulator may run at any speed. */
 bool rule_is_about_time(enum rule_id id);
 const char *rule_level_name(enum rule_level level);

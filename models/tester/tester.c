@@ -50,6 +50,12 @@ struct tester_conn *tester_new_conn(struct tester *tester, bool ipv6)
 	return conn;
 }
 
+void tester_move_to_vlan(struct tester_conn *conn)
+{
+	conn->ib.self.gid = conn->tester->host.self.vlan_v4;
+	conn->ib.peer.gid = conn->tester->device.vlan_v4;
+}
+
 void tester_expect_connect(struct tester_conn *conn)
 {
 	if (conn->tester->protocol == WIRE_IWARP)

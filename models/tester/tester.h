@@ -84,6 +84,7 @@ uint16_t tester_new_port(struct tester *tester);
 
 /* Returns NULL beyond TESTER_MAX_CONNS. */
 struct tester_conn *tester_new_conn(struct tester *tester, bool ipv6);
+void tester_move_to_vlan(struct tester_conn *conn);
 
 /* The device is about to connect to this connection's port. */
 void tester_expect_connect(struct tester_conn *conn);

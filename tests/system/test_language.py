@@ -55,6 +55,8 @@ MPA = "call listen\nsend MPA_REQ\nevent connect_request\ncall accept\n"
      "repeat 3\nsend REQ\nend\nrepeat 2\nrecv REJ\nend\nquiet", "got REJ"),
     ("", "for n in 1..3\ncheck $n < 4\nend", "for n in 1, 2, 4\ncheck $n < 4\nend", "got 4"),
     ("", "if 1 = 2\ncheck 1 = 2\nend", "if 1 = 2\nelse\ncheck 2 + 3 * 4 = 20\nend", "got 14"),
+    ("plain: call listen\n", "tcp open", "vlan\ntcp open", "to accept, but it refused"),
+    (ACCEPTED, "call replug\nevent device_removal", "event device_removal", "got nothing"),
     ("call listen\n", "tcp open", "tcp closed", "to refuse, but it accepted"),
     ("", "tcp closed\nquiet", "tcp open", "to accept, but it refused"),
     ("call listen\nsend MPA_REQ hold\n", "flush 23\nquiet", "flush 24\nquiet", "connect_request"),

@@ -46,14 +46,22 @@ def test_each_fault_of_a_broken_siw_gets_its_verdict_and_the_run_carries_on(dril
         for name, data in (fault, fault), (f"after-{fault}", "fine"):
             names.append(drill.write(f"{name}.drill", ACCEPT.format(fault=data)))
 
-    run = drill.command("run", "--target", "siw", "--jobs", "2", "--module", module, *names)
+    names.append(drill.write("noted.drill", "note seen=yes" + ACCEPT.format(fault="warn")))
+    drill.write("known", "format 1\nwarn crash alone\nnoted crash alone\nqp-leaked crash\n")
+
+    run = drill.command("run", "--target", "siw", "--jobs", "2", "--module", module, "--expect",
+                        "known", "--write-expect", "written", *names)
 
     assert run.status == 1, run
     assert run.verdicts == {
-        "wrong-reply": "fail", "after-wrong-reply": "pass",
+        "wrong-reply": "fail", "after-wrong-reply": "pass", "noted": "crash",
         **{fault: "crash" for fault in [*CRASHES, *BREACHES]},
         **{f"after-{fault}": "pass" for fault in [*CRASHES, *BREACHES]},
     }, run
+    assert [run.results[name]["expected"] for name in ("warn", "noted", "qp-leaked", "leak")] == [
+        True, False, True, False]
+    assert {"noted crash", "leak crash alone"} <= set(
+        (drill.directory / "written").read_text().splitlines())
     assert run.results["wrong-reply"]["rules"] == ["iwarp.responder.accept"]
     assert "expected reject=0, got 1" in run.results["wrong-reply"]["message"]
     assert "log faulty_accept is at work" in run.file("after-leak", "trace").read_text()

@@ -47,6 +47,9 @@ add_command() {
 			add_program "$root" "$path" "bin/${path##*/}"
 		fi
 	done
+	# The C library loads this one late, to cancel a thread.
+	path=$(ldconfig -p | sed -n 's/.*libgcc_s.so.1 (libc6,x86-64) => //p' | head -n 1)
+	[[ -z $path ]] || add_program "$root" "$path" "$path"
 }
 
 fill_root() {
@@ -60,6 +63,7 @@ fill_root() {
 	add_program "$root" "$agent" bin/rdmadrill-agent
 	add_provider "$root"
 	install "$here/image/init" "$root/init"
+	install "$here/image/replug" "$root/etc/rdmadrill/replug"
 	[[ -z $command ]] || add_command "$root"
 
 	list_owners >"$root/etc/rdmadrill/owners"

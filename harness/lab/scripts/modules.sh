@@ -196,7 +196,10 @@ gather_modules() {
 
 	mkdir "$root/modules"
 	# Checksums are looked up by name at run time, so no module lists them as dependencies.
-	for name in virtio_pci virtio_console virtio_net ipv6 crc32_generic crc32c_generic rdma_ucm "$main"; do
+	# A device's clients lose it in reverse order, and rdma_cm must tell applications ahead of
+	# ib_uverbs, which waits for them.
+	for name in virtio_pci virtio_console virtio_net ipv6 8021q crc32_generic crc32c_generic \
+		ib_uverbs rdma_ucm "$main"; do
 		choose "$name" "$root"
 	done
 	for name in "${extra_modules[@]}"; do
