@@ -38,15 +38,21 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wmissing-prototypes
   -Wno-format-nonliteral -Wno-unused-parameter -Wno-missing-field-initializers
   $<$<BOOL:${RDMADRILL_WERROR}>:-Werror>)
 
-# These run in the guest, which has no room for sanitizers, so they come before them.
+# These run in the guest or in an engine, with no room for sanitizers, so they come before them.
 add_subdirectory(harness/libibcm)
 add_subdirectory(harness/agent)
+if(NOT RDMADRILL_FUZZ)
+  add_subdirectory(fuzz/engines)
+endif()
 if(RDMADRILL_SANITIZERS)
   add_compile_options(-fsanitize=${RDMADRILL_SANITIZERS} -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${RDMADRILL_SANITIZERS})
 endif()
-if(RDMADRILL_FUZZ)
+# Whoever names an engine has put its instrumentation into CFLAGS, as OSS-Fuzz does.
+set(RDMADRILL_FUZZING_ENGINE "$ENV{LIB_FUZZING_ENGINE}" CACHE STRING "What the fuzz targets link")
+if(RDMADRILL_FUZZ AND NOT RDMADRILL_FUZZING_ENGINE)
+  set(RDMADRILL_FUZZING_ENGINE -fsanitize=fuzzer)
   add_compile_options(-fsanitize=fuzzer-no-link)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
@@ -54,10 +60,8 @@ endif()
 add_subdirectory(models)
 add_subdirectory(harness)
 add_subdirectory(reports)
+add_subdirectory(fuzz)
 add_subdirectory(harness/cli)
-if(RDMADRILL_FUZZ)
-  add_subdirectory(fuzz)
-endif()
 if(RDMADRILL_TESTS)
   enable_testing()
   add_subdirectory(tests/tools)

@@ -30,7 +30,8 @@ static bool fits(const struct expectations *all, const struct expectation *entry
 	if (GREATER(entry->verdict, VERDICT_FAIL) != GREATER(result->verdict, VERDICT_FAIL))
 		return false;
 	if (entry->verdict == VERDICT_CRASH)
-		return !entry->alone || steps_were_plain(all, result);
+		return (!entry->leak || result_is_leak(result)) &&
+		       (!entry->alone || steps_were_plain(all, result));
 	for (int rule = 0; rule < RULE_COUNT; rule++)
 		if (!all->everywhere[rule] && entry->rules[rule] != result_breaks(result, rule))
 			return false;
@@ -91,11 +92,13 @@ static void print_entry(struct text *out, const struct expectations *all,
 	}
 	for (size_t i = 0; i < result->note_count; i++)
 		text_add(&rest, " %s=%s", result->notes[i].name, result->notes[i].value);
+	if (verdict == VERDICT_CRASH) {
+		text_free(&rest);
+		text_add(&rest, "%s%s", result_is_leak(result) ? " leak" : "",
+			 steps_were_plain(all, result) ? " alone" : "");
+	}
 	print_id(out, result->scenario->id);
-	text_add(out, " %s%s", verdict_name(verdict),
-		 verdict != VERDICT_CRASH	 ? text_str(&rest)
-		 : steps_were_plain(all, result) ? " alone"
-						 : "");
+	text_add(out, " %s%s", verdict_name(verdict), text_str(&rest));
 	text_free(&rest);
 }
 

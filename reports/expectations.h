@@ -18,6 +18,7 @@ struct expectation {
 	const char *comment; /* from its '#' on, or empty */
 	enum verdict verdict;
 	bool alone; /* for a crash: the steps that ran were met, and noted nothing */
+	bool leak;  /* and it is no worse than that */
 	bool rules[RULE_COUNT];
 	struct expected_note *notes;
 	size_t note_count;

@@ -75,6 +75,7 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 	for (int verdict = 0; verdict < VERDICT_ERROR; verdict++)
 		words_add(&verdicts, verdict_name(verdict));
 	entry->verdict = cursor_choose(cursor, "verdict", &verdicts);
+	entry->leak = entry->verdict == VERDICT_CRASH && cursor_take_keyword(cursor, "leak");
 	entry->alone = entry->verdict == VERDICT_CRASH && cursor_take_keyword(cursor, "alone");
 
 	while (entry->verdict != VERDICT_CRASH && !cursor_at_end(cursor)) {

@@ -132,8 +132,10 @@ def main(patterns: list[str]) -> int:
               if not patterns or any(pattern in each.name for pattern in patterns)]
     with ThreadPoolExecutor(cpu_count()) as pool:
         fates = list(pool.map(lambda each: fate(each, link_words), chosen))
-    unexplained = {each.name for each, caught_by in zip(chosen, fates)
-                   if caught_by == "nothing"} - explained()
+    survivors = {each.name for each, caught_by in zip(chosen, fates) if caught_by == "nothing"}
+    unexplained = survivors - explained()
+    for name in sorted(explained() & {each.name for each in chosen} - survivors):
+        print(f"listed as a survivor, but caught: {name}")
     for name in sorted(unexplained):
         print(f"survives, unexplained: {name}")
     counts = Counter(fates)

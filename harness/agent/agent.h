@@ -30,7 +30,7 @@ struct endpoint {
 	struct ibv_comp_channel *completions;
 	struct ibv_mr *mr;
 	uint8_t (*buffers)[LINE_MAX_DATA];
-	unsigned int sends;
+	unsigned int sends, flushed;
 };
 
 /* The pairs that a call adds to its "done" line. */
@@ -105,4 +105,8 @@ void probes_drain(void);
 void probes_stop(void);
 
 /* health.c */
-verb_handler call_baseline, call_health, call_build_id;
+verb_handler call_baseline, call_health, call_build_id, call_section;
+
+/* tasks.c */
+void say_when_idle(const struct line *line);
+verb_handler call_blocked;

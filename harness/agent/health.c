@@ -253,3 +253,20 @@ int call_build_id(struct endpoint *endpoint, const struct line *line, struct ans
 	free(notes);
 	return answer->len ? 0 : -ENOENT;
 }
+
+int call_section(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	const char *module = line_value(line, "module"), *name = line_value(line, "name");
+	char path[NAME_SIZE], *address;
+	size_t len;
+
+	if (!module || !name)
+		return -EINVAL;
+	snprintf(path, sizeof(path), "/sys/module/%s/sections/%s", module, name);
+	address = read_whole(path, &len);
+	if (!address)
+		return -ENOENT;
+	answer_add(answer, " address=%.*s", (int)strcspn(address, "\n"), address);
+	free(address);
+	return 0;
+}

@@ -65,6 +65,8 @@ static const struct verb {
 	{ "baseline", NO_ID, call_baseline },
 	{ "health", NO_ID, call_health },
 	{ "build_id", NO_ID, call_build_id },
+	{ "section", NO_ID, call_section },
+	{ "blocked", NO_ID, call_blocked },
 	{ "cm_", NO_ID, call_libibcm }, /* all that start so */
 	{ 0 },
 };
@@ -132,6 +134,11 @@ static void serve(void)
 		if (!strcmp(line_verb(&job->line), "quit")) {
 			free(job);
 			break;
+		}
+		if (!err && !strcmp(line_verb(&job->line), "idle")) {
+			say_when_idle(&job->line);
+			free(job);
+			continue;
 		}
 		if (err || !strcmp(line_verb(&job->line), "ping")) {
 			probes_drain();

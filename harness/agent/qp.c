@@ -97,6 +97,8 @@ void qp_report_completions(struct endpoint *endpoint)
 	ibv_ack_cq_events(cq, 1);
 	ibv_req_notify_cq(cq, 0);
 	while (ibv_poll_cq(cq, 1, &done) == 1) {
+		if (done.status != IBV_WC_SUCCESS && done.wr_id < RECEIVE_BUFFERS)
+			endpoint->flushed++;
 		if (done.status != IBV_WC_SUCCESS || done.wr_id >= RECEIVE_BUFFERS)
 			continue;
 		to_hex(hex, endpoint->buffers[done.wr_id], done.byte_len);
@@ -137,5 +139,6 @@ int call_query(struct endpoint *endpoint, const struct line *line, struct answer
 	answer_add(answer, " state=%d qpn=%u peer_qpn=%u send_psn=%u receive_psn=%u ird=%u ord=%u",
 		   attributes.qp_state, qp->qp_num, attributes.dest_qp_num, attributes.sq_psn,
 		   attributes.rq_psn, attributes.max_dest_rd_atomic, attributes.max_rd_atomic);
+	answer_add(answer, " flushed=%d", endpoint->flushed >= RECEIVE_BUFFERS);
 	return 0;
 }

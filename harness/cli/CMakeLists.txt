@@ -2,5 +2,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(rdmadrill ${sources})
 target_compile_definitions(rdmadrill PRIVATE RDMADRILL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(rdmadrill PRIVATE reports Threads::Threads)
+target_link_libraries(rdmadrill PRIVATE fuzzing)
 add_dependencies(rdmadrill rdmadrill-agent)

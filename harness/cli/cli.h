@@ -3,6 +3,7 @@
 
 /* What the commands share. */
 
+#include "campaign/campaign.h"
 #include "lab/lab.h"
 #include "remote/peer.h"
 #include "remote/remote.h"
@@ -23,10 +24,14 @@ enum command_id {
 	COMMAND_LAB,
 	COMMAND_DOCTOR,
 	COMMAND_PEER,
+	COMMAND_FUZZ,
+	COMMAND_SEEDS,
+	COMMAND_DECODE,
 };
 
 struct options {
-	const char *target, *out, *expect, *write_expect;
+	enum command_id command;
+	const char *target, *out, *expect, *write_expect, *coverage;
 	unsigned int jobs, repeat;
 	struct lab_list rules;	/* prefixes */
 	uint32_t levels, roles; /* BIT() of each that is asked for */
@@ -36,6 +41,7 @@ struct options {
 	struct target_file file;
 	bool has_file;
 
+	struct campaign_options fuzz;
 	struct peer_options peer;
 	unsigned int listen, connect;
 	const char *local, *remote;
@@ -60,6 +66,7 @@ int complain(int status, const char *format, ...) PRINTF_LIKE(2, 3);
 /* paths.c. Where a file that ships with the program is, built or installed; null if missing. */
 char *path_of_data(void);
 char *path_of_agent(void);
+char *path_of_engine(const char *name);
 
 /* selection.c */
 struct selection {
@@ -80,6 +87,14 @@ char *read_provider(const char *name, const char *directory, struct text *error)
 /* Opens the lab that the options describe. Returns an exit status; close the lab if it is fine. */
 int open_lab(struct lab *lab, const struct options *options, bool for_building);
 
+/*
+ * Opens the lab or the target file's device, has @user work with it, and closes it. Each gives
+ * an exit status. One of @lab and @description is null.
+ */
+typedef int target_user(void *owner, const struct target *target, struct lab *lab,
+			const struct line *description);
+int with_target(const struct options *options, target_user *user, void *owner);
+
 int command_run(const struct options *options);
 int command_check(const struct options *options);
 int command_list(const struct options *options);
@@ -88,3 +103,6 @@ int command_rules(const struct options *options);
 int command_doctor(const struct options *options);
 int command_peer(const struct options *options);
 int command_lab(const struct options *options);
+int command_fuzz(const struct options *options);
+int command_seeds(const struct options *options);
+int command_decode(const struct options *options);

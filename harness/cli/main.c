@@ -30,6 +30,13 @@ static const struct {
 			     command_doctor },
 	[COMMAND_PEER] = { "peer", "", "Run the reference implementation as a client or a server.",
 			   command_peer },
+	[COMMAND_FUZZ] = { "fuzz", " [SCENARIO|DIR|GLOB]...",
+			   "Fuzz a target, starting from these scenarios or from the suite.",
+			   command_fuzz },
+	[COMMAND_SEEDS] = { "seeds", " [SCENARIO|DIR|GLOB]...", "Write scenarios as fuzz inputs.",
+			    command_seeds },
+	[COMMAND_DECODE] = { "decode", " INPUT", "Print a fuzz input as a scenario.",
+			     command_decode },
 };
 
 int complain(int status, const char *format, ...)

@@ -14,13 +14,16 @@
 
 #define MAX_JOBS 64
 #define MOST_JOBS_BY_DEFAULT 8
+#define DEFAULT_MEGABYTES 1024
 #define MAX_REPEATS 100000
-#define MAX_SECONDS 1000000
+#define MAX_SECONDS 100000000
+#define MAX_MEGABYTES 100000000
 
 #define RUN BIT(COMMAND_RUN)
 #define SELECT (RUN | BIT(COMMAND_LIST))
 #define LAB_ONLY BIT(COMMAND_LAB)
-#define LAB (RUN | LAB_ONLY | BIT(COMMAND_DOCTOR))
+#define FUZZ BIT(COMMAND_FUZZ)
+#define LAB (RUN | FUZZ | LAB_ONLY | BIT(COMMAND_DOCTOR))
 #define PEER BIT(COMMAND_PEER)
 
 enum option {
@@ -37,6 +40,7 @@ enum option {
 	SLOW,
 	REPEAT,
 	BY_RULE,
+	COVERAGE,
 	KERNEL,
 	MODULE,
 	SOURCE,
@@ -61,6 +65,11 @@ enum option {
 	DATAGRAM,
 	IPV6,
 	MPA,
+	ENGINE,
+	ENGINE_OPTION,
+	FEEDBACK,
+	MAX_DISK,
+	MERGE,
 	HELP,
 	OPTION_COUNT
 };
@@ -72,12 +81,13 @@ static const struct {
 } table[OPTION_COUNT] = {
 	[TARGET] = { "--target", "T", LAB | PEER | BIT(COMMAND_LIST),
 		     "model (the default), rxe, siw, ucm or a target file" },
-	[OUT] = { "--out", "DIR", RUN | PEER | BIT(COMMAND_CHECK),
+	[OUT] = { "--out", "DIR", RUN | PEER | FUZZ | BIT(COMMAND_CHECK) | BIT(COMMAND_SEEDS),
 		  "where results go (rdmadrill-out)" },
-	[JOBS] = { "--jobs", "N", RUN, "scenarios at a time (one for each CPU, up to 8)" },
-	[SEED] = { "--seed", "N", RUN, "decides the tester's ids and ports (1)" },
+	[JOBS] = { "--jobs", "N", RUN | FUZZ, "guests at a time (one for each CPU, up to 8)" },
+	[SEED] = { "--seed", "N", RUN | FUZZ,
+		   "decides the tester's ids and ports, and mutations (1)" },
 	[FAIL_FAST] = { "--fail-fast", NULL, RUN, "start nothing more once the run has failed" },
-	[EXPECT] = { "--expect", "FILE", RUN, "fail on results that differ from these" },
+	[EXPECT] = { "--expect", "FILE", RUN | FUZZ, "fail on results that differ from these" },
 	[WRITE_EXPECT] = { "--write-expect", "FILE", RUN, "create or update expectations" },
 	[RULE] = { "--rule", "PREFIX", SELECT,
 		   "only scenarios about such a rule; may be repeated" },
@@ -87,6 +97,7 @@ static const struct {
 	[REPEAT] = { "--repeat", "N", RUN, "run each with N seeds, until one fails the run" },
 	[BY_RULE] = { "--by-rule", NULL, BIT(COMMAND_LIST),
 		      "print each rule's scenarios, as Markdown" },
+	[COVERAGE] = { "--coverage", "FILE", RUN, "write the drivers' line coverage, for lcov" },
 	[KERNEL] = { "--kernel", "K", LAB,
 		     "a Debian series (6.12, 6.1), an installed release or a built tree" },
 	[MODULE] = { "--module", "FILE.ko", LAB, "load this in place of the module of its name" },
@@ -108,12 +119,20 @@ static const struct {
 	[COUNT] = { "--count", "N", PEER, "connections (a client's 1; a server has no end)" },
 	[HOLD] = { "--hold", "SECONDS", PEER,
 		   "disconnect after this (a client's 1; a server waits)" },
-	[SECONDS] = { "--seconds", "N", PEER, "stop after this in any case" },
+	[SECONDS] = { "--seconds", "N", PEER | FUZZ, "stop after this in any case" },
 	[PRIVATE] = { "--private", "TEXT", PEER, "private data to send" },
 	[REJECT] = { "--reject", NULL, PEER, "reject each request" },
 	[DATAGRAM] = { "--datagram", NULL, PEER, "resolve a service of the UDP port space (SIDR)" },
 	[IPV6] = { "--ipv6", NULL, PEER, "use the target file's IPv6 addresses" },
 	[MPA] = { "--mpa", "SETTING", PEER, "revision-1, peer-to-peer, markers or no-crc" },
+	[ENGINE] = { "--engine", "E", FUZZ, "libfuzzer (the default) or afl" },
+	[ENGINE_OPTION] = { "--engine-option", "WORD", FUZZ,
+			    "hand this to the engine; may be repeated" },
+	[FEEDBACK] = { "--feedback", "F", FUZZ,
+		       "coverage (in the lab), replies (elsewhere) or none" },
+	[MAX_DISK] = { "--max-disk", "MB", FUZZ,
+		       "keep no more inputs or captures beyond this (1024)" },
+	[MERGE] = { "--merge", "DIR", FUZZ, "first take in this campaign; may be repeated" },
 	[HELP] = { "--help", NULL, ~0u, "print this" },
 };
 
@@ -215,6 +234,27 @@ static int take_filter(struct options *options, enum option option, const char *
 	return EXIT_FINE;
 }
 
+static int take_fuzz_choice(struct campaign_options *fuzz, enum option option, const char *value)
+{
+	static const struct words engines = {
+		{ [ENGINE_LIBFUZZER] = "libfuzzer", [ENGINE_AFL] = "afl" }, 2
+	};
+	static const struct words feedbacks = { { [FEEDBACK_COVERAGE] = "coverage",
+						  [FEEDBACK_REPLIES] = "replies",
+						  [FEEDBACK_NONE] = "none" },
+						3 };
+	int index = parse_choice(table[option].name + 2, value,
+				 option == ENGINE ? &engines : &feedbacks);
+
+	if (index < 0)
+		return EXIT_USAGE;
+	if (option == ENGINE)
+		fuzz->engine = index;
+	else
+		fuzz->feedback = index;
+	return EXIT_FINE;
+}
+
 static int take_number(struct options *options, enum option option, const char *value)
 {
 	const struct {
@@ -228,7 +268,8 @@ static int take_number(struct options *options, enum option option, const char *
 		[CONNECT] = { &options->connect, 1, UINT16_MAX },
 		[COUNT] = { &options->peer.count, 1, PEER_MAX_CONNECTIONS },
 		[HOLD] = { NULL, 0, MAX_SECONDS },
-		[SECONDS] = { NULL, 1, MAX_SECONDS },
+		[SECONDS] = { NULL, options->command != COMMAND_FUZZ, MAX_SECONDS },
+		[MAX_DISK] = { &options->fuzz.megabytes, 1, MAX_MEGABYTES },
 	};
 	uint64_t number;
 
@@ -256,6 +297,7 @@ static int take(struct options *options, enum option option, const char *value)
 	const char **texts[OPTION_COUNT] = { [OUT] = &options->out,
 					     [EXPECT] = &options->expect,
 					     [WRITE_EXPECT] = &options->write_expect,
+					     [COVERAGE] = &options->coverage,
 					     [KERNEL] = &options->lab.kernel,
 					     [SOURCE] = &options->lab.source,
 					     [RUN_COMMAND] = &options->lab.command,
@@ -273,7 +315,9 @@ static int take(struct options *options, enum option option, const char *value)
 	struct lab_list *lists[OPTION_COUNT] = { [MODULE] = &options->lab.modules,
 						 [ADD] = &options->lab.files,
 						 [RULE] = &options->rules,
-						 [LOAD] = &options->lab.extras };
+						 [LOAD] = &options->lab.extras,
+						 [ENGINE_OPTION] = &options->fuzz.engine_options,
+						 [MERGE] = &options->fuzz.merged };
 
 	if (texts[option])
 		*texts[option] = value;
@@ -285,6 +329,8 @@ static int take(struct options *options, enum option option, const char *value)
 		return take_target(options, value);
 	else if (option == LEVEL || option == ROLE)
 		return take_filter(options, option, value);
+	else if (option == ENGINE || option == FEEDBACK)
+		return take_fuzz_choice(&options->fuzz, option, value);
 	else if (option == SEED)
 		return parse_number(option, value, 0, INT64_MAX, &options->seed);
 	else if (option == ACCEL || option == PROTOCOL || option == MPA)
@@ -327,7 +373,7 @@ static int parse_option(struct options *options, enum command_id command, char *
 	if (table[option].value ? !*value : !!equals)
 		return complain(-1, "%s %s", table[option].name,
 				table[option].value ? "needs a value" : "takes no value");
-	if (option == TARGET || option == SEED || option == REPEAT ||
+	if (option == TARGET || (option == SEED && command != COMMAND_FUZZ) || option == REPEAT ||
 	    (option >= KERNEL && option <= ACCEL)) {
 		shell_add_word(&options->replay, table[option].name);
 		shell_add_word(&options->replay, value);
@@ -349,12 +395,14 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	bool only_operands = false;
 
 	*options = (struct options){
+		.command = command,
 		.target = "model",
 		.out = "rdmadrill-out",
 		.seed = 1,
 		.repeat = 1,
 		.lab.cpus = 1,
 		.protocol = -1,
+		.fuzz = { .feedback = -1, .megabytes = DEFAULT_MEGABYTES },
 		.peer = { .hold = -1,
 			  .time_limit = NEVER,
 			  .mpa = { .enhanced = true,
@@ -377,12 +425,15 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 			option = parse_option(options, command, &next);
 			if (option < 0)
 				return EXIT_USAGE;
-			if (option >= KERNEL && option <= REFRESH)
+			if (option >= COVERAGE && option <= REFRESH)
 				needs_lab = table[option].name;
 		}
 	}
 	if (needs_lab && !options->lab.driver)
 		return complain(EXIT_USAGE, "%s needs --target rxe, siw or ucm", needs_lab);
+	options->lab.instrumented = options->coverage || command == COMMAND_FUZZ;
+	options->lab.without_probes = command == COMMAND_FUZZ;
+	options->fuzz.time_limit = options->peer.time_limit;
 	if (options->has_file && options->jobs > 1)
 		return complain(EXIT_USAGE,
 				"a target file names one device, which takes one job at a time");

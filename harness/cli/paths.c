@@ -32,3 +32,12 @@ char *path_of_agent(void)
 {
 	return beside_program("rdmadrill-agent", "../bin/rdmadrill-agent");
 }
+
+char *path_of_engine(const char *name)
+{
+	char *installed = text_format("../lib/rdmadrill/%s", name),
+	     *found = beside_program(name, installed);
+
+	free(installed);
+	return found;
+}

@@ -10,6 +10,7 @@
 #include "link/clock.h"
 #include "link/interrupt.h"
 #include "reports/files.h"
+#include "reports/lcov.h"
 #include "reports/report.h"
 #include "script/run.h"
 
@@ -157,44 +158,36 @@ static int run_selection(struct run *run)
 	return exit_status(&run->report);
 }
 
-static int run_in_lab(struct run *run)
+static bool write_coverage(const struct coverage *coverage, const char *path)
 {
-	struct lab lab;
-	int status = open_lab(&lab, run->options, false);
+	struct text summary = { 0 }, why = { 0 };
+	bool written = !lcov_write(coverage, path, &why);
 
-	if (status)
-		return status;
-	run->live = &lab.target;
-	run->report.kernel = lab_fact(&lab, "release");
-	status = run_selection(run);
-	run->live = NULL;
-	lab_close(&lab);
-	return status;
+	lcov_summarise(coverage, &summary);
+	if (written)
+		printf("Coverage: %s, in %s\n", text_str(&summary), path);
+	else
+		complain(EXIT_SETUP, "%s", text_str(&why));
+	text_free(&summary);
+	text_free(&why);
+	return written;
 }
 
-static int run_on_remote(struct run *run)
+static int run_on_target(void *owner, const struct target *target, struct lab *lab,
+			 const struct line *description)
 {
-	struct remote remote = { .file = run->options->file };
-	char *agent = path_of_agent();
-	struct text why = { 0 };
-	int status = EXIT_SETUP;
+	struct run *run = owner;
+	int status;
 
-	remote_init(&remote, agent);
-	if (agent && remote_start(&remote, REMOTE_DEVICE, &why)) {
-		struct line description = remote.description;
-
-		run->live = &remote.file.target;
-		run->report.kernel = line_value(&description, "kernel");
-		run->report.driver = line_value(&description, "driver");
-		run->report.firmware = line_value(&description, "firmware");
-		status = run_selection(run);
-		run->live = NULL;
-	} else if (agent && !interrupt_signal()) {
-		complain(status, "%s: %s", remote.file.name, text_str(&why));
-	}
-	status = close_remote(&remote, status);
-	text_free(&why);
-	free(agent);
+	run->live = target;
+	run->report.kernel = lab ? lab_fact(lab, "release") : line_value(description, "kernel");
+	run->report.driver = lab ? NULL : line_value(description, "driver");
+	run->report.firmware = lab ? NULL : line_value(description, "firmware");
+	status = run_selection(run);
+	run->live = NULL;
+	if (lab && run->options->coverage &&
+	    !write_coverage(&lab->coverage, run->options->coverage))
+		return EXIT_SETUP;
 	return status;
 }
 
@@ -246,9 +239,9 @@ int command_run(const struct options *options)
 		status = start_report(&run);
 	}
 	if (!status)
-		status = options->lab.driver ? run_in_lab(&run)
-			 : options->has_file ? run_on_remote(&run)
-					     : run_selection(&run);
+		status = options->lab.driver || options->has_file
+				 ? with_target(options, run_on_target, &run)
+				 : run_selection(&run);
 
 	for (size_t i = 0; i < run.report.count; i++)
 		result_free(&run.report.results[i]);

@@ -43,7 +43,8 @@ int open_lab(struct lab *lab, const struct options *options, bool for_building)
 	wanted.data_directory = data;
 	wanted.agent = agent;
 	wanted.for_building = for_building;
-	if (data && !strcmp(wanted.driver, "siw") && !for_building && !wanted.command)
+	if (data && !strcmp(wanted.driver, "siw") && !for_building && !wanted.command &&
+	    !wanted.without_probes)
 		wanted.trace_call = trace_call = read_provider("siw", NULL, &error);
 	if (error.len) {
 		complain(EXIT_SETUP, "%s", text_str(&error));
@@ -59,6 +60,42 @@ int open_lab(struct lab *lab, const struct options *options, bool for_building)
 	if (err == -EINVAL)
 		return EXIT_USAGE;
 	return err ? EXIT_SETUP : EXIT_FINE;
+}
+
+static int with_remote(const struct options *options, target_user *user, void *owner)
+{
+	struct remote remote = { .file = options->file };
+	char *agent = path_of_agent();
+	struct text why = { 0 };
+	int status = EXIT_SETUP;
+
+	remote_init(&remote, agent);
+	if (agent && remote_start(&remote, REMOTE_DEVICE, &why)) {
+		struct line description = remote.description;
+
+		status = user(owner, &remote.file.target, NULL, &description);
+	} else if (agent && !interrupt_signal()) {
+		complain(status, "%s: %s", remote.file.name, text_str(&why));
+	}
+	status = close_remote(&remote, status);
+	text_free(&why);
+	free(agent);
+	return status;
+}
+
+int with_target(const struct options *options, target_user *user, void *owner)
+{
+	struct lab lab;
+	int status;
+
+	if (options->has_file)
+		return with_remote(options, user, owner);
+	status = open_lab(&lab, options, false);
+	if (status)
+		return status;
+	status = user(owner, &lab.target, &lab, NULL);
+	lab_close(&lab);
+	return status;
 }
 
 int command_lab(const struct options *options)

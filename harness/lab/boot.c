@@ -118,14 +118,30 @@ static bool start_probes(struct boot *boot, const char *call)
 	return !boot->why->len;
 }
 
-static bool check_guest(struct boot *boot, const struct lab *lab)
+static bool locate_sections(struct boot *boot, struct coverage *coverage)
+{
+	for (size_t i = 0; i < coverage->section_count && !boot->why->len; i++) {
+		struct coverage_section *section = &coverage->sections[i];
+		const struct line *reply =
+			await(boot, agent_client_call(&boot->agent, "section module=%s name=%s",
+						      section->module, section->name));
+
+		section->address = reply ? (uint32_t)line_number(reply, "address", 0) : 0;
+		if (reply && !section->address)
+			text_add(boot->why, "the guest does not say where %s is loaded",
+				 section->module);
+	}
+	return !boot->why->len;
+}
+
+static bool check_guest(struct boot *boot, struct lab *lab)
 {
 	for (size_t i = 0; i < lab->fact_count; i++)
 		if (!strcmp(line_verb(&lab->facts[i]), "built") &&
 		    !is_running(boot, &lab->facts[i]))
 			return false;
 	if (!succeeds(boot, "describe", "the agent cannot open the RDMA device") ||
-	    !start_probes(boot, lab->trace_call) ||
+	    !locate_sections(boot, &lab->coverage) || !start_probes(boot, lab->trace_call) ||
 	    !succeeds(boot, "sync", "the agent does not work") ||
 	    !succeeds(boot, "baseline", "the guest does not show its drivers' allocations") ||
 	    !succeeds(boot, "sync", "the agent does not work"))

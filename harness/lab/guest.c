@@ -26,6 +26,7 @@ enum {
 	FD_KERNEL,
 	FD_INITRAMFS,
 	FD_MEMORY,
+	FD_COVERAGE,
 	FD_COUNT
 };
 
@@ -90,13 +91,26 @@ static void describe(struct command *command, const struct machine *machine, boo
 	if (machine->kvm)
 		add_option(command, "-cpu", text_format("host"));
 	add_option(command, "-smp", text_format("%u", machine->cpus));
-	add_option(command, "-m", text_format("%zuM", GUEST_MEMORY >> 20));
+	add_option(
+		command, "-m",
+		text_format("%zuM%s", GUEST_MEMORY >> 20, machine->coverage ? ",maxmem=1G" : ""));
 	/* A restored guest maps the booted one's memory privately, so it starts without a copy. */
 	add_option(command, "-object",
 		   text_format(
 			   "memory-backend-file,id=ram,size=%zu,mem-path=/proc/self/fd/%d,share=%s",
 			   GUEST_MEMORY, FD_MEMORY, restoring ? "off" : "on"));
 	add_devices(command, &machine->identity.mac);
+	/* Only its memory is used. Unlike ivshmem's, that has its address before the guest is
+	 * restored. */
+	if (machine->coverage) {
+		add_option(command, "-object",
+			   text_format("memory-backend-file,id=cover,size=%d,mem-path=/proc/self/"
+				       "fd/%d,share=on",
+				       COVER_REGION_SIZE, FD_COVERAGE));
+		add_option(command, "-device",
+			   text_format("virtio-pmem-pci,memdev=cover,memaddr=%llu",
+				       COVER_REGION_ADDRESS));
+	}
 	add_option(command, "-kernel", text_format("/proc/self/fd/%d", FD_KERNEL));
 	add_option(command, "-append", kernel_arguments(&machine->identity));
 	if (restoring)
@@ -118,7 +132,9 @@ static int spawn(struct guest *guest, const struct machine *machine, bool restor
 	guest->qmp.fd = qmp.fd;
 	for (int i = 0; i < CHANNEL_COUNT && !err; i++)
 		err = channel_open_pair(&guest->channels[i], &fds[channel_fds[i]]);
-	if (!err) {
+	if (!err && machine->coverage)
+		err = fds[FD_COVERAGE] = coverage_tap_open(&guest->tap, machine->coverage);
+	if (err >= 0) {
 		fds[FD_KERNEL] = machine->kernel;
 		fds[FD_INITRAMFS] = machine->initramfs;
 		fds[FD_MEMORY] = machine->memory;
@@ -130,6 +146,8 @@ static int spawn(struct guest *guest, const struct machine *machine, bool restor
 	for (int fd = FD_ERRORS; fd <= FD_QMP; fd++)
 		if (fds[fd] >= 0)
 			close(fds[fd]);
+	if (fds[FD_COVERAGE] >= 0)
+		close(fds[FD_COVERAGE]);
 	return err;
 }
 
@@ -141,6 +159,7 @@ void guest_end(struct link *link)
 		kill(guest->pid, SIGKILL);
 		process_reap(guest->pid);
 	}
+	coverage_tap_close(&guest->tap);
 	for (int i = 0; i < CHANNEL_COUNT; i++)
 		channel_close(&guest->channels[i]);
 	if (guest->qmp.fd >= 0)
@@ -227,6 +246,8 @@ int guest_save(struct guest *guest, const struct machine *machine, struct text *
 {
 	if (qmp_do(&guest->qmp, "stop", NULL, -1, why))
 		return -EIO;
+	/* What booting has reached is no test's doing. */
+	coverage_tap_discard(&guest->tap);
 	return migrate(guest, "migrate", machine->device_state, why);
 }
 

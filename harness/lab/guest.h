@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include "lab/coverage.h"
 #include "lab/qmp.h"
 #include "link/channel.h"
 
@@ -19,6 +20,7 @@ struct machine {
 	bool kvm;
 	unsigned int cpus;
 	struct net_identity identity;
+	struct coverage *coverage; /* null unless the drivers are instrumented */
 };
 
 enum guest_channel {
@@ -35,6 +37,7 @@ struct guest {
 	struct qmp qmp;
 	struct channel channels[CHANNEL_COUNT];
 	struct text qemu_output;
+	struct coverage_tap tap;
 };
 
 /* Both return null with the reason in @why. A booting guest writes to the machine's memory. */

@@ -36,6 +36,8 @@ static void describe_script(struct command *command, const struct lab_options *o
 	command_add(command, "%s", options->refresh ? "yes" : "");
 	command_add(command, "%s", options->for_building ? "yes" : "");
 	command_add(command, "%s", options->command ? options->command : "");
+	if (options->instrumented)
+		command_add(command, "instrumented=yes");
 	add_list(command, "module", &options->modules);
 	add_list(command, "file", &options->files);
 	add_list(command, "extra", &options->extras);
@@ -112,6 +114,19 @@ static int copy_image(const struct lab *lab)
 	return len < 0 ? -EIO : 0;
 }
 
+static int read_sites(struct lab *lab)
+{
+	const char *path = lab_fact(lab, "sites");
+	int err = path ? coverage_read_sites(&lab->coverage, path) : -ENOENT;
+
+	lab->machine.coverage = &lab->coverage;
+	if (err)
+		fprintf(stderr,
+			"rdmadrill: cannot read the drivers' list of instrumented places: %s\n",
+			strerror(-err));
+	return err ? -EIO : 0;
+}
+
 /* Some sandboxes offer /dev/kvm without a CPU that can back it. */
 static bool kvm_is_worth_trying(void)
 {
@@ -154,7 +169,7 @@ struct target lab_target(const char *driver)
 	struct target target =
 		target_on_own_segment(driver, strcmp(driver, "siw") ? WIRE_IBCM : WIRE_IWARP);
 
-	target.checks_memory = true;
+	target.checks_memory = target.idles = true;
 	if (!strcmp(driver, "ucm"))
 		target.capabilities ^= CAPABILITY_APIS | BIT(CAPABILITY_RESOURCES);
 	return target;
@@ -168,7 +183,8 @@ int lab_open(struct lab *lab, const struct lab_options *options)
 	int err;
 
 	*lab = (struct lab){ .target = lab_target(options->driver),
-			     .trace_call = options->trace_call };
+			     .trace_call = options->trace_call,
+			     .data_directory = alloc_string(options->data_directory) };
 	lab->target.open = open_link;
 	lab->target.backend = machine;
 	*machine = (struct machine){ .kernel = memfd_create("kernel", MFD_CLOEXEC),
@@ -185,6 +201,8 @@ int lab_open(struct lab *lab, const struct lab_options *options)
 	err = prepare(lab, options);
 	if (!err)
 		err = copy_image(lab);
+	if (!err && options->instrumented)
+		err = read_sites(lab);
 	if (!err)
 		err = boot(lab, kvm, options->driver);
 	if (err == -ENODEV && kvm && may_choose && !interrupt_signal())
@@ -198,5 +216,7 @@ void lab_close(struct lab *lab)
 	close(lab->machine.initramfs);
 	close(lab->machine.memory);
 	close(lab->machine.device_state);
+	coverage_free(&lab->coverage);
+	free(lab->data_directory);
 	free(lab->facts);
 }

@@ -29,7 +29,8 @@ struct lab_options {
 	struct lab_list modules;
 	unsigned int cpus;
 	enum lab_accelerator accelerator;
-	bool refresh;	   /* look for a newer release of the series */
+	bool refresh; /* look for a newer release of the series */
+	bool instrumented, without_probes;
 	bool for_building; /* also fetch the headers and sources */
 	const char *data_directory, *agent;
 	const char *trace_call; /* may be null */
@@ -43,6 +44,8 @@ struct lab {
 	struct target target;
 	struct machine machine;
 	const char *trace_call;
+	struct coverage coverage;
+	char *data_directory;
 	struct line *facts; /* what scripts/prepare said */
 	size_t fact_count;
 };
@@ -58,6 +61,9 @@ int lab_open(struct lab *lab, const struct lab_options *options);
 
 /* The text of the first fact of this kind, or null. */
 const char *lab_fact(const struct lab *lab, const char *kind);
+
+/* Adds the log with source lines behind those frames whose code has debugging information. */
+void lab_symbolise(const struct lab *lab, const struct text *log, struct text *out);
 
 /* Returns the command's exit status, or a negative errno after a complaint. */
 int lab_run_command(struct lab *lab, const struct lab_options *options);

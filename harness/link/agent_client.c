@@ -81,11 +81,18 @@ void agent_client_forget(struct agent_client *client, size_t tag)
 	client->replies[tag - 1] = NULL;
 }
 
-void agent_client_free(struct agent_client *client)
+void agent_client_forget_all(struct agent_client *client)
 {
 	for (size_t tag = 1; tag <= client->call_count; tag++)
 		agent_client_forget(client, tag);
 	free(client->replies);
+	client->replies = NULL;
+	client->call_count = 0;
+}
+
+void agent_client_free(struct agent_client *client)
+{
+	agent_client_forget_all(client);
 	text_free(&client->error);
 }
 

@@ -30,6 +30,9 @@ size_t agent_client_call(struct agent_client *client, const char *format, ...) P
 /* Null until the call has returned. The line lasts until it is forgotten. */
 const struct line *agent_client_reply(const struct agent_client *client, size_t tag);
 void agent_client_forget(struct agent_client *client, size_t tag);
+
+/* Tags are then used again, so no call may be pending. */
+void agent_client_forget_all(struct agent_client *client);
 void agent_client_free(struct agent_client *client);
 
 /* Says why a `trace` call has failed. */

@@ -5,6 +5,8 @@
 
 #include "net/host.h"
 
+#define COVERAGE_SIZE 16384
+
 struct link_listener {
 	void (*on_frame)(void *owner, const uint8_t *frame, size_t len);
 	void (*on_agent)(void *owner, const char *chars, size_t len);
@@ -39,6 +41,9 @@ struct link {
 	 * listener, and returns -EHOSTDOWN if the device no longer answers, or else as wait() does.
 	 */
 	int (*check_up)(struct link *link, const struct link_listener *listener);
+
+	/* Gives how often each place in the drivers has been passed since the last time. */
+	void (*take_coverage)(struct link *link, uint8_t counts[COVERAGE_SIZE]);
 
 	bool device_failed; /* set before closing, so that the link can have the device reset */
 };

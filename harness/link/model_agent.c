@@ -69,22 +69,17 @@ static int query(const struct rdmacm_id *id, struct text *answer)
 	text_add(answer, " state=%d qpn=%u peer_qpn=%u send_psn=%u receive_psn=%u ird=%u ord=%u",
 		 qp->state, qp->number, qp->peer_number, qp->send_psn, qp->receive_psn, qp->ird,
 		 qp->ord);
+	text_add(answer, " flushed=%d", qp->state == QP_ERROR);
 	return 0;
 }
 
 static int call_on_id(struct model_agent *agent, const struct line *line, struct text *answer)
 {
-	static const char *const names[RDMACM_CALL_COUNT] = {
-		"listen",    "connect", "accept",     "reject",
-		"establish", "notify",	"disconnect", "post_send",
-	};
 	int64_t number = line_number(line, "id", -1);
 	const char *verb = line_verb(line);
 	struct model_binding *binding;
-	int call = 0;
+	enum rdmacm_call call = rdmacm_call_named(verb);
 
-	while (call < RDMACM_CALL_COUNT && strcmp(names[call], verb) != 0)
-		call++;
 	if (call == RDMACM_LISTEN || call == RDMACM_CONNECT) {
 		if (model_agent_find(agent, number))
 			return -EBADF;

@@ -41,6 +41,7 @@ struct target {
 	uint32_t capabilities; /* BIT() of each */
 	bool virtual_time;
 	bool checks_memory;  /* its agent answers "health" */
+	bool idles;	     /* and "idle" */
 	bool shared_network; /* so there may be bystanders, and leftovers of earlier scenarios */
 	bool without_agent, has_log;
 	int64_t time_percent; /* scales how long the device is waited for */

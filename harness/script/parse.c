@@ -238,6 +238,8 @@ static void parse_for(struct parser *parser, struct step *step)
 		GREATER(parser->scenario->variable_count, parser->variables.count);
 }
 
+static step_parser parse_try;
+
 static const struct {
 	const char *name;
 	step_parser *parse;
@@ -256,6 +258,8 @@ static const struct {
 	[STEP_TCP] = { "tcp", parse_tcp, false },
 	[STEP_FRESH] = { "fresh", NULL, false },
 	[STEP_VLAN] = { "vlan", parse_vlan, false },
+	[STEP_TRY] = { "try", parse_try, false },
+	[STEP_TEARDOWN] = { "teardown", NULL, false },
 	[STEP_CHECK] = { "check", parse_check, false },
 	[STEP_NOTE] = { "note", parse_note, false },
 	[STEP_SKIP] = { "skip", parse_skip, false },
@@ -287,6 +291,28 @@ static _Noreturn void fail_at_step(struct parser *parser, const struct step *ste
 	parser->cursor.line = step->line;
 	parser->cursor.at = parser->cursor.source->lines[step->line - 1];
 	cursor_fail(&parser->cursor, cursor_here(&parser->cursor), "%s", mistake);
+}
+
+/* The step that is tried is the only one of a block. */
+static void parse_try(struct parser *parser, struct step *step)
+{
+	static const enum step_kind kinds[] = { STEP_SEND, STEP_FLUSH, STEP_CALL, STEP_TCP };
+	struct step *tried = parser_alloc(parser, sizeof(*tried));
+	struct words valid = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		words_add(&valid, verbs[kinds[i]].name);
+	*tried = *step;
+	tried->kind = kinds[cursor_choose(&parser->cursor, "step to try", &valid)];
+	verbs[tried->kind].parse(parser, tried);
+	if (tried->matches || tried->within || tried->background)
+		cursor_fail(&parser->cursor, step->text,
+			    "a step that is only tried expects nothing");
+	tried->text =
+		parser_keep(parser, step->text, trimmed_length(step->text, parser->cursor.at));
+	tried->background = tried->kind == STEP_CALL;
+	step->blocks = parser_alloc(parser, sizeof(*step->blocks));
+	step->blocks->steps = tried;
 }
 
 static bool waits(const struct step *step)
@@ -456,10 +482,10 @@ static bool parse_whole(struct parser *parser, const struct source *source, stru
 	return !error->len;
 }
 
-struct scenario *scenario_parse(const char *path, const char *id, struct text *error)
+/* Takes over @scenario. @source is its first, or null if that could not be read. */
+static struct scenario *parse(struct scenario *scenario, const struct source *source,
+			      const char *id, struct text *error)
 {
-	struct scenario *scenario = alloc_zeroed(sizeof(*scenario));
-	const struct source *source = read_source(scenario, path, error);
 	struct parser parser = {
 		.scenario = scenario,
 		.labels = { { [LABEL_DEVICE] = "device", [LABEL_TESTER] = "tester" }, 2 },
@@ -487,6 +513,23 @@ struct scenario *scenario_parse(const char *path, const char *id, struct text *e
 	if (!scenario->title)
 		scenario->title = "";
 	return scenario;
+}
+
+struct scenario *scenario_parse(const char *path, const char *id, struct text *error)
+{
+	struct scenario *scenario = alloc_zeroed(sizeof(*scenario));
+
+	return parse(scenario, read_source(scenario, path, error), id, error);
+}
+
+struct scenario *scenario_parse_text(const char *text, const char *id, struct text *error)
+{
+	struct scenario *scenario = alloc_zeroed(sizeof(*scenario));
+	struct source *source = alloc_zeroed(sizeof(*source));
+
+	source_from_text(source, id, text);
+	*ARRAY_PUSH(scenario->sources, scenario->source_count) = source;
+	return parse(scenario, source, id, error);
 }
 
 void scenario_free(struct scenario *scenario)

@@ -70,6 +70,12 @@ void result_add_note(struct result *result, const char *name, const char *value)
 	note->value = both;
 }
 
+bool result_is_leak(const struct result *result)
+{
+	return result->verdict == VERDICT_CRASH &&
+	       !strncmp(result->message, "leak:", strlen("leak:"));
+}
+
 void result_free(struct result *result)
 {
 	for (size_t i = 0; i < result->finding_count; i++)

@@ -51,6 +51,7 @@ struct result {
 const char *verdict_name(enum verdict verdict);
 enum verdict verdict_of_breaking(enum rule_id rule);
 bool result_breaks(const struct result *result, enum rule_id rule);
+bool result_is_leak(const struct result *result);
 
 /* Null if there is no such note. */
 const char *result_note(const struct result *result, const char *name);

@@ -21,13 +21,6 @@ static uint64_t seed_for(const struct scenario *scenario, uint64_t seed)
 	return random_next(&seed);
 }
 
-static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
-{
-	struct runner *runner = owner;
-
-	result_add_finding(runner->result, rule, runner->step, detail);
-}
-
 static const struct line *ask(struct session *session, const char *verb)
 {
 	const struct line *reply =
@@ -84,35 +77,9 @@ static void conclude_from_findings(struct result *result, const struct text *ski
 				      : alloc_string(worst->detail);
 }
 
-static void set_up(struct runner *runner)
-{
-	const struct scenario *scenario = runner->scenario;
-
-	runner->conns = alloc_zeroed(scenario->conn_count * sizeof(*runner->conns));
-	runner->labels = alloc_zeroed(scenario->label_count * sizeof(*runner->labels));
-	runner->variables = alloc_zeroed(scenario->variable_count * sizeof(*runner->variables));
-	for (size_t i = 0; i < scenario->conn_count; i++)
-		runner->conns[i].id = runner->conns[i].listener = NO_ID;
-	if (scenario->api == &libibcm_api)
-		runner->session.tester.service_base = TESTER_PLAIN_SERVICES;
-	runner->session.ipv6 = scenario->ipv6;
-	runner->session.on_event = runner_on_event;
-	runner->session.owner = runner;
-	runner->session.tester.sink = (struct rule_sink){ on_broken_rule, runner };
-}
-
 static void free_runner(struct runner *runner)
 {
-	for (size_t i = 0; runner->conns && i < runner->scenario->conn_count; i++)
-		free(runner->conns[i].events);
-	for (size_t i = 0; i < runner->kept_count; i++)
-		free(runner->kept[i]);
-	free(runner->kept);
-	free(runner->conns);
-	free(runner->labels);
-	free(runner->variables);
-	free(runner->routes);
-	text_free(&runner->skip);
+	runner_end(runner);
 	text_free(&runner->session.crash);
 	text_free(&runner->session.error);
 	kernel_watch_free(&runner->session.kernel);
@@ -136,7 +103,7 @@ static bool open_session(struct runner *runner, const struct target *target, uin
 		return false;
 	}
 	session_open(&runner->session, target, link, recorder, seed_for(runner->scenario, seed));
-	set_up(runner);
+	runner_begin(runner);
 	return true;
 }
 

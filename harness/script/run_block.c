@@ -6,8 +6,6 @@
 #include "base/alloc.h"
 #include "script/no_agent.h"
 
-static bool run_step(struct runner *runner, const struct step *step);
-
 static bool run_steps(struct runner *runner, const struct step *step)
 {
 	for (; step; step = step->next) {
@@ -47,12 +45,11 @@ static bool run_tolerate(struct runner *runner, const struct step *step)
 
 static bool run_fresh(struct runner *runner, const struct step *step)
 {
-	struct run_conn *conn = &runner->conns[step->conn];
+	struct run_conn *conn = &runner->conns[step->conn], old = *conn;
 
-	free(conn->events);
-	*conn = (struct run_conn){ .id = NO_ID,
-				   .listener = conn->listener,
-				   .listener_port = conn->listener_port };
+	runner_forget_conn(conn);
+	conn->listener = old.listener;
+	conn->listener_port = old.listener_port;
 	return true;
 }
 
@@ -208,22 +205,23 @@ static bool run_unordered(struct runner *runner, const struct step *step)
 	return !count;
 }
 
-static bool run_step(struct runner *runner, const struct step *step)
+bool run_step(struct runner *runner, const struct step *step)
 {
 	static step_runner *const runners[STEP_KIND_COUNT] = {
-		[STEP_SEND] = run_send,	    [STEP_FLUSH] = run_flush,
-		[STEP_RECV] = run_expect,   [STEP_CALL] = run_call,
-		[STEP_AWAIT] = run_await,   [STEP_EVENT] = run_expect,
-		[STEP_QUIET] = run_quiet,   [STEP_OUTCOME] = run_outcome,
-		[STEP_WAIT] = run_wait,	    [STEP_TOLERATE] = run_tolerate,
-		[STEP_TCP] = run_tcp,	    [STEP_FRESH] = run_fresh,
-		[STEP_CHECK] = run_check,   [STEP_NOTE] = run_note,
-		[STEP_SKIP] = run_skip,	    [STEP_RESOURCES] = run_resources,
-		[STEP_CROWD] = run_crowd,   [STEP_TALLY] = run_tally,
-		[STEP_USE] = run_use,	    [STEP_REPEAT] = run_repeat,
-		[STEP_FOR] = run_for,	    [STEP_IF] = run_if,
-		[STEP_EITHER] = run_either, [STEP_UNORDERED] = run_unordered,
-		[STEP_VLAN] = run_vlan,
+		[STEP_SEND] = run_send,		[STEP_FLUSH] = run_flush,
+		[STEP_RECV] = run_expect,	[STEP_CALL] = run_call,
+		[STEP_AWAIT] = run_await,	[STEP_EVENT] = run_expect,
+		[STEP_QUIET] = run_quiet,	[STEP_OUTCOME] = run_outcome,
+		[STEP_WAIT] = run_wait,		[STEP_TOLERATE] = run_tolerate,
+		[STEP_TCP] = run_tcp,		[STEP_FRESH] = run_fresh,
+		[STEP_CHECK] = run_check,	[STEP_NOTE] = run_note,
+		[STEP_SKIP] = run_skip,		[STEP_RESOURCES] = run_resources,
+		[STEP_CROWD] = run_crowd,	[STEP_TALLY] = run_tally,
+		[STEP_USE] = run_use,		[STEP_REPEAT] = run_repeat,
+		[STEP_FOR] = run_for,		[STEP_IF] = run_if,
+		[STEP_EITHER] = run_either,	[STEP_UNORDERED] = run_unordered,
+		[STEP_VLAN] = run_vlan,		[STEP_TRY] = run_try,
+		[STEP_TEARDOWN] = run_teardown,
 	};
 	enum no_agent_course course;
 

@@ -34,8 +34,8 @@ static int requesting_conn(const struct tester *tester, const struct line *reque
 	return best ? best->index : TRACE_NO_CONN;
 }
 
-static void trace_record(struct runner *runner, enum trace_kind kind, int conn,
-			 const struct record *record)
+void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
+		  const struct record *record)
 {
 	struct text text = { 0 };
 
@@ -61,7 +61,7 @@ void runner_on_event(void *owner, const struct line *event)
 	for (size_t i = 0; i < runner->route_count; i++)
 		if (runner->routes[i].id == id)
 			index = runner->routes[i].conn;
-	trace_record(runner, TRACE_EVENT, index, &record);
+	runner_trace(runner, TRACE_EVENT, index, &record);
 
 	for (size_t i = 0; i < runner->scenario->conn_count; i++) {
 		struct run_conn *conn = &runner->conns[i];
@@ -191,7 +191,7 @@ static bool finish_call(struct runner *runner, const struct step *step, size_t t
 				    "expected %s to return, but it has blocked for %.1fs",
 				    step->call->name, (double)(result.time - start) / SEC);
 	}
-	trace_record(runner, TRACE_RETURN, runner->conns[step->conn].wire->index, &result);
+	runner_trace(runner, TRACE_RETURN, runner->conns[step->conn].wire->index, &result);
 
 	error = (int)line_number(result.line, "error", 0);
 	if (error == EBADF)
@@ -292,7 +292,7 @@ static bool await_counts(struct runner *runner, const struct step *step, const s
 	}
 	runner->missed_in_time |= match == MISMATCHED;
 	record.line = runner_keep(runner, &counts);
-	trace_record(runner, TRACE_REMARK, TRACE_NO_CONN, &record);
+	runner_trace(runner, TRACE_REMARK, TRACE_NO_CONN, &record);
 	return judge_record(runner, step, &record) && match == MATCHED;
 }
 

@@ -148,7 +148,7 @@ static bool prepare_path(struct runner *runner, const struct step *step, struct 
 static bool flush_in_pieces(struct runner *runner, struct tester_conn *wire, size_t size)
 {
 	for (tester_flush(wire, size); wire->unsent.len; tester_flush(wire, size))
-		if (!session_settle(&runner->session))
+		if (!(runner->trying ? session_idle : session_settle)(&runner->session))
 			return false;
 	return true;
 }

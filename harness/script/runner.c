@@ -4,14 +4,61 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/alloc.h"
+
+static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
+{
+	struct runner *runner = owner;
+
+	result_add_finding(runner->result, rule, runner->step, detail);
+}
+
+void runner_begin(struct runner *runner)
+{
+	const struct scenario *scenario = runner->scenario;
+
+	runner->conns = alloc_zeroed(scenario->conn_count * sizeof(*runner->conns));
+	runner->labels = alloc_zeroed(scenario->label_count * sizeof(*runner->labels));
+	runner->variables = alloc_zeroed(scenario->variable_count * sizeof(*runner->variables));
+	for (size_t i = 0; i < scenario->conn_count; i++)
+		runner->conns[i].id = runner->conns[i].listener = NO_ID;
+	if (scenario->api == &libibcm_api)
+		runner->session.tester.service_base = TESTER_PLAIN_SERVICES;
+	runner->session.ipv6 = scenario->ipv6;
+	runner->session.on_event = runner_on_event;
+	runner->session.owner = runner;
+	runner->session.tester.sink = (struct rule_sink){ on_broken_rule, runner };
+}
+
+void runner_end(struct runner *runner)
+{
+	for (size_t i = 0; runner->conns && i < runner->scenario->conn_count; i++)
+		free(runner->conns[i].events);
+	for (size_t i = 0; i < runner->kept_count; i++)
+		free(runner->kept[i]);
+	free(runner->kept);
+	free(runner->conns);
+	free(runner->labels);
+	free(runner->variables);
+	free(runner->routes);
+	text_free(&runner->skip);
+}
+
+void runner_forget_conn(struct run_conn *conn)
+{
+	free(conn->events);
+	*conn = (struct run_conn){ .id = NO_ID, .listener = NO_ID };
+}
 
 bool runner_break(struct runner *runner, const struct step *step, const char *format, ...)
 {
 	struct text detail = { 0 };
 	va_list args;
 
+	if (runner->trying)
+		return false;
 	va_start(args, format);
 	text_vadd(&detail, format, args);
 	va_end(args);
@@ -28,7 +75,7 @@ bool runner_skip(struct runner *runner, const char *format, ...)
 {
 	va_list args;
 
-	if (runner->skip.len)
+	if (runner->skip.len || runner->trying)
 		return false;
 	va_start(args, format);
 	text_vadd(&runner->skip, format, args);
@@ -41,7 +88,7 @@ bool runner_refuse(struct runner *runner, const char *format, ...)
 	struct text *error = &runner->session.error;
 	va_list args;
 
-	if (session_has_ended(&runner->session))
+	if (session_has_ended(&runner->session) || runner->trying)
 		return false;
 	text_add(error, "%s:%zu: ", runner->step->file, runner->step->line);
 	va_start(args, format);

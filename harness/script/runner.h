@@ -21,7 +21,7 @@ struct run_conn {
 	size_t background_tag;
 	nsec_t background_start;
 	struct record *events;
-	size_t event_count, events_taken;
+	size_t event_count, events_taken, events_adopted;
 };
 
 /* Which of the tester's connections an id of the device belongs to. */
@@ -38,6 +38,7 @@ struct runner {
 	size_t rounds, crowd_size;
 	nsec_t waiting_since;
 	bool missed_in_time; /* a finding that a stall could explain */
+	bool trying;	     /* so a step that cannot be done is passed over */
 	struct text skip;
 	bool holds_request, has_connected; /* without an agent */
 
@@ -56,7 +57,11 @@ struct runner {
 
 typedef bool step_runner(struct runner *runner, const struct step *step);
 
-/* runner.c */
+/* runner.c. The first makes ready for the scenario, once the session is open; the second undoes it.
+ */
+void runner_begin(struct runner *runner);
+void runner_end(struct runner *runner);
+void runner_forget_conn(struct run_conn *conn);
 struct run_conn *runner_conn(struct runner *runner, const struct step *step);
 const struct line *runner_keep(struct runner *runner, const struct line *line);
 void runner_label(struct runner *runner, const struct step *step, const struct record *record);
@@ -103,10 +108,16 @@ step_runner run_send, run_flush, run_tcp;
 
 /* run_call.c */
 void runner_on_event(void *owner, const struct line *event);
+void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
+		  const struct record *record);
 step_runner run_call, run_await, run_resources, run_crowd, run_tally;
 
 /* run_block.c */
 bool run_block(struct runner *runner, const struct block *block);
+step_runner run_step;
+
+/* run_try.c */
+step_runner run_try, run_teardown;
 
 /* ladder.c */
 void ladder_print(struct text *out, const struct runner *runner, nsec_t origin);

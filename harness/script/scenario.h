@@ -68,6 +68,8 @@ enum step_kind {
 	STEP_TCP,
 	STEP_FRESH,
 	STEP_VLAN,
+	STEP_TRY,
+	STEP_TEARDOWN,
 	STEP_CHECK,
 	STEP_NOTE,
 	STEP_SKIP,
@@ -146,4 +148,5 @@ struct scenario {
 
 /* Returns null, with the mistake in @error. */
 struct scenario *scenario_parse(const char *path, const char *id, struct text *error);
+struct scenario *scenario_parse_text(const char *text, const char *id, struct text *error);
 void scenario_free(struct scenario *scenario);

@@ -11,6 +11,7 @@
 #define SILENCE_LIMIT (30 * SEC)
 #define CALL_LIMIT (40 * SEC)
 #define FROZEN (5 * SEC)
+#define MOST_IDLE_ROUNDS 4
 #define LOG_LINES_TRACED 200
 
 nsec_t session_now(struct session *session)
@@ -35,9 +36,19 @@ static void transmit(void *owner, const uint8_t *frame, size_t len)
 {
 	struct session *session = owner;
 
+	session->frames_sent++;
 	if (session->recorder)
 		recorder_add(session->recorder, session->tester.host.now, frame, len);
 	session->link->send_frame(session->link, frame, len);
+}
+
+static bool says_idle(const uint8_t *frame, size_t len)
+{
+	struct net_packet packet;
+
+	return !net_packet_parse(&packet, frame, len) && packet.protocol == NET_UDP &&
+	       packet.payload_len == NET_UDP_SIZE &&
+	       load_be(packet.payload + 2, 2) == AGENT_IDLE_PORT;
 }
 
 static void on_frame(void *owner, const uint8_t *frame, size_t len)
@@ -45,6 +56,10 @@ static void on_frame(void *owner, const uint8_t *frame, size_t len)
 	struct session *session = owner;
 	nsec_t now = session_now(session);
 
+	if (session->idles_owed && says_idle(frame, len)) {
+		session->idles_owed--;
+		return;
+	}
 	if (session->recorder)
 		recorder_add(session->recorder, now, frame, len);
 	net_host_input(&session->tester.host, frame, len);
@@ -85,6 +100,14 @@ static void on_report(void *owner, const struct line *line)
 		session->on_event(session->owner, line);
 }
 
+static void start_tester(struct session *session, uint64_t seed)
+{
+	target_init_tester(session->target, &session->tester, seed);
+	session->tester.host.steer = session->link->steer ? steer : NULL;
+	session->tester.host.transmit = transmit;
+	session->tester.host.link = session;
+}
+
 void session_open(struct session *session, const struct target *target, struct link *link,
 		  struct recorder *recorder, uint64_t seed)
 {
@@ -94,11 +117,9 @@ void session_open(struct session *session, const struct target *target, struct l
 		.recorder = recorder,
 		.agent = { .link = link, .on_report = on_report, .owner = session },
 		.next_id = 1,
+		.log_patience = SEC,
 	};
-	target_init_tester(target, &session->tester, seed);
-	session->tester.host.steer = link->steer ? steer : NULL;
-	session->tester.host.transmit = transmit;
-	session->tester.host.link = session;
+	start_tester(session, seed);
 	crowd_init(session, ~seed);
 	session->ping_due = target->virtual_time ? NEVER : session_now(session);
 }
@@ -246,15 +267,40 @@ bool session_settle(struct session *session)
 	return !session_has_ended(session);
 }
 
+/* What the tester sends by itself, such as a DREP or an ACK, gives the device more to do. */
+bool session_idle(struct session *session)
+{
+	struct text call = { 0 };
+	size_t sent = session->frames_sent + 1;
+
+	if (!session->target->idles)
+		return session_settle(session);
+	text_add(&call, "idle port=%d address=", AGENT_IDLE_PORT);
+	ip_addr_print(&call, &session->tester.host.self.v4);
+	text_add(&call, "\n");
+	for (int round = 0; round < MOST_IDLE_ROUNDS && sent != session->frames_sent; round++) {
+		nsec_t deadline = session_now(session) + SILENCE_LIMIT;
+
+		sent = session->frames_sent;
+		session->idles_owed = 1;
+		session->link->tell_agent(session->link, text_str(&call));
+		while (session->idles_owed && session_now(session) < deadline &&
+		       session_pump(session, deadline))
+			;
+	}
+	text_free(&call);
+	return !session_has_ended(session);
+}
+
 /* A fault's first line ends the session, and its trace is still on the way. */
 static void collect_log(struct session *session)
 {
 	nsec_t limit = session_now(session) + 10 * SEC, quiet_since = session_now(session);
 
-	while (session_now(session) < LESSER(limit, quiet_since + SEC)) {
+	while (session_now(session) < LESSER(limit, quiet_since + session->log_patience)) {
 		size_t len = session->kernel.log.len;
 
-		if (pump_once(session, quiet_since + SEC))
+		if (pump_once(session, quiet_since + session->log_patience))
 			break;
 		if (session->kernel.log.len != len)
 			quiet_since = session_now(session);
@@ -275,13 +321,28 @@ static void check_up(struct session *session)
 
 static void remember_ids(struct session *session)
 {
-	struct tester_past *past = session->target->past;
+	struct tester_past *past = session->tester.past;
 
+	if (!past)
+		return;
 	*ARRAY_PUSH(past->first_ids, past->count) =
 		session->tester.next_id - session->tester.conn_count;
 	if (session->crowd.started)
 		*ARRAY_PUSH(past->first_ids, past->count) =
 			session->crowd.cm.ib.next_comm_id - TESTER_ID_RANGE;
+}
+
+void session_renew(struct session *session, uint64_t seed)
+{
+	struct tester_past *past = session->tester.past;
+
+	remember_ids(session);
+	tester_free(&session->tester);
+	start_tester(session, seed);
+	session->tester.past = past;
+	net_host_introduce(&session->tester.host, &session->target->device);
+	agent_client_forget_all(&session->agent);
+	session_now(session);
 }
 
 void session_close(struct session *session)
@@ -297,8 +358,7 @@ void session_close(struct session *session)
 	if (session->target->shared_network)
 		tester_hang_up(&session->tester);
 	check_up(session);
-	if (session->target->past)
-		remember_ids(session);
+	remember_ids(session);
 	session->link->device_failed = session->crash.len;
 	crowd_free(session);
 	tester_free(&session->tester);

@@ -37,6 +37,8 @@ struct session {
 	struct text crash, error;
 	bool interrupted;
 
+	size_t frames_sent, idles_owed;
+	nsec_t log_patience; /* how long a crashed kernel's console must be quiet */
 	nsec_t ping_due, silence;
 	nsec_t longest_stall; /* of a ping's round trip, so the tester's or the device's */
 	nsec_t longest_own_stall;
@@ -45,6 +47,9 @@ struct session {
 /* Takes over @link and @recorder. The caller then sets on_event, owner and tester.sink. */
 void session_open(struct session *session, const struct target *target, struct link *link,
 		  struct recorder *recorder, uint64_t seed);
+
+/* Starts afresh with a new tester, on the same link and agent. All calls must have returned. */
+void session_renew(struct session *session, uint64_t seed);
 
 /* Reads the clock, and brings the tester's up to date. */
 nsec_t session_now(struct session *session);
@@ -60,6 +65,9 @@ bool session_pump_until(struct session *session, nsec_t deadline);
 /* Returns once the device has dealt with all that was sent to it, and reported the outcome. */
 bool session_settle(struct session *session);
 
+/* The same at far less cost, where the agent can tell that nothing on the device is left to run. */
+bool session_idle(struct session *session);
+
 /* Null if the call has not returned by @deadline or the session has ended. */
 const struct line *session_await(struct session *session, size_t tag, nsec_t deadline);
 
@@ -69,6 +77,12 @@ const struct line *session_insist(struct session *session, size_t tag, const cha
 /* probes.c */
 bool session_start_probes(struct session *session);
 void session_take_probe(struct session *session, const struct line *line);
+
+/* teardown.c. Resets all TCP connections, and returns the tag of the call that destroys all ids. */
+size_t session_hang_up(struct session *session);
+
+/* The drivers' extra allocations, or null if there are none or the session has ended. */
+const char *session_leaks(struct session *session, bool last);
 
 /* Destroys all ids, and checks that the device has come out of it sound. */
 void session_tear_down(struct session *session);

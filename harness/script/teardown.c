@@ -21,8 +21,7 @@ static nsec_t longest_time_wait(const struct tester *tester)
 	return longest;
 }
 
-/* Returns the drivers' extra allocations, or null if there are none or the session has ended. */
-static const char *ask_for_leaks(struct session *session, bool last)
+const char *session_leaks(struct session *session, bool last)
 {
 	const struct line *reply =
 		session_insist(session, agent_client_call(&session->agent, "health last=%d", last),
@@ -43,7 +42,7 @@ static void check_memory(struct session *session)
 	for (;; waited += pause, pause = LESSER(2 * pause, 2 * SEC)) {
 		bool last = !can_wait || waited >= LEAK_GRACE + time_wait;
 
-		leaks = ask_for_leaks(session, last);
+		leaks = session_leaks(session, last);
 		if (!leaks || last || !session_pump_until(session, session_now(session) + pause))
 			break;
 	}
@@ -63,6 +62,14 @@ static void await_releases(struct session *session)
 		session_pump_until(session, session_now(session) + FIRST_PAUSE);
 }
 
+size_t session_hang_up(struct session *session)
+{
+	tester_hang_up(&session->tester);
+	if (session->target->without_agent)
+		tester_say_goodbye(&session->tester);
+	return agent_client_call(&session->agent, "reset");
+}
+
 void session_tear_down(struct session *session)
 {
 	nsec_t start;
@@ -70,10 +77,7 @@ void session_tear_down(struct session *session)
 	if (session_has_ended(session))
 		return;
 	start = session_now(session);
-	tester_hang_up(&session->tester);
-	if (session->target->without_agent)
-		tester_say_goodbye(&session->tester);
-	session_insist(session, agent_client_call(&session->agent, "reset"), "destroying the ids");
+	session_insist(session, session_hang_up(session), "destroying the ids");
 	if (session->probe_count && !session_has_ended(session))
 		await_releases(session);
 	/* A kernel that has crashed at once had no time to let go. */

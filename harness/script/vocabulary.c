@@ -70,10 +70,15 @@ static const struct key connect_keys[] = {
 };
 
 static const struct key query_result[] = {
-	ERROR,		NUMBER("state", .symbols = qp_states),
-	ID("qpn"),	ID("peer_qpn"),
-	ID("send_psn"), ID("receive_psn"),
-	COUNT("ird"),	COUNT("ord"),
+	ERROR,
+	NUMBER("state", .symbols = qp_states),
+	ID("qpn"),
+	ID("peer_qpn"),
+	ID("send_psn"),
+	ID("receive_psn"),
+	COUNT("ird"),
+	COUNT("ord"),
+	COUNT("flushed"),
 	{ 0 },
 };
 

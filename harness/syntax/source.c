@@ -11,7 +11,7 @@
 
 #define UTF8_MARK "\xef\xbb\xbf"
 
-static int read_bytes(const char *path, struct text *bytes)
+int read_file(const char *path, size_t limit, struct text *bytes)
 {
 	FILE *file = fopen(path, "rbe");
 	char block[4096];
@@ -20,11 +20,11 @@ static int read_bytes(const char *path, struct text *bytes)
 
 	if (!file)
 		return -errno;
-	while (bytes->len <= SOURCE_MAX_SIZE && (len = fread(block, 1, sizeof(block), file)))
+	while (bytes->len <= limit && (len = fread(block, 1, sizeof(block), file)))
 		text_add_raw(bytes, block, len);
 	err = ferror(file) ? -errno : 0;
 	fclose(file);
-	return bytes->len > SOURCE_MAX_SIZE ? -EFBIG : err;
+	return bytes->len > limit ? -EFBIG : err;
 }
 
 static bool starts_with(const struct text *text, const char *mark)
@@ -63,7 +63,7 @@ static void split_lines(struct source *source)
 int source_read(struct source *source, const char *path, struct text *why)
 {
 	struct text bytes = { 0 };
-	int err = read_bytes(path, &bytes);
+	int err = read_file(path, SOURCE_MAX_SIZE, &bytes);
 
 	*source = (struct source){ .path = alloc_string(path) };
 	if (starts_with(&bytes, "\xff\xfe") || starts_with(&bytes, "\xfe\xff"))
@@ -84,6 +84,12 @@ int source_read(struct source *source, const char *path, struct text *why)
 	if (!err)
 		split_lines(source);
 	return err;
+}
+
+void source_from_text(struct source *source, const char *name, const char *text)
+{
+	*source = (struct source){ .path = alloc_string(name), .chars = alloc_string(text) };
+	split_lines(source);
 }
 
 void source_free(struct source *source)

@@ -14,6 +14,10 @@ struct source {
 	size_t line_count;
 };
 
+/* Adds any file's bytes to @bytes. Returns 0, -EFBIG beyond @limit, or another negative errno. */
+int read_file(const char *path, size_t limit, struct text *bytes);
+
 /* Returns 0, or a negative errno with the reason in @why. Free @source either way. */
 int source_read(struct source *source, const char *path, struct text *why);
+void source_from_text(struct source *source, const char *name, const char *text);
 void source_free(struct source *source);

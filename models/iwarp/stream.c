@@ -23,11 +23,12 @@ void mpa_stream_fill(const struct mpa_stream *stream, enum wire_type type, struc
 
 void mpa_stream_learn(struct mpa_stream *stream, const struct wire_msg *msg, bool sent)
 {
-	if (wire_has(msg, F_MPA_REVISION)) {
+	if (!stream->started[sent] && wire_has(msg, F_MPA_REVISION)) {
 		*(sent ? &stream->own : &stream->peers) = mpa_terms_read(msg);
 		stream->reader.markers = stream->own.markers;
 		stream->writer.markers = stream->peers.markers;
 	}
+	stream->started[sent] |= msg->len > 0;
 	if (wire_has(msg, F_DDP_MSN) && wire_is_legal(msg, F_DDP_QUEUE) &&
 	    wire_get(msg, F_DDP_LAST))
 		(sent ? stream->sent : stream->received)[wire_get(msg, F_DDP_QUEUE)]++;

@@ -9,6 +9,7 @@
 
 struct mpa_stream {
 	struct mpa_terms own, peers;
+	bool started[2]; /* by the peer, and by this end: only a first message sets terms */
 	struct mpa_writer writer;
 	struct mpa_reader reader;
 	uint32_t sent[MPA_QUEUES], received[MPA_QUEUES]; /* whole messages on each DDP queue */

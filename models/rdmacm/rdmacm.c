@@ -25,6 +25,19 @@ const char *rdmacm_event_name(enum rdmacm_event_type type)
 	return names[type];
 }
 
+enum rdmacm_call rdmacm_call_named(const char *name)
+{
+	static const char *const names[RDMACM_CALL_COUNT] = {
+		"listen",    "connect", "accept",     "reject",
+		"establish", "notify",	"disconnect", "post_send",
+	};
+	enum rdmacm_call call = 0;
+
+	while (call < RDMACM_CALL_COUNT && strcmp(names[call], name) != 0)
+		call++;
+	return call;
+}
+
 void rdmacm_init(struct rdmacm *cm, struct net_host *host, enum wire_protocol protocol,
 		 uint64_t seed)
 {

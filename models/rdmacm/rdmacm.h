@@ -108,6 +108,9 @@ void rdmacm_remove_device(struct rdmacm *cm);
 bool rdmacm_next_event(struct rdmacm *cm, struct rdmacm_event *event);
 const char *rdmacm_event_name(enum rdmacm_event_type type);
 
+/* RDMACM_CALL_COUNT if there is none. */
+enum rdmacm_call rdmacm_call_named(const char *name);
+
 nsec_t rdmacm_deadline(const struct rdmacm *cm);
 void rdmacm_tick(struct rdmacm *cm);
 void rdmacm_free(struct rdmacm *cm);

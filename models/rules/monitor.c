@@ -52,15 +52,16 @@ void monitor_see(struct monitor *monitor, int side, const struct wire_msg *msg,
 		 const struct rule_sink *sink)
 {
 	struct monitor_side *own = &monitor->sides[side];
-	struct sighting sighting = { msg, own, &monitor->sides[!side], monitor->from_capture,
-				     sink };
+	struct sighting sighting = {
+		msg, own, &monitor->sides[!side], monitor->from_capture, monitor->tangled, sink
+	};
 	bool ibcm = wire_type_protocol(msg->type) == WIRE_IBCM;
 
-	if (sink) {
+	if (sink && (ibcm || !monitor->tangled || !wire_type_is_fpdu(msg->type))) {
 		check_values(&sighting);
 		(ibcm ? monitor_judge_ibcm : monitor_judge_iwarp)(&sighting);
 	}
-	if (sink && ibcm && monitor->inputs)
+	if (sink && ibcm && monitor->inputs && !monitor->tangled)
 		monitor_follow_states(&sighting, monitor->inputs, own->endpoints);
 	(ibcm ? monitor_note_ibcm : monitor_note_iwarp)(own, msg);
 	own->sent |= BIT(msg->type);

@@ -55,6 +55,8 @@ struct monitor {
 	struct monitor_side sides[2];
 	/* Messages may be missing or out of order, and nobody's intent is known. */
 	bool from_capture;
+	/* What came before may mislead, so a MAD is judged by itself, and an FPDU not at all. */
+	bool tangled;
 	/* All that the judged side has been sent. Without it, its states are not followed. */
 	const struct monitor_inputs *inputs;
 };
@@ -69,7 +71,7 @@ void monitor_see(struct monitor *monitor, int side, const struct wire_msg *msg,
 struct sighting {
 	const struct wire_msg *msg;
 	const struct monitor_side *own, *peer;
-	bool from_capture;
+	bool from_capture, tangled;
 	const struct rule_sink *sink;
 };
 

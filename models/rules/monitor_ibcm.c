@@ -192,6 +192,8 @@ void monitor_judge_ibcm(const struct sighting *sighting)
 		return;
 	if (wire_get(msg, F_MAD_METHOD) != wire_field(F_MAD_METHOD)->initial)
 		monitor_report_field(sighting, RULE_IBCM_MESSAGE_FRAMING, F_MAD_METHOD, "not send");
+	if (sighting->tangled)
+		return;
 
 	for (size_t i = 0; i < ARRAY_SIZE(echoes); i++)
 		if (echoes[i].types & kind)

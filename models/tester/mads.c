@@ -27,7 +27,7 @@ static unsigned int affinity(const struct tester_conn *conn, const struct wire_m
 }
 
 /* Ties, and MADs that fit nowhere, go to the connection that spoke last. */
-static struct tester_conn *likeliest_conn(const struct tester *tester, const struct wire_msg *mad)
+static struct tester_conn *likeliest_conn(struct tester *tester, const struct wire_msg *mad)
 {
 	struct tester_conn *best = NULL;
 	unsigned int most = 0;
@@ -41,6 +41,7 @@ static struct tester_conn *likeliest_conn(const struct tester *tester, const str
 			most = signs;
 		}
 	}
+	tester->tangled |= !most && BIT(mad->type) & (ONLY(REQ) | ONLY(SIDR_REQ));
 	return best;
 }
 
@@ -91,7 +92,7 @@ void tester_receive_mad(void *owner, const struct ip_addr *from, const struct wi
 
 	if (!ip_addr_equal(from, net_address_facing(&tester->device, from)))
 		return;
-	if (mad->type == WIRE_REJ &&
+	if ((mad->type == WIRE_REJ || mad->type == WIRE_MRA) &&
 	    (is_about_a_probe(tester, id) || is_about_a_probe(tester, tid)))
 		tester->probe_answered |= id == PROBE_ID_MARK + tester->probe_id ||
 					  tid == PROBE_ID_MARK + tester->probe_id;

@@ -58,6 +58,8 @@ void tester_move_to_vlan(struct tester_conn *conn)
 
 void tester_expect_connect(struct tester_conn *conn)
 {
+	conn->tester->tangled |= conn->expects_connect || conn->monitor.sides[TESTER].sent;
+	conn->expects_connect = true;
 	if (conn->tester->protocol == WIRE_IWARP)
 		tester_listen(conn);
 }
@@ -112,6 +114,12 @@ static void reconcile_rtr(struct wire_msg *frame, const bool named[WIRE_FIELD_CO
 void tester_reconcile(const struct tester_conn *conn, struct wire_msg *msg,
 		      const bool named[WIRE_FIELD_COUNT])
 {
+	static const enum wire_field_id naming[] = {
+		F_MAD_TID, F_MAD_ATTRIBUTE, F_MAD_DATA, F_LOCAL_ID, F_REMOTE_ID, F_SIDR_REQUEST_ID
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(naming); i++)
+		conn->tester->tangled |= named[naming[i]];
 	if (named[F_REJ_REASON])
 		ibcm_rej_set_reason(msg, &conn->ib, wire_get(msg, F_REJ_REASON));
 	if (named[F_MPA_REVISION] && !named[F_MPA_ENHANCED] && wire_get(msg, F_MPA_REVISION) < 2)
@@ -148,11 +156,24 @@ static void send_on_stream(struct tester_conn *conn, struct wire_msg *msg, size_
 		wire_init(msg, WIRE_BYTES);
 		wire_set_bytes(msg, F_BYTES_DATA, bytes, LESSER(limit, WIRE_MAX_SIZE));
 	}
+	conn->tester->tangled |=
+		!conn->stream.started[true] && msg->len && !mpa_frame_is_valid(msg);
 	if (msg->type != WIRE_FIN && msg->type != WIRE_RST)
 		return;
 	tester_flush(conn, conn->unsent.len);
 	if (conn->tcp)
 		(msg->type == WIRE_FIN ? tcp_close : tcp_abort)(conn->tcp);
+}
+
+/* What counts is what the device will take a MAD for. */
+static void show_monitor(struct tester_conn *conn, struct wire_msg *sent)
+{
+	enum wire_type meant = sent->type;
+
+	if (conn->tester->protocol == WIRE_IBCM)
+		sent->type = wire_classify_mad(sent);
+	monitor_see(&conn->monitor, TESTER, sent, NULL);
+	sent->type = meant;
 }
 
 const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_msg *msg,
@@ -162,13 +183,16 @@ const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_m
 	struct wire_msg sent = *msg;
 
 	if (tester->protocol == WIRE_IBCM) {
+		tester->tangled |=
+			limit < sent.len ||
+			(conn->expects_connect && BIT(sent.type) & (ONLY(REQ) | ONLY(SIDR_REQ)));
 		sent.len = LESSER(sent.len, limit);
 		net_host_send_mad(&tester->host, &conn->ib.peer.gid, &sent);
 	} else {
 		send_on_stream(conn, &sent, limit);
 	}
 	learn(conn, &sent, true);
-	monitor_see(&conn->monitor, TESTER, &sent, NULL);
+	show_monitor(conn, &sent);
 	monitor_count_input(&tester->inputs, &sent);
 	conn->last_use = ++tester->uses;
 	return trace_add_message(&tester->trace, tester->host.now, TRACE_TO_DEVICE, conn->index,
@@ -184,6 +208,7 @@ void tester_deliver(struct tester_conn *conn, const struct wire_msg *msg)
 		return;
 	/* A message on any of our connections may have named this one. */
 	conn->monitor.inputs = &tester->inputs;
+	conn->monitor.tangled = tester->fuzzing && tester->tangled;
 	monitor_see(&conn->monitor, DEVICE, msg, &tester->sink);
 	learn(conn, msg, false);
 	arrival.msg = trace_add_message(&tester->trace, arrival.time, TRACE_FROM_DEVICE,

@@ -41,6 +41,7 @@ struct tester_conn {
 	struct ibcm_conn ib;
 	struct monitor monitor;
 	uint64_t last_use;
+	bool expects_connect;
 
 	struct tcp_conn *tcp;
 	bool expects_syn;
@@ -63,7 +64,7 @@ struct tester {
 	size_t conn_count;
 	struct ibcm *sharer; /* a CM on the same host, which gets the MADs that are its own */
 
-	const struct tester_past *past; /* may be null */
+	struct tester_past *past; /* may be null */
 
 	uint64_t service_base; /* with a port, it makes a service id */
 	uint64_t guid, uses;
@@ -73,6 +74,13 @@ struct tester {
 	struct tcp_conn *probe_tcp;
 	bool probe_answered;
 	bool hung_up;
+
+	/*
+	 * A fuzzer may give connections each other's ids, or start two under one name. Then
+	 * nobody can tell whose a MAD of the device is; nor, after a start-up frame made of pieces,
+	 * what terms it has read. A written scenario sees to that itself.
+	 */
+	bool fuzzing, tangled;
 };
 
 /* The caller then sets host.transmit, host.link and sink. All ids and ports come from @seed. */

@@ -5,6 +5,7 @@
 #include "wire/wire.h"
 
 #define MPA_KEY_SIZE 16
+#define METHOD_RESPONSE 0x80
 #define RDMAP_SEND_LAST_VARIANT 6
 
 static const struct shape {
@@ -88,7 +89,13 @@ void wire_seal(struct wire_msg *msg)
 
 enum wire_type wire_classify_mad(const struct wire_msg *msg)
 {
-	if (wire_get(msg, F_MAD_CLASS) != wire_field(F_MAD_CLASS)->initial)
+	/* The refusal of a Get or Set gives its attribute back, and is no message of a connection.
+	 */
+	bool refusal = wire_get(msg, F_MAD_METHOD) & METHOD_RESPONSE &&
+		       wire_get(msg, F_MAD_STATUS) &&
+		       wire_get(msg, F_MAD_ATTRIBUTE) != shapes[WIRE_CLASS_PORT_INFO].code;
+
+	if (refusal || wire_get(msg, F_MAD_CLASS) != wire_field(F_MAD_CLASS)->initial)
 		return WIRE_MAD;
 	for (int type = WIRE_REQ; type < WIRE_MAD; type++)
 		if (shapes[type].code == wire_get(msg, F_MAD_ATTRIBUTE))

@@ -120,12 +120,3 @@ def test_the_agent_builds_alone(tmp_path):
                     "-lrdmacm", "-libverbs", "-lpthread", "-ldl", "-o", tmp_path / "agent"],
                    check=True)
     assert b"usage:" in subprocess.run([tmp_path / "agent", "--help"], capture_output=True).stderr
-
-
-@pytest.mark.parametrize("target, runs", [("device", 200000), ("scenario", 5000)])
-def test_a_short_fuzzing_run_finds_nothing(tmp_path, target, runs):
-    seeds = [SUITE] if target == "scenario" else []
-    done = subprocess.run([ROOT / f"build/fuzz/fuzz-{target}", f"-runs={runs}", "-seed=1",
-                           tmp_path, *seeds], cwd=tmp_path, capture_output=True, text=True,
-                          errors="replace")
-    assert done.returncode == 0 and f"Done {runs} runs" in done.stderr, done.stderr[-3000:]

@@ -233,8 +233,8 @@ def test_all_eleven_messages_have_the_fields_of_linuxs_layout_header(drill):
 
 def test_tshark_sees_the_tag_on_every_frame_of_the_vlan_and_on_no_other(drill):
     run = drill.command("run", "ibcm/passive/vlan")
-    seen = subprocess.run(["tshark", "-r", run.file("ibcm/passive/vlan", "pcap"), "-Y", "infiniband",
-                           "-T", "fields", "-e", "vlan.id", "-e", "ip.src"], capture_output=True,
-                          text=True, check=True).stdout
+    seen = subprocess.run(["tshark", "-r", run.file("ibcm/passive/vlan", "pcap"), "-Yinfiniband",
+                           "-Tfields", "-evlan.id", "-eip.src"], capture_output=True, text=True,
+                          check=True).stdout
     assert set(seen.splitlines()) == {"\t192.0.2.1", "\t192.0.2.2", "100\t203.0.113.1",
                                       "100\t203.0.113.2"}

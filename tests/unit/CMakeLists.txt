@@ -2,7 +2,7 @@
 require(cmocka cmocka libcmocka-dev)
 
 add_library(test-support STATIC cm_pair.c state_set.c support.c)
-target_link_libraries(test-support PUBLIC harness PkgConfig::cmocka)
+target_link_libraries(test-support PUBLIC fuzzing PkgConfig::cmocka)
 
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 foreach(source ${tests})

@@ -3,7 +3,7 @@
 # Which file stands for each module, building those that need it, and their order of loading.
 
 declare -A module_file module_is_chosen
-load_order=()
+load_order=() make_flags=() make_goals=(modules)
 
 module_name() {
 	name=${1##*/}
@@ -68,7 +68,7 @@ build_drivers() {
 		obj-m += ${*/%//}
 	END
 	step "building $* for Linux $release" make -C "$headers" "M=$build/drivers/infiniband" \
-		-j "$(nproc)" "CONFIG_RDMA_${driver^^}=m" modules ||
+		-j "$(nproc)" "CONFIG_RDMA_${driver^^}=m" "${make_flags[@]}" "${make_goals[@]}" ||
 		cannot "the drivers in $from do not build for Linux $release"
 }
 
@@ -91,7 +91,7 @@ build_from_source() {
 	! is_built_in ib_core ||
 		cannot "--source cannot replace drivers that are built into Linux $release"
 	source=$(realpath "$source")
-	build=$cache/builds/source-$(echo "$source $image" | sha256sum | cut -c 1-16)
+	build=$cache/builds/source-$(echo "$source $image${instrumented:+ $driver}" | sha256sum | cut -c 1-16)
 	build_drivers "$source" "$build" core "sw/$driver"
 	source_build=$build
 	use_built "$build"
@@ -178,7 +178,9 @@ gather_modules() {
 	for path in "${user_modules[@]}"; do
 		take_user_module "$path"
 	done
-	if [[ -n $source ]]; then
+	if [[ -n $instrumented ]]; then
+		build_instrumented
+	elif [[ -n $source ]]; then
 		build_from_source
 	elif [[ $driver == siw && -n $series && -z ${module_file[siw]:-}${given[siw]:-} ]]; then
 		build_debian_siw
@@ -195,6 +197,7 @@ gather_modules() {
 		cannot "Linux $release lacks CONFIG_RDMA_${driver^^}. Give --source a tree to build it from"
 
 	mkdir "$root/modules"
+	[[ -z $instrumented ]] || choose rdmadrill_cover "$root"
 	# Checksums are looked up by name at run time, so no module lists them as dependencies.
 	# A device's clients lose it in reverse order, and rdma_cm must tell applications ahead of
 	# ib_uverbs, which waits for them.

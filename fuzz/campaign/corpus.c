@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Directories of inputs. */
+#include <fts.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "campaign/campaign.h"
+#include "reports/files.h"
+
+int corpus_add(const char *directory, const void *bytes, size_t len, struct text *why)
+{
+	struct text contents = { 0 };
+	uint64_t name = len;
+	char *path;
+	int err = 0;
+
+	for (size_t i = 0; i < len; i++)
+		name = random_next(&name) ^ ((const uint8_t *)bytes)[i];
+	path = text_format("%s/%016" PRIx64, directory, random_next(&name));
+	text_add_raw(&contents, bytes, len);
+	if (access(path, F_OK) && !(err = make_parent_directories(path, why)))
+		err = replace_file(path, &contents, why);
+	text_free(&contents);
+	free(path);
+	return err;
+}
+
+struct sowing {
+	const char *directory;
+	struct text *why;
+	int err;
+};
+
+static void add_seed(void *owner, const struct input *input)
+{
+	struct sowing *sowing = owner;
+	uint8_t bytes[INPUT_MAX_SIZE];
+
+	if (!sowing->err)
+		sowing->err = corpus_add(sowing->directory, bytes,
+					 input_encode(input, bytes, sizeof(bytes)), sowing->why);
+}
+
+int corpus_add_seeds(const char *directory, const struct scenario *scenario, enum dialect dialect,
+		     struct text *why)
+{
+	struct sowing sowing = { directory, why };
+
+	input_seeds(scenario, dialect, add_seed, &sowing);
+	return sowing.err;
+}
+
+static int gather_directory(const char *directory, char *from, struct text *why)
+{
+	FTS *walk = fts_open((char *[]){ from, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	struct input input;
+	int err = 0;
+
+	for (const FTSENT *file; walk && !err && (file = fts_read(walk));) {
+		struct text bytes = { 0 };
+
+		if (file->fts_info == FTS_F && !read_file(file->fts_path, INPUT_MAX_SIZE, &bytes) &&
+		    !input_decode(&input, (const uint8_t *)text_str(&bytes), bytes.len))
+			err = corpus_add(directory, bytes.chars, bytes.len, why);
+		text_free(&bytes);
+	}
+	if (walk)
+		fts_close(walk);
+	return err;
+}
+
+int corpus_gather(const char *directory, const char *from, struct text *why)
+{
+	char *queues = text_format("%s/afl", from), *corpus = text_format("%s/corpus", from);
+	int err = gather_directory(directory, queues, why);
+
+	if (!err && strcmp(corpus, directory) != 0)
+		err = gather_directory(directory, corpus, why);
+	free(queues);
+	free(corpus);
+	return err;
+}
+
+uint64_t directory_size(const char *directory)
+{
+	char *path = text_format("%s/", directory);
+	FTS *walk = fts_open((char *[]){ path, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	uint64_t size = 0;
+
+	for (const FTSENT *file; walk && (file = fts_read(walk));)
+		size += file->fts_info == FTS_F ? (uint64_t)file->fts_statp->st_blocks * S_BLKSIZE
+						: 0;
+	if (walk)
+		fts_close(walk);
+	free(path);
+	return size;
+}

@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A campaign's directory. Each file is replaced whole, so a campaign may be killed at any time. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "campaign/campaign.h"
+#include "reports/files.h"
+#include "reports/lcov.h"
+
+#define MAX_FILE_SIZE ((size_t)16 << 20)
+#define MOST_PROGRESS_POINTS 2000
+
+static const char *const finding_files[] = { "scenario.drill", "kernel.log", "capture.pcap" };
+
+static char *finding_path(const char *directory, const char *signature, const char *name)
+{
+	return text_format("%s/findings/%s/%s", directory, signature, name);
+}
+
+static int put(const struct campaign *campaign, const char *signature, const char *name,
+	       const struct text *contents, struct text *why)
+{
+	char *path = finding_path(campaign->directory, signature, name);
+	int err = make_parent_directories(path, why);
+
+	if (!err && contents->len)
+		err = replace_file(path, contents, why);
+	free(path);
+	return err;
+}
+
+static json_t *describe_case(const struct fuzz_case *entry)
+{
+	const struct symptom *symptom = &entry->symptom;
+
+	return json_pack("{s:s, s:o, s:s, s:s, s:I, s:i, s:i, s:I, s:f}", "title", symptom->title,
+			 "scenario",
+			 json_sprintf("findings/%s/%s", symptom->signature, finding_files[0]),
+			 "signature", symptom->signature, "kind", symptom_kind_name(symptom->kind),
+			 "count", (json_int_t)entry->count, "attempts", (int)entry->attempts,
+			 "reproduced", (int)entry->reproduced, "inputs", (json_int_t)entry->inputs,
+			 "seconds", entry->seconds);
+}
+
+/* One point for each change, and every other one dropped once there are too many. */
+static void note_progress(struct campaign *campaign, size_t reached)
+{
+	json_t *points = campaign->progress;
+	size_t count = json_array_size(points);
+
+	if (count && (size_t)json_integer_value(
+			     json_array_get(json_array_get(points, count - 1), 1)) >= reached)
+		return;
+	for (size_t i = 0; count >= MOST_PROGRESS_POINTS && i < count / 2; i++)
+		json_array_remove(points, i);
+	json_array_append_new(points,
+			      json_pack("[f, I]", campaign_seconds(campaign), (json_int_t)reached));
+}
+
+static bool write_json(FILE *file, const void *document)
+{
+	return !json_dumpf(document, file, JSON_INDENT(1) | JSON_REAL_PRECISION(9)) &&
+	       fputc('\n', file) != EOF;
+}
+
+static int save_stats(struct campaign *campaign, struct text *why)
+{
+	char *path = text_format("%s/stats.json", campaign->directory);
+	json_t *findings = json_array(), *expected = json_array(), *document;
+	int err;
+
+	for (const struct fuzz_case *entry = campaign->cases;
+	     entry < campaign->cases + campaign->case_count; entry++) {
+		if (entry->standing == STANDING_FOUND)
+			json_array_append_new(findings, describe_case(entry));
+		if (entry->standing == STANDING_EXPECTED)
+			json_array_append_new(expected, json_pack("{s:s, s:I}", "signature",
+								  entry->symptom.signature, "count",
+								  (json_int_t)entry->count));
+	}
+	document = json_pack(
+		"{s:i, s:s, s:s, s:s*, s:I, s:f, s:I, s:I, s:o*, s:o, s:o, s:O}", "format",
+		CAMPAIGN_FORMAT, "target", campaign->target_name, "dialect",
+		dialect_name(dialect_of(campaign->target)), "kernel",
+		campaign->lab ? lab_fact(campaign->lab, "release") : NULL, "executions",
+		(json_int_t)campaign->executions, "seconds", campaign_seconds(campaign),
+		"held_back", (json_int_t)campaign->held_back, "restores",
+		(json_int_t)campaign->restores, "sameness",
+		campaign->repeats ? json_real(campaign->sameness / (double)campaign->repeats)
+				  : NULL,
+		"findings", findings, "expected", expected, "progress", campaign->progress);
+	json_object_set_new(document, "triage_seconds",
+			    json_real((double)campaign->triage_time / SEC));
+	err = replace_file_by(path, write_json, document, why);
+	json_decref(document);
+	free(path);
+	return err;
+}
+
+int store_save(struct campaign *campaign, struct text *why)
+{
+	char *path = text_format("%s/coverage.info", campaign->directory);
+	size_t reached = campaign->lab ? coverage_reached(&campaign->lab->coverage) : 0;
+	int err = campaign->lab ? lcov_write(&campaign->lab->coverage, path, why) : 0;
+
+	for (size_t i = 0; !campaign->lab && i < COVERAGE_SIZE; i++)
+		reached += campaign->seen[i];
+	note_progress(campaign, reached);
+	free(path);
+	return err ? err : save_stats(campaign, why);
+}
+
+int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
+		  const struct text *scenario, const struct text *log, const char *capture,
+		  struct text *why)
+{
+	struct text frames = { 0 };
+	const struct text *contents[] = { scenario, log, &frames };
+	int err = 0;
+
+	if (capture && !campaign->disk_full)
+		read_file(capture, MAX_FILE_SIZE, &frames);
+	for (size_t i = 0; i < ARRAY_SIZE(contents) && !err; i++)
+		err = put(campaign, entry->symptom.signature, finding_files[i], contents[i], why);
+	text_free(&frames);
+	return err ? err : save_stats(campaign, why);
+}
+
+/* It becomes part of a path. */
+static bool is_signature(const char *text)
+{
+	return text && *text && *text != '.' && strlen(text) < SIGNATURE_SIZE && !strchr(text, '/');
+}
+
+static int copy_finding(const struct campaign *campaign, const char *from, const char *signature,
+			struct text *why)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(finding_files) && !err; i++) {
+		char *path = finding_path(from, signature, finding_files[i]);
+		struct text contents = { 0 };
+
+		if (!read_file(path, MAX_FILE_SIZE, &contents))
+			err = put(campaign, signature, finding_files[i], &contents, why);
+		text_free(&contents);
+		free(path);
+	}
+	return err;
+}
+
+static json_int_t integer(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
+/* @from is null for the campaign's own. Of two with one signature, the surer one stays. */
+static int take_finding(struct campaign *campaign, const json_t *finding, const char *from,
+			struct text *why)
+{
+	const char *signature = json_string_value(json_object_get(finding, "signature"));
+	const char *title = json_string_value(json_object_get(finding, "title"));
+	struct fuzz_case read = { .count = integer(finding, "count"),
+				  .attempts = integer(finding, "attempts"),
+				  .reproduced = integer(finding, "reproduced"),
+				  .inputs = integer(finding, "inputs"),
+				  .seconds =
+					  json_number_value(json_object_get(finding, "seconds")) },
+			 *entry;
+
+	if (!is_signature(signature) || !title) {
+		text_add(why, "%s/stats.json has a finding without a proper signature or title",
+			 from ? from : campaign->directory);
+		return -EBADMSG;
+	}
+	snprintf(read.symptom.signature, sizeof(read.symptom.signature), "%s", signature);
+	snprintf(read.symptom.title, sizeof(read.symptom.title), "%s", title);
+	while (read.symptom.kind < SYMPTOM_VIOLATION &&
+	       strstr(signature, symptom_kind_name(read.symptom.kind)) != signature)
+		read.symptom.kind++;
+	entry = campaign_case(campaign, &read.symptom);
+	if (!entry || (entry->standing == STANDING_FOUND && entry->reproduced >= read.reproduced))
+		return 0;
+	*entry = read;
+	return from ? copy_finding(campaign, from, signature, why) : 0;
+}
+
+/* Null, with the reason in @why unless there is no such file. */
+static json_t *read_stats(const struct campaign *campaign, const char *directory, struct text *why)
+{
+	char *path = text_format("%s/stats.json", directory);
+	const char *wanted = dialect_name(dialect_of(campaign->target)), *dialect;
+	struct text contents = { 0 };
+	int err = read_file(path, MAX_FILE_SIZE, &contents);
+	json_t *stats = err ? NULL : json_loadb(text_str(&contents), contents.len, 0, NULL);
+
+	dialect = json_string_value(json_object_get(stats, "dialect"));
+	if (err && err != -ENOENT)
+		text_add(why, "cannot read %s: %s", path, strerror(-err));
+	else if (integer(stats, "format") > CAMPAIGN_FORMAT)
+		text_add(why, "%s is of a later format than %d; use a newer rdmadrill", path,
+			 CAMPAIGN_FORMAT);
+	else if (!err && !dialect)
+		text_add(why, "%s is not a campaign's", path);
+	else if (!err && strcmp(dialect, wanted) != 0)
+		text_add(why,
+			 "%s is a campaign for another kind of target, which does not take %s "
+			 "inputs",
+			 directory, wanted);
+	text_free(&contents);
+	free(path);
+	if (!why->len)
+		return stats;
+	json_decref(stats);
+	return NULL;
+}
+
+static int take_campaign(struct campaign *campaign, const json_t *stats, const char *from,
+			 struct text *why)
+{
+	const char *directory = from ? from : campaign->directory;
+	const char *kernel = json_string_value(json_object_get(stats, "kernel"));
+	char *corpus = text_format("%s/corpus", campaign->directory),
+	     *lines = text_format("%s/coverage.info", directory);
+	const json_t *findings = json_object_get(stats, "findings");
+	int err = corpus_gather(corpus, directory, why);
+
+	for (size_t i = 0; i < json_array_size(findings) && !err; i++)
+		err = take_finding(campaign, json_array_get(findings, i), from, why);
+	/* Another kernel's lines are not ours. */
+	if (!err && campaign->lab && kernel && !strcmp(kernel, lab_fact(campaign->lab, "release")))
+		err = lcov_merge(&campaign->lab->coverage, lines, why);
+	free(corpus);
+	free(lines);
+	return err;
+}
+
+static int take_lock(struct campaign *campaign, struct text *why)
+{
+	char *path = text_format("%s/lock", campaign->directory);
+	int err = make_parent_directories(path, why);
+
+	campaign->lock_file = err ? -1 : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+	if (!err && (campaign->lock_file < 0 || flock(campaign->lock_file, LOCK_EX | LOCK_NB))) {
+		err = -errno;
+		text_add(why, "cannot use %s: %s", campaign->directory,
+			 err == -EWOULDBLOCK ? "another campaign is running there"
+					     : strerror(-err));
+	}
+	free(path);
+	return err;
+}
+
+int store_open(struct campaign *campaign, struct text *why)
+{
+	int err = take_lock(campaign, why);
+	json_t *stats = err ? NULL : read_stats(campaign, campaign->directory, why);
+	json_t *progress = json_object_get(stats, "progress");
+
+	campaign->progress = json_is_array(progress) ? json_incref(progress) : json_array();
+	if (!stats)
+		return why->len ? -EBADMSG : 0;
+	campaign->executions = integer(stats, "executions");
+	campaign->held_back = integer(stats, "held_back");
+	campaign->restores = integer(stats, "restores");
+	campaign->earlier_time =
+		(nsec_t)LESSER(json_number_value(json_object_get(stats, "seconds")), 1e9) * SEC;
+	err = take_campaign(campaign, stats, NULL, why);
+	json_decref(stats);
+	return err;
+}
+
+int store_merge(struct campaign *campaign, const char *directory, struct text *why)
+{
+	json_t *stats = read_stats(campaign, directory, why);
+	int err = stats ? take_campaign(campaign, stats, directory, why) : -EBADMSG;
+
+	if (!stats && !why->len)
+		text_add(why, "%s holds no campaign", directory);
+	json_decref(stats);
+	return err;
+}
+
+void store_close(struct campaign *campaign)
+{
+	json_decref(campaign->progress);
+	if (campaign->lock_file >= 0)
+		close(campaign->lock_file);
+}

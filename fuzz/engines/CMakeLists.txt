@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# What `rdmadrill fuzz` hands to the engines. Each program is built if its engine is installed.
+set(root ${PROJECT_SOURCE_DIR})
+add_library(mutator OBJECT ../input/dictionary.c ../input/input.c ../input/mutate.c
+  ${root}/harness/script/vocabulary.c ${root}/models/wire/fields.c ${root}/models/wire/message.c)
+set_target_properties(mutator PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(mutator PUBLIC .. ${root}/harness ${root}/models)
+# It uses only the tables of those last three, and the linker drops the rest with all that it calls.
+target_compile_options(mutator PRIVATE -ffunction-sections -fdata-sections)
+target_link_options(mutator INTERFACE LINKER:--gc-sections)
+
+add_library(rdmadrill-mutator MODULE afl_mutator.c)
+set_target_properties(rdmadrill-mutator PROPERTIES PREFIX ""
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(rdmadrill-mutator PRIVATE mutator)
+install(TARGETS rdmadrill-mutator DESTINATION lib/rdmadrill)
+
+file(GLOB clang_runtimes /usr/lib/llvm-*/lib/clang/*/lib/* /usr/lib*/clang/*/lib/*)
+find_library(RDMADRILL_LIBFUZZER NAMES clang_rt.fuzzer-x86_64 clang_rt.fuzzer PATHS ${clang_runtimes})
+if(RDMADRILL_LIBFUZZER)
+  add_executable(rdmadrill-libfuzzer relay.c libfuzzer_mutator.c)
+  target_link_libraries(rdmadrill-libfuzzer PRIVATE mutator ${RDMADRILL_LIBFUZZER} stdc++ m
+    Threads::Threads)
+  install(TARGETS rdmadrill-libfuzzer DESTINATION lib/rdmadrill)
+endif()
+
+find_library(RDMADRILL_AFL_DRIVER AFLDriver PATH_SUFFIXES afl)
+if(RDMADRILL_AFL_DRIVER)
+  cmake_path(REPLACE_FILENAME RDMADRILL_AFL_DRIVER afl-compiler-rt.o OUTPUT_VARIABLE afl_runtime)
+  add_executable(rdmadrill-afl relay.c ${afl_runtime})
+  target_include_directories(rdmadrill-afl PRIVATE .. ${root}/harness ${root}/models)
+  target_compile_definitions(rdmadrill-afl PRIVATE FOR_AFL)
+  target_link_libraries(rdmadrill-afl PRIVATE ${RDMADRILL_AFL_DRIVER} ${CMAKE_DL_LIBS})
+  install(TARGETS rdmadrill-afl DESTINATION lib/rdmadrill)
+endif()

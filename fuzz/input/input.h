@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+#pragma once
+
+/* A fuzz input: a scenario in compact form, which expects nothing. docs/fuzzing.md has its bytes.
+ */
+
+#include "input/dictionary.h"
+#include "script/scenario.h"
+
+#define INPUT_FORMAT 1
+#define INPUT_MAX_SIZE 4096
+#define INPUT_MAX_STEPS 24
+#define INPUT_MAX_SETTINGS 12
+#define INPUT_CONNS 4
+
+/* An address is one of these, so that it fits any target. The numbers are stored in inputs. */
+enum input_address {
+	ADDRESS_OF_TESTER,
+	ADDRESS_OF_DEVICE,
+	FIRST_FIXED_ADDRESS,
+	ADDRESS_COUNT = FIRST_FIXED_ADDRESS + 7,
+};
+
+/* Its value fits its slot. The bytes belong to whoever made the input. */
+struct setting {
+	const struct slot *slot;
+	uint64_t number;
+	const uint8_t *bytes;
+	size_t len;
+};
+
+struct input_step {
+	const struct verb *verb;
+	size_t conn;
+	size_t count;
+	struct setting settings[INPUT_MAX_SETTINGS];
+};
+
+struct input {
+	enum dialect dialect;
+	bool ipv6;
+	size_t count;
+	struct input_step steps[INPUT_MAX_STEPS];
+};
+
+/*
+ * Returns 0, -EBADMSG if the bytes are no input, or -EPROTONOSUPPORT if they are of a later format.
+ * What is unknown, cut off or beyond a limit is left out, so that any mutation gives an input.
+ * A failure leaves @input as it was.
+ */
+int input_decode(struct input *input, const uint8_t *bytes, size_t len);
+
+/* Leaves out the steps that do not fit. */
+size_t input_encode(const struct input *input, uint8_t *bytes, size_t room);
+
+/* Makes the value fit. Replaces an earlier setting of the slot, and drops one too many. */
+void input_set(struct input_step *step, struct setting setting);
+void input_unset(struct input_step *step, size_t index);
+void input_remove_step(struct input *input, size_t index);
+
+/* Null if the step has no such setting. */
+const struct setting *input_option(const struct input_step *step, enum slot_role role);
+
+/* The text of an address from FIRST_FIXED_ADDRESS on. */
+const char *input_fixed_address(uint64_t number);
+
+/* print.c. A scenario is one header and any number of inputs, with `teardown` between them. */
+void input_print_header(struct text *out, const struct input *input);
+void input_print_steps(struct text *out, const struct input *input);
+
+/* mutate.c. Both work in place, and give the new length. Bytes that are no input become one. */
+size_t input_mutate(uint8_t *bytes, size_t len, size_t room, uint64_t seed);
+size_t input_cross(uint8_t *bytes, size_t len, size_t room, const uint8_t *other, size_t other_len,
+		   uint64_t seed);
+
+/* seeds.c. Hands over the scenario's acts as one or more inputs, which last for the call. */
+typedef void input_sink(void *owner, const struct input *input);
+void input_seeds(const struct scenario *scenario, enum dialect dialect, input_sink *sink,
+		 void *owner);

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The mutator, for both engines. It changes steps and their settings, never the encoding. */
+#include "input/input.h"
+
+#define MOST_CHANGES 3
+#define MOST_BYTES 600 /* beyond MPA's private data */
+
+struct mutation {
+	struct input input;
+	uint64_t random;
+	uint8_t source[INPUT_MAX_SIZE];
+	uint8_t pool[MOST_CHANGES][WIRE_MAX_SIZE]; /* for the one value that each change may make */
+	size_t changes;
+};
+
+static size_t below(struct mutation *m, size_t limit)
+{
+	return limit ? random_next(&m->random) % limit : 0;
+}
+
+/* The later, the likelier: the steps that lead to a state are worth keeping. */
+static size_t late_place(struct mutation *m, size_t limit)
+{
+	size_t first = below(m, limit), second = below(m, limit);
+
+	return GREATER(first, second);
+}
+
+static uint64_t named_value(struct mutation *m, const struct wire_symbol *symbols)
+{
+	size_t count = 0;
+
+	while (symbols[count].name)
+		count++;
+	return symbols[below(m, count)].value;
+}
+
+static uint64_t new_number(struct mutation *m, const struct setting *old)
+{
+	const struct slot *slot = old->slot;
+	const struct wire_field *field =
+		slot->field < WIRE_FIELD_COUNT ? wire_field(slot->field) : NULL;
+	uint64_t most = slot->key.most ? (uint64_t)slot->key.most : UINT64_MAX;
+	uint64_t power = (uint64_t)1 << below(m, 64 - __builtin_clzll(most)),
+		 usual = field ? field->initial : 1;
+	uint64_t lowest = field && field->limited ? field->lowest : 0,
+		 highest = field && field->limited ? field->highest : most;
+	const uint64_t choices[] = {
+		0,
+		1,
+		most,
+		most - 1,
+		power,
+		power - 1,
+		power + 1,
+		lowest - 1,
+		highest,
+		highest + 1,
+		usual ^ power,
+		old->number + 1,
+		old->number - 1,
+		old->number ^ power,
+		below(m, 40),
+		random_next(&m->random),
+	};
+
+	if (slot->key.symbols && below(m, 4))
+		return named_value(m, slot->key.symbols);
+	return choices[below(m, ARRAY_SIZE(choices))];
+}
+
+static size_t new_length(struct mutation *m, const struct setting *old)
+{
+	/* What each message's private data holds, and what fits in a byte. */
+	static const size_t edges[] = { 0,   4,	  36,  56,  72,	 92,  136, 148, 168,
+					196, 216, 220, 224, 252, 256, 508, 512 };
+	size_t most = LESSER((size_t)old->slot->key.most, MOST_BYTES);
+	const size_t choices[] = { old->len,
+				   old->len,
+				   old->len + 1,
+				   below(m, 8),
+				   below(m, most + 1),
+				   most,
+				   edges[below(m, ARRAY_SIZE(edges))] + below(m, 3) - 1 };
+	size_t len = choices[below(m, ARRAY_SIZE(choices))];
+
+	return LESSER(len, (size_t)old->slot->key.most);
+}
+
+static void change_bytes(struct mutation *m, struct setting *setting)
+{
+	static const uint8_t edges[] = { 0, 1, 0x3f, 0x40, 0x60, 0x7f, 0x80, 0xff };
+	uint8_t *bytes = m->pool[m->changes];
+	size_t len = new_length(m, setting);
+
+	memset(bytes, edges[below(m, ARRAY_SIZE(edges))], len);
+	if (setting->len)
+		memcpy(bytes, setting->bytes, LESSER(len, setting->len));
+	/* Headers come first. */
+	for (size_t count = len ? below(m, 4) : 0; count; count--)
+		bytes[below(m, below(m, 2) ? LESSER(len, 8) : len)] =
+			below(m, 2) ? edges[below(m, ARRAY_SIZE(edges))] : below(m, 256);
+	setting->bytes = bytes;
+	setting->len = len;
+}
+
+static void change_value(struct mutation *m, struct input_step *step, struct setting setting)
+{
+	if (setting.slot->key.kind == VALUE_BYTES)
+		change_bytes(m, &setting);
+	else if (setting.slot->key.kind == VALUE_ADDRESS)
+		setting.number = below(m, ADDRESS_COUNT);
+	else
+		setting.number = new_number(m, &setting);
+	input_set(step, setting);
+}
+
+/* A wrong value in a field that has only one right one seldom gets past the first check. */
+static bool is_fixed(const struct slot *slot)
+{
+	const struct wire_field *field =
+		slot->field < WIRE_FIELD_COUNT ? wire_field(slot->field) : NULL;
+
+	return field && (field->in_envelope || (field->limited && field->lowest == field->highest));
+}
+
+static void add_setting(struct mutation *m, struct input_step *step)
+{
+	const struct slot *slot = step->verb->slots + below(m, step->verb->slot_count);
+
+	if (!step->verb->slot_count)
+		return;
+	if (is_fixed(slot))
+		slot = step->verb->slots + below(m, step->verb->slot_count);
+	change_value(m, step, (struct setting){ slot });
+}
+
+static void change_setting(struct mutation *m, struct input_step *step)
+{
+	if (step->count)
+		change_value(m, step, step->settings[below(m, step->count)]);
+	else
+		add_setting(m, step);
+}
+
+static void drop_setting(struct mutation *m, struct input_step *step)
+{
+	if (step->count)
+		input_unset(step, below(m, step->count));
+}
+
+/* Two connections with the same ids, QPN or port. */
+static void share_setting(struct mutation *m, struct input_step *step)
+{
+	struct input_step *other = &m->input.steps[below(m, m->input.count)];
+
+	if (!step->count)
+		add_setting(m, step);
+	for (size_t i = 0; i < step->count; i++) {
+		struct setting copy = step->settings[i];
+
+		copy.slot = slot_find(other->verb, copy.slot->code);
+		if (copy.slot && copy.slot->key.kind == step->settings[i].slot->key.kind)
+			input_set(other, copy);
+	}
+}
+
+static void insert(struct input *input, size_t place, struct input_step step)
+{
+	if (input->count == INPUT_MAX_STEPS)
+		return;
+	memmove(input->steps + place + 1, input->steps + place,
+		(input->count++ - place) * sizeof(step));
+	input->steps[place] = step;
+}
+
+static void add_step(struct mutation *m, struct input_step *near)
+{
+	const struct verbs *verbs = dialect_verbs(m->input.dialect);
+	struct input_step step = { verbs->list + below(m, verbs->count), near ? near->conn : 0 };
+
+	if (step.verb->kind == VERB_WAIT || !below(m, 3))
+		add_setting(m, &step);
+	insert(&m->input, late_place(m, m->input.count + 1), step);
+}
+
+static void repeat_step(struct mutation *m, struct input_step *step)
+{
+	struct input_step copy = *step;
+	size_t next = step - m->input.steps + 1;
+	const struct slot *again = slot_find(step->verb, name_code("again"));
+
+	if (again && below(m, 2))
+		input_set(&copy, (struct setting){ again, 1 });
+	else if (!below(m, 3))
+		copy.conn = below(m, INPUT_CONNS);
+	insert(&m->input, next + below(m, m->input.count - next + 1), copy);
+}
+
+static void drop_step(struct mutation *m, struct input_step *step)
+{
+	input_remove_step(&m->input, step - m->input.steps);
+}
+
+static void drop_tail(struct mutation *m, struct input_step *step)
+{
+	m->input.count = step - m->input.steps + 1;
+}
+
+static void move_step(struct mutation *m, struct input_step *step)
+{
+	struct input_step moved = *step;
+
+	drop_step(m, step);
+	insert(&m->input, late_place(m, m->input.count + 1), moved);
+}
+
+static void change_conn(struct mutation *m, struct input_step *step)
+{
+	step->conn = below(m, INPUT_CONNS);
+}
+
+static void change_family(struct mutation *m, struct input_step *step)
+{
+	m->input.ipv6 = !m->input.ipv6;
+}
+
+static const struct {
+	void (*apply)(struct mutation *m, struct input_step *step);
+	size_t weight; /* of 100 */
+} changes[] = {
+	{ add_setting, 27 }, { change_setting, 15 }, { drop_setting, 4 },  { share_setting, 3 },
+	{ add_step, 24 },    { repeat_step, 7 },     { drop_step, 10 },	   { drop_tail, 3 },
+	{ move_step, 4 },    { change_conn, 2 },     { change_family, 1 },
+};
+
+static void change_once(struct mutation *m)
+{
+	size_t row = 0;
+
+	for (size_t lot = below(m, 100); lot >= changes[row].weight; row++)
+		lot -= changes[row].weight;
+	if (m->input.count)
+		changes[row].apply(m, &m->input.steps[late_place(m, m->input.count)]);
+	else
+		add_step(m, NULL);
+}
+
+/* Works on a copy, since settings point into the bytes that the result overwrites. */
+static void begin(struct mutation *m, const uint8_t *bytes, size_t len, uint64_t seed)
+{
+	m->random = seed;
+	m->input.dialect = below(m, DIALECT_COUNT);
+	m->input.ipv6 = false;
+	m->input.count = 0;
+	len = LESSER(len, sizeof(m->source));
+	memcpy(m->source, bytes, len);
+	input_decode(&m->input, m->source, len);
+}
+
+size_t input_mutate(uint8_t *bytes, size_t len, size_t room, uint64_t seed)
+{
+	struct mutation m;
+
+	begin(&m, bytes, len, seed);
+	for (m.changes = 0; m.changes < MOST_CHANGES && (!m.changes || !below(&m, 3)); m.changes++)
+		change_once(&m);
+	return input_encode(&m.input, bytes, room);
+}
+
+size_t input_cross(uint8_t *bytes, size_t len, size_t room, const uint8_t *other, size_t other_len,
+		   uint64_t seed)
+{
+	struct mutation m;
+	struct input donor;
+	size_t first, count, place, shift;
+
+	begin(&m, bytes, len, seed);
+	if (input_decode(&donor, other, other_len) || donor.dialect != m.input.dialect ||
+	    !donor.count)
+		return input_mutate(bytes, len, room, seed);
+	first = late_place(&m, donor.count);
+	count = 1 + below(&m, donor.count - first);
+	place = late_place(&m, m.input.count + 1);
+	shift = below(&m, 4) ? 0 : 1;
+	if (below(&m, 2))
+		m.input.count = place;
+	for (size_t i = 0; i < count; i++) {
+		donor.steps[first + i].conn = (donor.steps[first + i].conn + shift) % INPUT_CONNS;
+		insert(&m.input, LESSER(place + i, m.input.count), donor.steps[first + i]);
+	}
+	return input_encode(&m.input, bytes, room);
+}

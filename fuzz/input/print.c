@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* An input in the scenario language. */
+#include <inttypes.h>
+
+#include "input/input.h"
+
+/* Smaller pieces of a long message would cost a round trip each, and show nothing more. */
+#define MOST_PIECES 8
+
+void input_print_header(struct text *out, const struct input *input)
+{
+	text_add(out, "protocol %s\n%s%s", input->dialect == DIALECT_IWARP ? "iwarp" : "ibcm",
+		 input->dialect == DIALECT_LIBIBCM ? "api    libibcm\n" : "",
+		 input->ipv6 ? "family ipv6\n" : "");
+}
+
+static void print_number(struct text *out, const struct key *key, uint64_t number)
+{
+	const struct wire_symbol *symbol = key->symbols;
+
+	while (symbol && symbol->name && symbol->value != number)
+		symbol++;
+	if (symbol && symbol->name)
+		text_add(out, "%s", symbol->name);
+	else
+		text_add(out, key->hexadecimal ? "0x%" PRIx64 : "%" PRIu64, number);
+}
+
+static void print_key(struct text *out, const struct setting *setting)
+{
+	const struct key *key = &setting->slot->key;
+
+	text_add(out, " %s=", key->name);
+	if (key->kind == VALUE_BYTES) {
+		text_add(out, "x\"");
+		text_add_hex(out, setting->bytes, setting->len);
+		text_add(out, "\"");
+	} else if (key->kind != VALUE_ADDRESS) {
+		print_number(out, key, setting->number);
+	} else if (setting->number < FIRST_FIXED_ADDRESS) {
+		text_add(out, "$%s.address",
+			 setting->number == ADDRESS_OF_TESTER ? "tester" : "device");
+	} else {
+		text_add(out, "%s", input_fixed_address(setting->number));
+	}
+}
+
+static size_t least_piece(const struct input_step *step)
+{
+	size_t bytes = 0;
+
+	for (size_t i = 0; i < step->count; i++)
+		bytes +=
+			step->settings[i].slot->key.kind == VALUE_BYTES ? step->settings[i].len : 0;
+	return 1 + bytes / MOST_PIECES;
+}
+
+static void print_setting(struct text *out, const struct input_step *step,
+			  const struct setting *setting)
+{
+	const char *name = setting->slot->key.name;
+
+	switch (setting->slot->role) {
+	case SLOT_KEY:
+		print_key(out, setting);
+		break;
+	case SLOT_SPLIT:
+		if (!input_option(step, SLOT_HOLD))
+			text_add(out, " split %" PRIu64,
+				 GREATER(setting->number, least_piece(step)));
+		break;
+	case SLOT_TRUNCATE:
+		text_add(out, " truncate %" PRIu64, setting->number);
+		break;
+	case SLOT_AMOUNT:
+		text_add(out, " %" PRIu64 "%s", setting->number,
+			 step->verb->kind == VERB_WAIT ? "ms" : "");
+		break;
+	default:
+		text_add(out, " %s", name);
+	}
+}
+
+void input_print_steps(struct text *out, const struct input *input)
+{
+	static const char *const starts[] = {
+		[VERB_SEND] = "try send ",  [VERB_CALL] = "try call ", [VERB_OPEN] = "try tcp ",
+		[VERB_REFUSE] = "try tcp ", [VERB_FLUSH] = "try ",     [VERB_WAIT] = "",
+		[VERB_FRESH] = "",
+	};
+
+	for (const struct input_step *step = input->steps; step < input->steps + input->count;
+	     step++) {
+		text_add(out, "%c: %s%s", (char)('a' + step->conn), starts[step->verb->kind],
+			 step->verb->name);
+		for (size_t i = 0; i < step->count; i++)
+			print_setting(out, step, &step->settings[i]);
+		text_add(out, "%s\n", step->verb->kind == VERB_WAIT && !step->count ? " 0ms" : "");
+	}
+	if (!input->count)
+		text_add(out, "fresh\n");
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Takes from a scenario what the tester and the application do, and leaves what they expect. */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "input/input.h"
+#include "script/evaluate.h"
+
+#define POOL_SIZE ((size_t)INPUT_MAX_STEPS * INPUT_MAX_SETTINGS * WIRE_MAX_SIZE)
+
+struct walk {
+	struct input input;
+	struct value *variables;
+	struct record *labels; /* none is ever set */
+	uint8_t *pool;
+	size_t pool_used;
+	input_sink *sink;
+	void *owner;
+};
+
+static bool listens(const struct input_step *step)
+{
+	return step->verb->call && step->verb->call->subject == CALL_NEW_LISTENER;
+}
+
+/* What follows starts with the same listener. Its settings hold no bytes, so the pool is free. */
+static void finish_seed(struct walk *walk)
+{
+	struct input *input = &walk->input;
+	size_t kept = input->count && listens(input->steps);
+
+	if (input->count > kept)
+		walk->sink(walk->owner, input);
+	input->count = kept;
+	walk->pool_used = 0;
+}
+
+/* A value that only a run could tell is left to the reference. */
+static void take_value(struct walk *walk, struct input_step *step, const char *name,
+		       const struct expression *expression)
+{
+	struct setting setting = { .slot = slot_find(step->verb, name_code(name)),
+				   .bytes = walk->pool + walk->pool_used };
+	struct text ignored = { 0 };
+	struct value value;
+
+	if (!setting.slot || !expression)
+		return;
+	if (expression->form == EXPR_FIELD && expression->kind == VALUE_ADDRESS &&
+	    expression->name <= LABEL_TESTER) {
+		setting.number =
+			expression->name == LABEL_TESTER ? ADDRESS_OF_TESTER : ADDRESS_OF_DEVICE;
+		input_set(step, setting);
+	} else if (!evaluate(expression, &(struct scope){ walk->labels, walk->variables }, &value,
+			     &ignored) &&
+		   step->count < INPUT_MAX_SETTINGS) {
+		struct ip_addr address = value_address(&value);
+
+		setting.number = value.kind == VALUE_ADDRESS
+					 ? (uint64_t)FIRST_FIXED_ADDRESS + ip_addr_is_v4(&address)
+					 : (uint64_t)value.number;
+		setting.len = value.kind == VALUE_BYTES ? value.len : 0;
+		memcpy(walk->pool + walk->pool_used, value.bytes, setting.len);
+		walk->pool_used += setting.len;
+		input_set(step, setting);
+	}
+	text_free(&ignored);
+}
+
+static void add_step(struct walk *walk, const struct step *from, const char *name)
+{
+	static const struct expression set = { .number = 1 };
+	const struct verb *verb = verb_find(walk->input.dialect, name_code(name));
+	struct input_step *step;
+
+	if (!verb)
+		return;
+	if (walk->input.count == INPUT_MAX_STEPS)
+		finish_seed(walk);
+	step = &walk->input.steps[walk->input.count++];
+	*step = (struct input_step){ verb, (size_t)from->conn % INPUT_CONNS };
+	for (const struct term *term = from->values; term; term = term->next)
+		take_value(walk, step, term->field, term->choices);
+	take_value(walk, step, "again", from->again || from->model != NO_NAME ? &set : NULL);
+	take_value(walk, step, "hold", from->hold ? &set : NULL);
+	take_value(walk, step, "split", from->split);
+	take_value(walk, step, "truncate", from->truncate);
+	take_value(walk, step, "amount", from->amount);
+}
+
+static void walk_steps(struct walk *walk, const struct step *step);
+
+/* The first and the last round are enough to start from. */
+static void walk_loop(struct walk *walk, const struct step *step)
+{
+	struct text ignored = { 0 };
+
+	for (const struct expression *item = step->amount; item; item = item->next)
+		if ((item == step->amount || !item->next) &&
+		    !evaluate(item, &(struct scope){ walk->labels, walk->variables },
+			      &walk->variables[step->variable], &ignored))
+			walk_steps(walk, step->blocks->steps);
+	text_free(&ignored);
+}
+
+static void walk_steps(struct walk *walk, const struct step *step)
+{
+	for (; step; step = step->next) {
+		if (step->kind == STEP_SEND)
+			add_step(walk, step, wire_type_name(step->action));
+		else if (step->kind == STEP_CALL)
+			add_step(walk, step, step->call->name);
+		else if (step->kind == STEP_FLUSH)
+			add_step(walk, step, "flush");
+		else if (step->kind == STEP_TCP && step->action == TCP_STEP_OPEN)
+			add_step(walk, step, "open");
+		else if (step->kind == STEP_FRESH || step->kind == STEP_TEARDOWN)
+			finish_seed(walk);
+		else if (step->kind == STEP_FOR)
+			walk_loop(walk, step);
+		else if (step->blocks && step->kind != STEP_OUTCOME)
+			walk_steps(walk, step->blocks->steps);
+	}
+}
+
+void input_seeds(const struct scenario *scenario, enum dialect dialect, input_sink *sink,
+		 void *owner)
+{
+	struct walk *walk = alloc_zeroed(sizeof(*walk));
+
+	walk->input.dialect = dialect;
+	walk->input.ipv6 = scenario->ipv6;
+	walk->variables = alloc_zeroed(scenario->variable_count * sizeof(*walk->variables));
+	walk->labels = alloc_zeroed(scenario->label_count * sizeof(*walk->labels));
+	walk->pool = alloc_zeroed(POOL_SIZE);
+	walk->sink = sink;
+	walk->owner = owner;
+	walk_steps(walk, scenario->body.steps);
+	finish_seed(walk);
+	free(walk->variables);
+	free(walk->labels);
+	free(walk->pool);
+	free(walk);
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "lab/coverage.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "agent/line.h"
+#include "base/alloc.h"
+
+_Static_assert(COVER_SLOTS >= 2 * COVERAGE_SIZE, "the guest's table always has a free slot");
+
+static int add_site(struct coverage *coverage, const struct line *line)
+{
+	const char *module = line_value(line, "module"), *name = line_value(line, "section");
+	const char *function = line_value(line, "function"), *file = line_value(line, "text");
+	struct coverage_section *section =
+		coverage->section_count ? &coverage->sections[coverage->section_count - 1] : NULL;
+
+	if (!module || !name || !function || !file)
+		return -EBADMSG;
+	if (coverage->site_count == COVERAGE_SIZE)
+		return -E2BIG;
+	if (!section || strcmp(section->module, module) != 0 || strcmp(section->name, name) != 0) {
+		section = ARRAY_PUSH(coverage->sections, coverage->section_count);
+		*section = (struct coverage_section){ alloc_string(module), alloc_string(name),
+						      .first = coverage->site_count };
+	}
+	section->count++;
+	*ARRAY_PUSH(coverage->sites, coverage->site_count) =
+		(struct coverage_site){ line_number(line, "offset", 0),
+					line_number(line, "line", 0), alloc_string(file),
+					alloc_string(function) };
+	return 0;
+}
+
+int coverage_read_sites(struct coverage *coverage, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char chars[LINE_MAX_SIZE];
+	struct line line;
+	int err = 0;
+
+	if (!file)
+		return -errno;
+	while (!err && fgets(chars, sizeof(chars), file))
+		err = line_parse(&line, chars) ? -EBADMSG : add_site(coverage, &line);
+	fclose(file);
+	return err || coverage->site_count ? err : -ENODATA;
+}
+
+size_t coverage_reached(const struct coverage *coverage)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < coverage->site_count; i++)
+		count += coverage->sites[i].reached;
+	return count;
+}
+
+void coverage_free(struct coverage *coverage)
+{
+	for (size_t i = 0; i < coverage->section_count; i++) {
+		free(coverage->sections[i].module);
+		free(coverage->sections[i].name);
+	}
+	for (size_t i = 0; i < coverage->site_count; i++) {
+		free(coverage->sites[i].file);
+		free(coverage->sites[i].function);
+	}
+	free(coverage->sections);
+	free(coverage->sites);
+}
+
+int coverage_tap_open(struct coverage_tap *tap, struct coverage *coverage)
+{
+	int fd = memfd_create("coverage", MFD_CLOEXEC), err;
+	void *region = MAP_FAILED;
+
+	if (fd >= 0 && !ftruncate(fd, COVER_REGION_SIZE))
+		region = mmap(NULL, COVER_REGION_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (region != MAP_FAILED) {
+		*tap = (struct coverage_tap){ coverage, region };
+		return fd;
+	}
+	err = -errno;
+	close(fd);
+	return err;
+}
+
+static int compare_offset(const void *offset, const void *site)
+{
+	uint32_t wanted = *(const uint32_t *)offset,
+		 own = ((const struct coverage_site *)site)->offset;
+
+	return (wanted > own) - (wanted < own);
+}
+
+/* Null for code that runs only on loading, and for whatever else a guest may write. */
+static struct coverage_site *site_at(const struct coverage *coverage, uint32_t address)
+{
+	struct coverage_site *site = NULL;
+
+	for (size_t i = 0; i < coverage->section_count && !site; i++) {
+		const struct coverage_section *section = &coverage->sections[i];
+		uint32_t offset = address - 1 - section->address;
+
+		site = bsearch(&offset, coverage->sites + section->first, section->count,
+			       sizeof(*site), compare_offset);
+	}
+	return site;
+}
+
+void coverage_tap_take(struct coverage_tap *tap, uint8_t counts[COVERAGE_SIZE])
+{
+	memset(counts, 0, COVERAGE_SIZE);
+	for (size_t slot = 0; tap->region && slot < COVER_SLOTS; slot++) {
+		struct coverage_site *site;
+
+		if (!tap->region->counts[slot])
+			continue;
+		site = site_at(tap->coverage, tap->region->addresses[slot]);
+		if (site) {
+			site->reached = true;
+			counts[site - tap->coverage->sites] = tap->region->counts[slot];
+		}
+		tap->region->counts[slot] = 0;
+	}
+}
+
+void coverage_tap_discard(struct coverage_tap *tap)
+{
+	if (tap->region)
+		munmap(tap->region, COVER_REGION_SIZE);
+	tap->region = NULL;
+}
+
+void coverage_tap_close(struct coverage_tap *tap)
+{
+	uint8_t counts[COVERAGE_SIZE];
+
+	coverage_tap_take(tap, counts);
+	coverage_tap_discard(tap);
+}

@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+"""Campaigns against the model, the in-process targets, and the commands for inputs."""
+
+import json
+import os
+import subprocess
+import time
+
+import pytest
+
+from driver.program import PROGRAM, ROOT, SUITE
+
+SEEDS = {"ibcm": "ibcm/*/connect", "libibcm": "libibcm/passive/sidr", "iwarp": "iwarp/*/accept"}
+
+
+def fuzz(drill, *options, dialect="ibcm", out="campaign"):
+    return drill.command("fuzz", "--out", out, *options, SEEDS[dialect])
+
+
+def stats(drill, out="campaign"):
+    return json.loads((drill.directory / out / "stats.json").read_text())
+
+
+def corpus(drill, out="campaign"):
+    return {path.read_bytes() for path in (drill.directory / out / "corpus").iterdir()}
+
+
+@pytest.mark.parametrize("target, runs, seeds", [
+    ("ibcm", 3000, ["ibcm", "libibcm"]), ("iwarp", 3000, ["iwarp"]), ("codec", 3000, []),
+    ("tcp", 3000, []), ("agent", 3000, ["agent"]), ("capture", 20000, []), ("device", 20000, []),
+    ("scenario", 500, [SUITE / "iwarp/both", SUITE / "libibcm/passive"])])
+def test_the_corpus_and_a_short_run_find_nothing(tmp_path, target, runs, seeds):
+    done = subprocess.run([ROOT / f"build/fuzz/fuzz-{target}", f"-runs={runs}", "-seed=1", tmp_path,
+                           *(ROOT / "corpus" / each for each in seeds)], cwd=tmp_path,
+                          capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0 and f"Done {runs} runs" in done.stderr, done.stderr[-3000:]
+
+
+@pytest.mark.parametrize("dialect", SEEDS)
+def test_the_model_gives_no_finding_and_its_replies_guide_the_engine(drill, dialect):
+    run = fuzz(drill, "--engine-option=-runs=1000", dialect=dialect)
+    assert run.status == 0 and "findings: 0" in run.stdout, run
+    assert stats(drill)["findings"] == [] and stats(drill)["executions"] >= 990
+    assert stats(drill)["dialect"] == dialect and len(corpus(drill)) > 30
+
+
+def test_without_feedback_only_the_seeds_are_kept(drill):
+    assert fuzz(drill, "--feedback", "none", "--engine-option=-runs=300").status == 0
+    assert len(corpus(drill)) < 10
+
+
+def test_afl_and_then_libfuzzer_on_its_queue(drill):
+    run = fuzz(drill, "--engine", "afl", "--jobs", "2", "--engine-option=-E300")
+    assert run.status == 0 and stats(drill)["executions"] >= 500, run
+    assert len(list(drill.directory.glob("campaign/afl/*/fuzzer_stats"))) == 2
+    seeds = corpus(drill)
+    assert fuzz(drill, "--seconds", "0").status == 0 and corpus(drill) > seeds
+
+
+def test_a_campaign_that_is_killed_goes_on(drill):
+    assert fuzz(drill, "--engine-option=-runs=200").status == 0
+    before, first = corpus(drill), stats(drill)
+    with subprocess.Popen([PROGRAM, "fuzz", "--out", "campaign", SEEDS["ibcm"]],
+                          cwd=drill.directory) as running:
+        while len(os.listdir(drill.directory / "campaign/corpus")) < len(before) + 20:
+            assert running.poll() is None
+            time.sleep(0.1)
+        second = fuzz(drill, "--seconds", "1")
+        running.kill()
+    assert second.status == 2 and "another campaign is running" in second.stderr, second
+
+    assert fuzz(drill, "--engine-option=-runs=300").status == 0
+    assert stats(drill)["executions"] >= first["executions"] + 290
+    assert len(corpus(drill)) > len(before)
+
+
+def with_finding(drill, out, signature, reproduced):
+    assert fuzz(drill, "--seconds", "0", out=out).status == 0
+    drill.write(f"{out}/findings/{signature}/scenario.drill", out)
+    drill.write(f"{out}/stats.json", json.dumps(stats(drill, out) | {"findings": [
+        {"title": out, "signature": signature, "reproduced": reproduced}]}))
+
+
+def test_merging_takes_inputs_and_the_surer_of_two_findings(drill):
+    with_finding(drill, "sure", "leak-a", 5)
+    with_finding(drill, "unsure", "leak-a", 1)
+    assert fuzz(drill, "--engine-option=-runs=200", out="unsure").status == 1
+
+    run = fuzz(drill, "--seconds", "0", "--merge", "unsure", "--merge", "sure")
+
+    (finding,) = stats(drill)["findings"]
+    assert run.status == 1 and finding["kind"] == "leak", run
+    assert (drill.directory / "campaign" / finding["scenario"]).read_text() == "sure"
+    assert corpus(drill) == corpus(drill, "unsure")
+
+
+def test_nothing_is_kept_beyond_the_disk_limit(drill):
+    drill.write("campaign/ballast", os.urandom(1 << 20))
+    run = fuzz(drill, "--max-disk", "1", "--engine-option=-runs=300")
+    assert run.status == 0 and "disk limit" in run.stdout and len(corpus(drill)) < 10, run
+
+
+@pytest.mark.parametrize("content, cause", [
+    ('{"format": 2}', "later format"), ("[", "is not a campaign's"),
+    ('{"format": 1, "dialect": "iwarp"}', "another kind of target"),
+    ('{"format": 1, "dialect": "ibcm", "findings": [{"title": "", "signature": "../x"}]}',
+     "without a proper signature")])
+def test_a_directory_that_is_not_this_campaigns_is_left_alone(drill, content, cause):
+    path = drill.write("campaign/stats.json", content)
+    run = fuzz(drill, "--seconds", "1")
+    assert run.status == 2 and cause in run.stderr and path.read_text() == content, run
+
+
+@pytest.mark.parametrize("options, status, cause", [
+    ("--engine alf", 2, "did you mean 'afl'"), ("--feedback coverage", 2, "needs --target"),
+    ("--merge nowhere", 2, "holds no campaign"),
+    ("--engine-option=-dict=nowhere", 3, "the engine has ended")])
+def test_bad_options(drill, options, status, cause):
+    run = fuzz(drill, *options.split())
+    assert run.status == status and cause in run.stderr, run
+
+
+def test_a_scenario_becomes_an_input_and_that_a_scenario(drill):
+    drill.write("s.drill", 'call listen\nsend REQ private="hi"\nevent connect_request\n'
+                           "call reject\nrecv REJ as rej\nsend RTU remote_id=$rej.local_id")
+    assert drill.command("seeds", "--out", "seeds", "s.drill").status == 0
+    (seed,) = (drill.directory / "seeds/ibcm").iterdir()
+    decoded = drill.command("decode", seed).stdout
+    assert decoded == ('protocol ibcm\na: try call listen\na: try send REQ private=x"6869"\n'
+                       "a: try call reject\na: try send RTU\n")
+    assert drill.play(decoded + "a: recv REJ reason=consumer").status == 0
+
+
+@pytest.mark.parametrize("content, cause", [
+    (b"", "not a fuzz input"), (b"RDF\2\0\0", "later format"), (bytes(4097), "limit of 4096")],
+    ids=["empty", "later", "large"])
+def test_what_cannot_be_decoded(drill, content, cause):
+    run = drill.command("decode", drill.write("input", content))
+    assert run.status == 2 and cause in run.stderr, run
+
+
+@pytest.mark.parametrize("steps", [
+    "try send REQ method=get", "try send DREQ attribute=0x10",
+    "try call listen port=9\ntry send RTU", "try call connect\ntry send REQ\ntry call reject",
+    "try call connect\ntry send MPA_REP markers=1\ntry send MPA_REP\ntry send SEND"])
+def test_these_draw_no_false_alarm(drill, steps):
+    assert drill.play(f"{steps}\ntry call query\nwait 5s").status == 0

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
+
+#include "campaign/caution.h"
+#include "support.h"
+
+/* Stored by format 1. It must always mean the same. */
+static const uint8_t stored[] = { 0x52, 0x44, 0x46, 0x01, 0x00, 0x01, 0x4d, 0x9d, 0x00, 0x00, 0x0a,
+				  0xdd, 0x01, 0x04, 0x11, 0xf9, 0x00, 0x03, 0x12, 0x34, 0x56, 0x6f,
+				  0xc7, 0x00, 0x02, 0x68, 0x69, 0x54, 0x07, 0x00, 0x01, 0x01, 0xc5,
+				  0x8b, 0x00, 0x01, 0xc8, 0x28, 0xa0, 0x01, 0x02, 0xa6, 0xba, 0x00,
+				  0x01, 0x0a, 0x56, 0x70, 0x00, 0x01, 0x01 };
+
+static void assert_prints(const struct input *input, const char *expected)
+{
+	struct text text = { 0 };
+
+	input_print_header(&text, input);
+	input_print_steps(&text, input);
+	assert_string_equal(text_str(&text), expected);
+	text_free(&text);
+}
+
+static void a_stored_input_keeps_its_meaning(void **state)
+{
+	uint8_t again[INPUT_MAX_SIZE];
+	struct input input;
+
+	assert_int_equal(input_decode(&input, stored, sizeof(stored)), 0);
+	assert_prints(&input, "protocol ibcm\nfamily ipv6\n"
+			      "a: try call listen\n"
+			      "b: try send REQ qpn=0x123456 private=x\"6869\" "
+			      "local_gid=$device.address truncate 200\n"
+			      "b: try send REJ reason=stale again\n");
+	assert_int_equal(input_encode(&input, again, sizeof(again)), sizeof(stored));
+	assert_memory_equal(again, stored, sizeof(stored));
+}
+
+static void a_later_format_is_refused_and_an_unknown_step_passed_over(void **state)
+{
+	uint8_t bytes[sizeof(stored)];
+	struct input input;
+
+	memcpy(bytes, stored, sizeof(bytes));
+	bytes[6] ^= 1;
+	assert_int_equal(input_decode(&input, bytes, sizeof(bytes)), 0);
+	assert_int_equal(input.count, 2);
+	bytes[3]++;
+	assert_int_equal(input_decode(&input, bytes, sizeof(bytes)), -EPROTONOSUPPORT);
+	assert_int_equal(input_decode(&input, bytes + 1, sizeof(bytes) - 1), -EBADMSG);
+}
+
+static void assert_has_slot(const struct verb *verb, const char *name)
+{
+	const struct slot *slot = slot_find(verb, name_code(name));
+
+	assert_non_null(slot);
+	assert_string_equal(slot->key.name, name);
+}
+
+static void no_two_names_have_one_code(void **state)
+{
+	for (enum dialect dialect = 0; dialect < DIALECT_COUNT; dialect++) {
+		const struct verbs *verbs = dialect_verbs(dialect);
+
+		for (const struct verb *verb = verbs->list; verb < verbs->list + verbs->count;
+		     verb++) {
+			assert_ptr_equal(verb_find(dialect, verb->code), verb);
+			for (int id = 0; verb->kind == VERB_SEND && id < WIRE_FIELD_COUNT; id++)
+				if (wire_field(id)->types & BIT(verb->type))
+					assert_has_slot(verb, wire_field(id)->name);
+			for (const struct key *key = verb->call ? verb->call->arguments : NULL;
+			     key && key->name; key++)
+				assert_has_slot(verb, key->name);
+		}
+	}
+}
+
+static void mutations_reach_every_verb_and_always_parse(void **state)
+{
+	for (enum dialect dialect = 0; dialect < DIALECT_COUNT; dialect++) {
+		struct input input = { dialect };
+		uint8_t bytes[INPUT_MAX_SIZE];
+		size_t len = input_encode(&input, bytes, sizeof(bytes));
+		uint64_t unseen = ((uint64_t)1 << dialect_verbs(dialect)->count) - 1;
+
+		for (uint64_t seed = 0; seed < 1500; seed++) {
+			struct text text = { 0 }, error = { 0 };
+			struct scenario *scenario;
+
+			len = input_mutate(bytes, len, sizeof(bytes), seed);
+			assert_int_equal(input_decode(&input, bytes, len), 0);
+			for (size_t i = 0; i < input.count; i++)
+				unseen &= ~((uint64_t)1 << (input.steps[i].verb -
+							    dialect_verbs(dialect)->list));
+			input_print_header(&text, &input);
+			input_print_steps(&text, &input);
+			scenario = scenario_parse_text(text_str(&text), "mutant", &error);
+			assert_string_equal(text_str(&error), "");
+			scenario_free(scenario);
+			text_free(&text);
+		}
+		assert_int_equal(unseen, 0);
+	}
+}
+
+static void inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up(void **state)
+{
+	static struct caution caution;
+	struct input risky, harmless;
+
+	input_decode(&risky, stored, sizeof(stored));
+	harmless = risky;
+	input_remove_step(&harmless, 2);
+	for (int i = 0; i < 100; i++)
+		caution_learn(&caution, &harmless, false);
+	for (int i = 0; i < 8; i++) {
+		assert_int_equal(caution_holds_back(&caution, &risky), i > 5);
+		caution_learn(&caution, &risky, true);
+		caution_charge(&caution, SEC, true);
+	}
+	assert_false(caution_holds_back(&caution, &harmless));
+	caution_charge(&caution, 10 * SEC, false);
+	assert_false(caution_holds_back(&caution, &risky));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_stored_input_keeps_its_meaning),
+		cmocka_unit_test(a_later_format_is_refused_and_an_unknown_step_passed_over),
+		cmocka_unit_test(no_two_names_have_one_code),
+		cmocka_unit_test(mutations_reach_every_verb_and_always_parse),
+		cmocka_unit_test(
+			inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
