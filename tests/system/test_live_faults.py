@@ -47,7 +47,7 @@ def test_each_fault_of_a_broken_siw_gets_its_verdict_and_the_run_carries_on(dril
             names.append(drill.write(f"{name}.drill", ACCEPT.format(fault=data)))
 
     names.append(drill.write("noted.drill", "note seen=yes" + ACCEPT.format(fault="warn")))
-    drill.write("known", "format 1\nwarn crash alone\nnoted crash alone\nqp-leaked crash\n"
+    drill.write("known", "format 1\nwarn crash alone\nnoted crash alone\nhang crash\n"
                          "big-leak crash leak\npanic crash leak\n")
 
     run = drill.command("run", "--target", "siw", "--jobs", "2", "--module", module, "--expect",
@@ -61,7 +61,7 @@ def test_each_fault_of_a_broken_siw_gets_its_verdict_and_the_run_carries_on(dril
     }, run
     assert {name for name, result in run.results.items()
             if result["expected"] and result["verdict"] == "crash"} == {
-        "warn", "qp-leaked", "big-leak"}
+        "warn", "hang", "big-leak"}
     assert {"noted crash", "leak crash leak alone"} <= set(
         (drill.directory / "written").read_text().splitlines())
     assert run.results["wrong-reply"]["rules"] == ["iwarp.responder.accept"]

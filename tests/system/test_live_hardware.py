@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,7 +11,7 @@ import subprocess
 import pytest
 
 from driver.guest import AWAIT_LISTENER, can_make_namespaces, guest, namespace
-from driver.program import EXPECTATIONS, PROGRAM, ROOT, Drill
+from driver.program import EXPECTATIONS, PROGRAM, ROOT, SUITE, Drill
 
 pytestmark = [pytest.mark.live,
               pytest.mark.skipif(not can_make_namespaces(), reason="no namespace can be made")]
@@ -90,12 +91,16 @@ def bench(tmp_path):
             os.kill(int((tmp_path / "pid").read_text()), signal.SIGTERM)
 
 
+def needs_the_lab(name):
+    return re.search(r"\bvlan$|call +replug", (SUITE / f"{name}.drill").read_text(), re.MULTILINE)
+
+
 @pytest.mark.parametrize("target, protocol, links", [("rxe", "roce", [PACKET]),
                                                      ("siw", "iwarp", [PACKET, SOCKETS])],
                          ids=["rxe", "siw"])
 def test_the_verdicts_are_those_of_the_built_in_target(bench, target, protocol, links):
     """The built-in target's own test holds it to the same expectations."""
-    names = bench.sample(target, 12)
+    names = [name for name in bench.sample(target, 12) if not needs_the_lab(name)]
     bench.switch_on(target)
     for link in links:
         bench.describe(protocol, link, f"driver = {target}" + (
