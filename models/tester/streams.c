@@ -21,6 +21,8 @@ static void attach(struct tester_conn *conn, struct tcp_conn *tcp)
 	if (conn->tcp)
 		tcp_release(conn->tcp);
 	conn->tcp = tcp;
+	/* What was held back belongs to the old stream. */
+	text_free(&conn->unsent);
 	conn->stream = (struct mpa_stream){ 0 };
 	conn->monitor = (struct monitor){ 0 };
 }
