@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /* The drivers' coverage by source line. A line counts if a basic block starts on it. */
 
 #include "lab/coverage.h"

@@ -10,6 +10,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("RDMADRILL", ROOT / "build/sanitizers/rdmadrill"))
+RELEASE = Path(os.environ.get("RDMADRILL", ROOT / "build/release/rdmadrill"))
 SUITE = ROOT / "scenarios"
 EXPECTATIONS = ROOT / "ci/expectations"
 

@@ -45,7 +45,8 @@ struct fuzz_case *campaign_case(struct campaign *campaign, const struct symptom 
 		return entry;
 	entry = &campaign->cases[campaign->case_count++];
 	*entry = (struct fuzz_case){ *symptom, STANDING_DOUBTFUL,
-				     .seconds = campaign_seconds(campaign) };
+				     .seconds = campaign_seconds(campaign),
+				     .executions = campaign->executions };
 	return entry;
 }
 

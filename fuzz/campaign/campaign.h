@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /* A fuzzing campaign: engines choose inputs, and a worker beside each owns a device and plays them.
  */
 
@@ -42,8 +40,10 @@ struct fuzz_case {
 	bool in_triage;
 	uint64_t count; /* times seen */
 	unsigned int attempts, reproduced;
-	size_t inputs;	/* in its scenario */
-	double seconds; /* of the campaign, when it was first seen */
+	size_t inputs; /* in its scenario */
+	/* Of the campaign, when it was first seen. */
+	double seconds;
+	uint64_t executions;
 };
 
 struct campaign {

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /*
  * Keeps crashes that are known from eating a campaign. It learns which traits of an input come
  * with them, and while they have cost more than their share of the time, it holds such inputs back.

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /* Plays one scenario after another on the same device, and takes a fresh one only when it must. */
 
 #include "campaign/symptom.h"

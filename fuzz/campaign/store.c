@@ -36,13 +36,13 @@ static json_t *describe_case(const struct fuzz_case *entry)
 {
 	const struct symptom *symptom = &entry->symptom;
 
-	return json_pack("{s:s, s:o, s:s, s:s, s:I, s:i, s:i, s:I, s:f}", "title", symptom->title,
-			 "scenario",
+	return json_pack("{s:s, s:o, s:s, s:s, s:I, s:i, s:i, s:I, s:f, s:I}", "title",
+			 symptom->title, "scenario",
 			 json_sprintf("findings/%s/%s", symptom->signature, finding_files[0]),
 			 "signature", symptom->signature, "kind", symptom_kind_name(symptom->kind),
 			 "count", (json_int_t)entry->count, "attempts", (int)entry->attempts,
 			 "reproduced", (int)entry->reproduced, "inputs", (json_int_t)entry->inputs,
-			 "seconds", entry->seconds);
+			 "seconds", entry->seconds, "executions", (json_int_t)entry->executions);
 }
 
 /* One point for each change, and every other one dropped once there are too many. */
@@ -167,6 +167,7 @@ static int take_finding(struct campaign *campaign, const json_t *finding, const 
 				  .attempts = integer(finding, "attempts"),
 				  .reproduced = integer(finding, "reproduced"),
 				  .inputs = integer(finding, "inputs"),
+				  .executions = integer(finding, "executions"),
 				  .seconds =
 					  json_number_value(json_object_get(finding, "seconds")) },
 			 *entry;

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /* What has gone wrong, named so that the same fault gets the same name in any campaign. */
 
 #include "script/result.h"

@@ -132,6 +132,8 @@ static void shrink(struct trial *trial)
 	bool alone = !trial->late && (recurs(trial, last, 1, 0, 0) ||
 				      (player_drop(trial->player), recurs(trial, last, 1, 0, 0)));
 
+	/* Examining the guest finds damaged memory, so the input that tripped over it can go. */
+	trial->late |= !alone && trial->symptom.kind == SYMPTOM_REPORT;
 	trial->deadline = clock_now() + TIME_TO_SEARCH;
 	if (alone)
 		drop_inputs(trial, 0, trial->count - 1);
@@ -175,10 +177,11 @@ static void confirm(const struct trial *trial, const struct scenario *scenario,
 {
 	nsec_t deadline = clock_now() + TIME_TO_CONFIRM;
 	struct result result;
+	bool shown = false;
 
 	while (found->attempts < (clock_now() < deadline ? MOST_ATTEMPTS : LEAST_ATTEMPTS) &&
 	       !run_scenario(scenario, trial->campaign->target, 1 + found->attempts,
-			     found->reproduced ? NULL : capture, &result)) {
+			     shown ? NULL : capture, &result)) {
 		struct symptoms seen = { .count = 0 };
 		const struct symptom *same;
 
@@ -187,9 +190,11 @@ static void confirm(const struct trial *trial, const struct scenario *scenario,
 		symptoms_add_violations(&seen, &result);
 		same = same_in(&seen, &trial->symptom);
 		found->attempts++;
-		if (same && !found->reproduced++ &&
+		found->reproduced += !!same;
+		if (same && !shown &&
 		    (same->kind == SYMPTOM_HANG ||
 		     !strcmp(same->signature, trial->symptom.signature))) {
+			shown = true;
 			memcpy(found->symptom.title, same->title, sizeof(same->title));
 			text_free(log);
 			text_add(log, "%s%s", text_str(&result.kernel_log),
@@ -222,8 +227,12 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 	    const struct history *history, const struct text *first_log, bool late)
 {
 	struct trial trial = { campaign, player, entry->symptom, late, first_log };
-	struct fuzz_case found = { entry->symptom, STANDING_FOUND, true, .inputs = history->count,
-				   .seconds = entry->seconds };
+	struct fuzz_case found = { entry->symptom,
+				   STANDING_FOUND,
+				   true,
+				   .inputs = history->count,
+				   .seconds = entry->seconds,
+				   .executions = entry->executions };
 	struct text text = { 0 }, log = { 0 }, ignored = { 0 };
 	int capture_fd = memfd_create("capture", MFD_CLOEXEC);
 	char *capture = text_format("/proc/self/fd/%d", capture_fd);

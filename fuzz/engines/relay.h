@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /*
  * Between an engine and the supervisor, over a socket that keeps packets apart. The engine sends
  * a zero byte and an input, and gets COVERAGE_SIZE counts back.

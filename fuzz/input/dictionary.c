@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "input/dictionary.h"
 
+#include <strings.h>
+
 #include "wire/mpa.h"
 
 #define MAX_VERBS 40
@@ -27,7 +29,8 @@ static struct verb *add_verb(enum dialect dialect, enum verb_kind kind, const ch
 	struct verb *verb = &verbs[dialect][dialects[dialect].count++];
 
 	dialects[dialect].list = verbs[dialect];
-	*verb = (struct verb){ name, name_code(name), kind, .slots = slots + slot_count };
+	*verb = (struct verb){ name, name_code(name), kind, WIRE_TYPE_COUNT,
+			       .slots = slots + slot_count };
 	return verb;
 }
 
@@ -75,6 +78,10 @@ static void add_calls(enum dialect dialect)
 			continue;
 		verb = add_verb(dialect, VERB_CALL, call->name);
 		verb->call = call;
+		for (enum wire_type type = 0; type < WIRE_MAD; type++)
+			if (!strncmp(call->name, "send_", strlen("send_")) &&
+			    !strcasecmp(call->name + strlen("send_"), wire_type_name(type)))
+				verb->type = type;
 		for (const struct key *key = call->arguments; key->name; key++)
 			add_slot(verb, SLOT_KEY, *key, WIRE_FIELD_COUNT);
 	}

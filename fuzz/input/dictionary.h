@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /* The steps that an input may hold, and what can be set in each. It is made from the tables. */
 
 #include "script/vocabulary.h"
@@ -46,7 +44,7 @@ struct verb {
 	const char *name;
 	uint16_t code;
 	enum verb_kind kind;
-	enum wire_type type; /* of a send */
+	enum wire_type type; /* that a send or a call of libibcm sends, or WIRE_TYPE_COUNT */
 	const struct call *call;
 	const struct slot *slots;
 	size_t slot_count;

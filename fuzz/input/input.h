@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /* A fuzz input: a scenario in compact form, which expects nothing. docs/fuzzing.md has its bytes.
  */
 

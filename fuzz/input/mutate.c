@@ -3,6 +3,7 @@
 #include "input/input.h"
 
 #define MOST_CHANGES 3
+#define MOST_DRAWS 4
 #define MOST_BYTES 600 /* beyond MPA's private data */
 
 struct mutation {
@@ -115,13 +116,15 @@ static void change_value(struct mutation *m, struct input_step *step, struct set
 	input_set(step, setting);
 }
 
-/* A wrong value in a field that has only one right one seldom gets past the first check. */
-static bool is_fixed(const struct slot *slot)
+/* A wrong header or id, or a wrong value where only one is right, seldom gets past a first check.
+ */
+static bool is_gatekeeper(const struct slot *slot)
 {
 	const struct wire_field *field =
 		slot->field < WIRE_FIELD_COUNT ? wire_field(slot->field) : NULL;
 
-	return field && (field->in_envelope || (field->limited && field->lowest == field->highest));
+	return field && (slot->field <= F_REMOTE_ID || field->in_envelope ||
+			 (field->limited && field->lowest == field->highest));
 }
 
 static void add_setting(struct mutation *m, struct input_step *step)
@@ -130,7 +133,7 @@ static void add_setting(struct mutation *m, struct input_step *step)
 
 	if (!step->verb->slot_count)
 		return;
-	if (is_fixed(slot))
+	for (int draws = 1; draws < MOST_DRAWS && is_gatekeeper(slot); draws++)
 		slot = step->verb->slots + below(m, step->verb->slot_count);
 	change_value(m, step, (struct setting){ slot });
 }

@@ -9,6 +9,17 @@
 /* Each id's retries, and its TimeWait. */
 #define MOST_FINAL_TIMERS (20 * INPUT_MAX_STEPS)
 
+const char *__asan_default_options(void);
+
+/*
+ * An input frees far less than this, and nothing outlives it. A failure shows again with whole
+ * stacks under ASAN_OPTIONS=malloc_context_size=30.
+ */
+const char *__asan_default_options(void)
+{
+	return "quarantine_size_mb=1:thread_local_quarantine_size_kb=64:malloc_context_size=2";
+}
+
 static _Noreturn void fail(const struct machine *machine, const char *what, const char *detail)
 {
 	struct text scenario = { 0 };

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /* An input against the reference, in process: messages, calls and timers, judged by the monitor. */
 
 #include "input/input.h"

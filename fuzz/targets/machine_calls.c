@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The device's application, at both levels. A request is the connection's that drew it. */
-#include <strings.h>
-
 #include "targets/machine.h"
 
 static const struct setting *argument(const struct input_step *step, const char *name)
 {
 	for (size_t i = 0; i < step->count; i++)
-		if (!strcmp(step->settings[i].slot->key.name, name))
+		if (same_name(step->settings[i].slot->key.name, name))
 			return &step->settings[i];
 	return NULL;
 }
@@ -87,11 +85,9 @@ static void send_through_libibcm(struct machine *machine, struct ibcm_id *id,
 				 const struct input_step *step)
 {
 	const struct ibcm_side *tester = &machine->acting->wire->ib.self;
-	enum wire_type type = 0;
+	enum wire_type type = step->verb->type;
 	struct wire_msg msg;
 
-	while (strcasecmp(wire_type_name(type), step->verb->name + strlen("send_")) != 0)
-		type++;
 	if (step->verb->call->subject == CALL_NEW_CONNECTION) {
 		id->conn.self.gid = machine->acting->wire->ib.peer.gid;
 		id->conn.peer.gid = tester->gid;
@@ -115,14 +111,14 @@ static void call_libibcm(struct machine *machine, struct ibcm_id *id, const stru
 	const char *name = step->verb->name;
 	struct ibcm_qp_attributes attributes;
 
-	if (!strncmp(name, "send_", strlen("send_")))
+	if (step->verb->type != WIRE_TYPE_COUNT)
 		send_through_libibcm(machine, id, step);
-	else if (!strcmp(name, "listen"))
+	else if (same_name(name, "listen"))
 		ibcm_listen(
 			id,
 			number(step, "service_id", TESTER_PLAIN_SERVICES | machine->latest_port),
 			number(step, "mask", 0));
-	else if (!strcmp(name, "notify"))
+	else if (same_name(name, "notify"))
 		ibcm_notify(id,
 			    number(step, "migrated", 0) ? IBCM_PATH_MIGRATED : IBCM_FIRST_PACKET);
 	else
@@ -158,7 +154,7 @@ void machine_call(struct machine *machine, const struct input_step *step)
 					  : rdmacm_create_id(&machine->cm, NULL);
 	if (!*id)
 		return;
-	if (strstr(call->verb, "destroy")) {
+	if (same_name(call->name, "destroy") || same_name(call->name, "unlisten")) {
 		destroy(machine, *id);
 		*id = NULL;
 	} else if (is_libibcm(machine)) {

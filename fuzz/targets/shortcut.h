@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /*
  * Stands in for the network between two hosts, at link time, so that a target spends its time in
  * the state machines. Nothing is lost or reordered; an input can do that by itself.

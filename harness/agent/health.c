@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "agent.h"
 
@@ -18,6 +19,7 @@
 #define CACHES "{kmalloc-*,sock_inode_cache}"
 #define DROP_CACHES "/proc/sys/vm/drop_caches"
 #define OWNERS_FILE "/etc/rdmadrill/owners"
+#define KASAN_FILE "/etc/rdmadrill/kasan"
 
 /* How many live objects of one cache a function has allocated. */
 struct site {
@@ -130,21 +132,6 @@ static void count_vmalloc(struct census *census, size_t cache)
 		fclose(file);
 }
 
-static int take_census(struct census *census)
-{
-	glob_t paths;
-	int err = 0;
-
-	memset(census, 0, sizeof(*census));
-	if (glob("/sys/kernel/debug/slab/" CACHES "/alloc_traces", GLOB_BRACE, NULL, &paths))
-		return -EOPNOTSUPP;
-	for (size_t i = 0; i < paths.gl_pathc && !err; i++)
-		err = count_cache(census, i, paths.gl_pathv[i]);
-	count_vmalloc(census, paths.gl_pathc);
-	globfree(&paths);
-	return err;
-}
-
 static void write_to_all(const char *pattern, const char *value)
 {
 	glob_t paths;
@@ -160,6 +147,24 @@ static void write_to_all(const char *pattern, const char *value)
 		}
 	}
 	globfree(&paths);
+}
+
+static int take_census(struct census *census)
+{
+	glob_t paths;
+	int err = 0;
+
+	memset(census, 0, sizeof(*census));
+	/* KASAN holds back what is freed, so that it looks allocated, until its cache shrinks. */
+	if (!access(KASAN_FILE, F_OK))
+		write_to_all("/sys/kernel/slab/" CACHES "/shrink", "1");
+	if (glob("/sys/kernel/debug/slab/" CACHES "/alloc_traces", GLOB_BRACE, NULL, &paths))
+		return -EOPNOTSUPP;
+	for (size_t i = 0; i < paths.gl_pathc && !err; i++)
+		err = count_cache(census, i, paths.gl_pathv[i]);
+	count_vmalloc(census, paths.gl_pathc);
+	globfree(&paths);
+	return err;
 }
 
 /* Returns the file's length and its bytes, which the caller frees, or NULL. */

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /* Which basic blocks of the instrumented drivers the guests have passed. */
 
 #include "kernel/cover/cover_abi.h"

@@ -19,8 +19,9 @@ void *alloc_zeroed(size_t size)
 void *alloc_copy(const void *bytes, size_t len)
 {
 	/* The spare zero byte makes a copy of text a string. */
-	void *copy = alloc_zeroed(len + 1);
+	char *copy = must(malloc(len + 1));
 
+	copy[len] = '\0';
 	return len ? memcpy(copy, bytes, len) : copy;
 }
 

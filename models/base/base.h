@@ -11,6 +11,8 @@
 #define BIT(n) (1u << (n))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+/* Before a loop over a constant table: the compiler then keeps only the rows that can matter. */
+#define UNROLLED _Pragma("GCC unroll 512")
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
 /* Time in nanoseconds, from an origin that the caller chooses. */
@@ -53,4 +55,12 @@ static inline uint64_t random_next(uint64_t *state)
 	mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9u;
 	mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebu;
 	return mixed ^ mixed >> 31;
+}
+
+/* For the short names in tables. Under a sanitizer, strcmp() costs many times as much. */
+static inline bool same_name(const char *one, const char *other)
+{
+	while (*one && *one == *other)
+		one++, other++;
+	return *one == *other;
 }

@@ -157,11 +157,12 @@ static void fill_rest(const struct ibcm_conn *conn, struct wire_msg *msg)
 void ibcm_conn_fill(const struct ibcm_conn *conn, enum wire_type type, struct wire_msg *msg)
 {
 	wire_init(msg, type);
-	for (const struct mirror *mirror = mirrors; mirror < mirrors + ARRAY_SIZE(mirrors);
-	     mirror++) {
+	UNROLLED
+	for (size_t i = 0; i < ARRAY_SIZE(mirrors); i++) {
+		const struct mirror *mirror = &mirrors[i];
 		const void *member = (const char *)conn + member_offset(mirror, true);
 
-		if (!is_in(mirror, msg))
+		if (!(wire_field(mirror->field)->types & BIT(type)) || !is_in(mirror, msg))
 			continue;
 		if (wire_field(mirror->field)->kind == WIRE_KIND_ADDRESS)
 			wire_set_address(msg, mirror->field, member);
@@ -173,11 +174,14 @@ void ibcm_conn_fill(const struct ibcm_conn *conn, enum wire_type type, struct wi
 
 void ibcm_conn_learn(struct ibcm_conn *conn, const struct wire_msg *msg, bool sent)
 {
-	for (const struct mirror *mirror = mirrors; mirror < mirrors + ARRAY_SIZE(mirrors);
-	     mirror++) {
+	uint32_t type = BIT(msg->type);
+
+	UNROLLED
+	for (size_t i = 0; i < ARRAY_SIZE(mirrors); i++) {
+		const struct mirror *mirror = &mirrors[i];
 		void *member = (char *)conn + member_offset(mirror, sent);
 
-		if (!(mirror->taught_by & BIT(msg->type)) || !is_in(mirror, msg))
+		if (!(mirror->taught_by & type) || !is_in(mirror, msg))
 			continue;
 		if (wire_field(mirror->field)->kind == WIRE_KIND_ADDRESS)
 			*(struct ip_addr *)member = wire_get_address(msg, mirror->field);

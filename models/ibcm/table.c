@@ -147,8 +147,9 @@ const size_t ibcm_transition_count = ARRAY_SIZE(ibcm_transitions);
 
 const struct ibcm_transition *ibcm_transition_find(enum ibcm_state state, enum ibcm_input input)
 {
-	for (size_t i = 0; i < ibcm_transition_count; i++)
-		if (ibcm_transitions[i].states & BIT(state) && ibcm_transitions[i].input == input)
+	UNROLLED
+	for (size_t i = 0; i < ARRAY_SIZE(ibcm_transitions); i++)
+		if (ibcm_transitions[i].input == input && ibcm_transitions[i].states & BIT(state))
 			return &ibcm_transitions[i];
 	/* Most states do not care why they were rejected. */
 	return input == IBCM_GOT_REJ_AS_STALE ? ibcm_transition_find(state, IBCM_GOT_REJ) : NULL;

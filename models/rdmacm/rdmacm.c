@@ -33,7 +33,7 @@ enum rdmacm_call rdmacm_call_named(const char *name)
 	};
 	enum rdmacm_call call = 0;
 
-	while (call < RDMACM_CALL_COUNT && strcmp(names[call], name) != 0)
+	while (call < RDMACM_CALL_COUNT && !same_name(names[call], name))
 		call++;
 	return call;
 }

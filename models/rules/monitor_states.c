@@ -40,7 +40,7 @@ static uint32_t add_silent_moves(uint32_t states, const struct monitor_inputs *i
 			const struct ibcm_transition *row = &ibcm_transitions[i];
 			bool restarts = used && row->states == BIT(IBCM_IDLE);
 
-			if (row->output.how == IBCM_SEND_NOTHING &&
+			if (row->states & states && row->output.how == IBCM_SEND_NOTHING &&
 			    may_happen(row, restarts ? inputs->again : inputs->once))
 				states |= successors(row, states);
 		}

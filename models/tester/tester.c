@@ -157,7 +157,8 @@ static void send_on_stream(struct tester_conn *conn, struct wire_msg *msg, size_
 		wire_set_bytes(msg, F_BYTES_DATA, bytes, LESSER(limit, WIRE_MAX_SIZE));
 	}
 	conn->tester->tangled |=
-		!conn->stream.started[true] && msg->len && !mpa_frame_is_valid(msg);
+		!conn->stream.started[true] && msg->len &&
+		(!mpa_frame_is_valid(msg) || (msg->type == WIRE_MPA_REP) != conn->expects_connect);
 	if (msg->type != WIRE_FIN && msg->type != WIRE_RST)
 		return;
 	tester_flush(conn, conn->unsent.len);

@@ -77,8 +77,8 @@ struct tester {
 
 	/*
 	 * A fuzzer may give connections each other's ids, or start two under one name. Then
-	 * nobody can tell whose a MAD of the device is; nor, after a start-up frame made of pieces,
-	 * what terms it has read. A written scenario sees to that itself.
+	 * nobody can tell whose a MAD of the device is; nor, after a start-up frame made of pieces
+	 * or of the wrong kind, what terms it has read. A written scenario sees to that itself.
 	 */
 	bool fuzzing, tangled;
 };

@@ -79,7 +79,7 @@ const struct wire_symbol wire_reasons[] = {
 #define NAMES(list) .symbols = (list)
 #define WHEN(condition) .when = WIRE_WHEN_##condition
 
-static const struct wire_field fields[] = {
+const struct wire_field wire_fields[WIRE_FIELD_COUNT] = {
 #define FIELD(id, messages, text, place, bits, sort, ...) \
 	{ .types = (messages),                            \
 	  .name = (text),                                 \
@@ -90,11 +90,6 @@ static const struct wire_field fields[] = {
 #include "wire/fields.def"
 #undef FIELD
 };
-
-const struct wire_field *wire_field(enum wire_field_id id)
-{
-	return &fields[id];
-}
 
 static bool has_ip_cm_header(const struct wire_msg *msg)
 {
@@ -120,17 +115,37 @@ static bool applies(const struct wire_msg *msg, const struct wire_field *field)
 	}
 }
 
+static bool is_called(const struct wire_msg *msg, enum wire_field_id id, const char *name)
+{
+	return same_name(wire_fields[id].name, name) && applies(msg, &wire_fields[id]);
+}
+
 int wire_field_in(const struct wire_msg *msg, const char *name)
 {
+	uint32_t type = BIT(msg->type);
+	char first = *name;
+
+	UNROLLED
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
-		if (applies(msg, &fields[id]) && !strcmp(fields[id].name, name))
+		if (wire_fields[id].types & type && *wire_fields[id].name == first &&
+		    is_called(msg, id, name))
 			return id;
 	return -ENOENT;
 }
 
+void wire_set_initial_values(struct wire_msg *msg)
+{
+	uint32_t type = BIT(msg->type);
+
+	UNROLLED
+	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
+		if (wire_fields[id].initial && wire_fields[id].types & type && wire_has(msg, id))
+			wire_set(msg, id, wire_fields[id].initial);
+}
+
 bool wire_has(const struct wire_msg *msg, enum wire_field_id id)
 {
-	const struct wire_field *field = &fields[id];
+	const struct wire_field *field = &wire_fields[id];
 
 	return applies(msg, field) &&
 	       (field->in_envelope || field->bit + field->width <= 8 * msg->len);
@@ -138,19 +153,20 @@ bool wire_has(const struct wire_msg *msg, enum wire_field_id id)
 
 bool wire_is_legal(const struct wire_msg *msg, enum wire_field_id id)
 {
-	const struct wire_field *field = &fields[id];
+	const struct wire_field *field = &wire_fields[id];
 
 	return !field->limited ||
 	       wire_get(msg, id) - field->lowest <= field->highest - field->lowest;
 }
 
-enum wire_field_id wire_next_illegal(const struct wire_msg *msg, enum wire_field_id id)
+enum wire_field_id wire_next_illegal(const struct wire_msg *msg, enum wire_field_id first)
 {
-	/* The rows of MADs come first. */
-	enum wire_field_id end = msg->type <= WIRE_MAD ? F_MPA_KEY : WIRE_FIELD_COUNT;
+	uint32_t type = BIT(msg->type);
 
-	for (; id < end; id++)
-		if (fields[id].limited && wire_has(msg, id) && !wire_is_legal(msg, id))
+	UNROLLED
+	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
+		if (wire_fields[id].limited && wire_fields[id].types & type && id >= (int)first &&
+		    !wire_is_legal(msg, id) && wire_has(msg, id))
 			return id;
 	return WIRE_FIELD_COUNT;
 }

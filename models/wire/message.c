@@ -62,9 +62,7 @@ void wire_init(struct wire_msg *msg, enum wire_type type)
 	const struct shape *shape = &shapes[type];
 
 	*msg = (struct wire_msg){ .type = type, .len = shape->size };
-	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
-		if (wire_field(id)->initial && wire_has(msg, id))
-			wire_set(msg, id, wire_field(id)->initial);
+	wire_set_initial_values(msg);
 
 	if (wire_has(msg, F_MAD_ATTRIBUTE))
 		wire_set(msg, F_MAD_ATTRIBUTE, shape->code);
@@ -89,16 +87,16 @@ void wire_seal(struct wire_msg *msg)
 
 enum wire_type wire_classify_mad(const struct wire_msg *msg)
 {
-	/* The refusal of a Get or Set gives its attribute back, and is no message of a connection.
-	 */
+	uint64_t attribute = wire_get(msg, F_MAD_ATTRIBUTE);
+	/* The refusal of a Get or Set gives its attribute back, and belongs to no connection. */
 	bool refusal = wire_get(msg, F_MAD_METHOD) & METHOD_RESPONSE &&
 		       wire_get(msg, F_MAD_STATUS) &&
-		       wire_get(msg, F_MAD_ATTRIBUTE) != shapes[WIRE_CLASS_PORT_INFO].code;
+		       attribute != shapes[WIRE_CLASS_PORT_INFO].code;
 
 	if (refusal || wire_get(msg, F_MAD_CLASS) != wire_field(F_MAD_CLASS)->initial)
 		return WIRE_MAD;
 	for (int type = WIRE_REQ; type < WIRE_MAD; type++)
-		if (shapes[type].code == wire_get(msg, F_MAD_ATTRIBUTE))
+		if (shapes[type].code == attribute)
 			return type;
 	return WIRE_MAD;
 }
@@ -125,14 +123,26 @@ enum wire_type wire_classify_fpdu(const struct wire_msg *msg)
 	return WIRE_FPDU;
 }
 
+static uint64_t big_endian(uint64_t value)
+{
+	return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_bswap64(value) : value;
+}
+
 /*
  * The eight bytes from the field's first. No number spans more, and the arrays have room for them.
  */
 static uint64_t load_window(const uint8_t *bytes)
 {
-	return (uint64_t)bytes[0] << 56 | (uint64_t)bytes[1] << 48 | (uint64_t)bytes[2] << 40 |
-	       (uint64_t)bytes[3] << 32 | (uint64_t)bytes[4] << 24 | (uint64_t)bytes[5] << 16 |
-	       (uint64_t)bytes[6] << 8 | bytes[7];
+	uint64_t window;
+
+	memcpy(&window, bytes, sizeof(window));
+	return big_endian(window);
+}
+
+static void store_window(uint8_t *bytes, uint64_t window)
+{
+	window = big_endian(window);
+	memcpy(bytes, &window, sizeof(window));
 }
 
 uint64_t wire_get(const struct wire_msg *msg, enum wire_field_id id)
@@ -163,7 +173,7 @@ void wire_set(struct wire_msg *msg, enum wire_field_id id, uint64_t value)
 
 	if (!field->in_envelope)
 		extend(msg, (field->bit + field->width + 7) / 8);
-	store_be(bytes, 8, (load_window(bytes) & ~mask) | (value << shift & mask));
+	store_window(bytes, (load_window(bytes) & ~mask) | (value << shift & mask));
 }
 
 size_t wire_capacity(enum wire_field_id id)

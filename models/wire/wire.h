@@ -118,7 +118,15 @@ enum wire_type wire_classify_mad(const struct wire_msg *msg);
 enum wire_type wire_classify_startup(const struct wire_msg *msg);
 enum wire_type wire_classify_fpdu(const struct wire_msg *msg);
 
-const struct wire_field *wire_field(enum wire_field_id id);
+extern const struct wire_field wire_fields[WIRE_FIELD_COUNT];
+
+static inline const struct wire_field *wire_field(enum wire_field_id id)
+{
+	return &wire_fields[id];
+}
+
+/* Between message.c and fields.c. */
+void wire_set_initial_values(struct wire_msg *msg);
 
 /* The row called @name that applies to this very message, or -ENOENT. */
 int wire_field_in(const struct wire_msg *msg, const char *name);
@@ -129,8 +137,8 @@ bool wire_has(const struct wire_msg *msg, enum wire_field_id id);
 /* Whether a field that @msg has holds a legal value. */
 bool wire_is_legal(const struct wire_msg *msg, enum wire_field_id id);
 
-/* The first field from @id on that @msg has with an illegal value, or WIRE_FIELD_COUNT. */
-enum wire_field_id wire_next_illegal(const struct wire_msg *msg, enum wire_field_id id);
+/* The first field from @first on that @msg has with an illegal value, or WIRE_FIELD_COUNT. */
+enum wire_field_id wire_next_illegal(const struct wire_msg *msg, enum wire_field_id first);
 
 /*
  * For numbers. Bits past the end of the message read as zero. Setting keeps the low bits that fit.

@@ -144,6 +144,7 @@ def test_what_cannot_be_decoded(drill, content, cause):
     "try call listen port=9\ntry send RTU", "try call connect\ntry send REQ\ntry call reject",
     "try call listen\ntry send MPA_REQ hold\ntry tcp open\ntry send MPA_REQ peer_to_peer=1\n"
     "try call accept",
+    "try call connect\ntry send MPA_REQ markers=1",
     "try call connect\ntry send MPA_REP markers=1\ntry send MPA_REP\ntry send SEND"])
 def test_these_draw_no_false_alarm(drill, steps):
     assert drill.play(f"{steps}\ntry call query\nwait 5s").status == 0

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-#pragma once
-
 /* The memory that the guest shares with the host: a hash table of the code addresses passed. */
 
 #include <linux/types.h>

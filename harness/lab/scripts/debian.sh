@@ -70,23 +70,29 @@ unpack_package() {
 	dpkg-deb -x "$1" "$2"
 }
 
+kernel_source_of() {
+	dpkg-deb --fsys-tarfile "$1" | tar -xO --wildcards '*/linux-source-*.tar.xz' | xz -dT0
+}
+
 # Of the whole source, only RDMA is of use.
 unpack_source() {
 	mkdir "$2"
-	dpkg-deb --fsys-tarfile "$1" | tar -xO --wildcards '*/linux-source-*.tar.xz' | xz -dT0 |
+	kernel_source_of "$1" |
 		tar -x -C "$2" --strip-components=1 --wildcards --no-wildcards-match-slash \
 			'*/drivers/infiniband/core' '*/drivers/infiniband/sw' '*/include/rdma' \
 			'*/include/uapi/rdma'
 }
 
-# fetch ROLE: sets $package to the directory that holds it.
-fetch() {
-	local sum name unpack=unpack_package
+# look_up ROLE: sets $sum and $name.
+look_up() {
 	read -r _ sum name < <(grep "^$1 " "$cache/series/$series") ||
 		cannot "$cache/series/$series is damaged; run again with --refresh"
-	package=$cache/packages/$sum
-	[[ -d $package ]] && return
+}
 
+# fetch_into DIRECTORY ROLE UNPACKER
+fetch_into() {
+	local sum name
+	look_up "$2"
 	need_to_write "$name"
 	rm -rf "$work/download" "$work/unpacked"
 	mkdir "$work/download"
@@ -94,10 +100,18 @@ fetch() {
 		cannot "cannot download $name. If Debian has replaced it, run again with --refresh"
 	[[ $(cat "$work"/download/*.deb | sha256sum) == "$sum "* ]] ||
 		cannot "$name does not have the SHA-256 that Debian's lists gave"
-	[[ $1 == source ]] && unpack=unpack_source
-	step "unpacking it" "$unpack" "$work"/download/*.deb "$work/unpacked" ||
+	step "unpacking it" "$3" "$work"/download/*.deb "$work/unpacked" ||
 		cannot "cannot unpack $name into $cache"
-	mv "$work/unpacked" "$package"
+	mv "$work/unpacked" "$1"
+}
+
+# fetch ROLE: sets $package to the directory that holds it.
+fetch() {
+	local sum name unpack=unpack_package
+	look_up "$1"
+	package=$cache/packages/$sum
+	[[ $1 != source ]] || unpack=unpack_source
+	[[ -d $package ]] || fetch_into "$package" "$1" "$unpack"
 }
 
 use_debian_series() {

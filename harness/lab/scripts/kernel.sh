@@ -64,6 +64,8 @@ find_kernel() {
 	fi
 	if [[ $name =~ ^[0-9]+\.[0-9]+$ ]]; then
 		use_debian_series "$name"
+	elif [[ $name =~ ^([0-9]+\.[0-9]+)-kasan$ ]]; then
+		use_kasan_series "${BASH_REMATCH[1]}"
 	elif [[ -d $name ]]; then
 		use_tree "$name"
 	elif [[ $name != */* && -d /lib/modules/$name ]]; then
@@ -71,7 +73,7 @@ find_kernel() {
 	elif [[ -z $1 ]]; then
 		cannot "the running kernel, $name, is not installed here; give --kernel a built tree"
 	else
-		bad_input "--kernel $name is not a Debian series such as 6.12," \
+		bad_input "--kernel $name is not a Debian series such as 6.12 or 6.12-kasan," \
 			"a release in /lib/modules, or a directory"
 	fi
 }

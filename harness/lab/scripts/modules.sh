@@ -43,14 +43,20 @@ mirror() {
 	done < <(cd "$to" && find . -name '*.[ch]' ! -name '*.mod.c' -print0)
 }
 
-prepare_to_build() {
+prepare_cache_for_make() {
 	need_to_write "a build of $1"
 	need make make
 	need gcc gcc
-	need_headers
-	[[ $cache$headers != *[[:space:]:]* ]] ||
+	[[ $cache != *[[:space:]:]* ]] ||
 		cannot "the kernel's build system cannot work in '$cache'; set RDMADRILL_CACHE to a" \
 			"path without blanks or colons"
+}
+
+prepare_to_build() {
+	prepare_cache_for_make "$1"
+	need_headers
+	[[ $headers != *[[:space:]:]* ]] ||
+		cannot "the kernel's build system cannot work in '$headers', which has a blank or a colon"
 }
 
 # build_drivers SOURCE BUILD DIRECTORY...: the directories lie under drivers/infiniband.

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+"""Plants one bug at a time in a copy of the drivers, and times a campaign until it has found it."""
+
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from driver.program import EXPECTATIONS, RELEASE, ROOT, Drill
+
+SECONDS = 600
+WORK = ROOT / "build/planted"
+
+
+class Bug(NamedTuple):
+    target: str
+    file: str
+    function: str  # which calls planted() first of all
+    arguments: str
+
+
+BUGS = {
+    "redirect": Bug("rxe", "core/cm.c", "cm_format_rej_event", "work"),
+    "source_port": Bug("rxe", "core/cma.c", "cma_save_ip_info", "ib_event"),
+    "reused_buffer": Bug("ucm", "core/cm.c", "ib_send_cm_rtu",
+                         "cm_id, private_data, private_data_len"),
+    "unreliable_leak": Bug("ucm", "core/cm.c", "cm_send_drep_locked",
+                           "cm_id_priv, private_data, private_data_len"),
+    "read_rtr": Bug("siw", "sw/siw/siw_cm.c", "siw_accept", "id->provider_data, params"),
+    "split_reject": Bug("siw", "sw/siw/siw_cm.c", "siw_recv_mpa_rr", "cep"),
+}
+
+
+def plant(drill: Drill, name: str) -> Path:
+    """The copy keeps its place from bug to bug, so that only one file is compiled again."""
+    bug = BUGS[name]
+    source = WORK / ("siw" if bug.target == "siw" else "rxe")
+    shutil.copytree(drill.lab(bug.target)["sources"], source, dirs_exist_ok=True)
+    path = source / "drivers/infiniband" / bug.file
+    code = (ROOT / f"tests/drivers/planted/{name}.c").read_text()
+    text, count = re.subn(rf"(?m)^\w[\w ]* {bug.function}\([^;{{]*\{{",
+                          lambda head: f"{code}{head[0]} planted({bug.arguments});",
+                          path.read_text())
+    if count != 1:
+        raise RuntimeError(f"{path} defines {bug.function} {count} times")
+    path.write_text(text)
+    return source
+
+
+def planted_finding(out: Path) -> Any:
+    stats = out / "stats.json"
+    for finding in json.loads(stats.read_text())["findings"] if stats.exists() else []:
+        log = (out / finding["scenario"]).with_name("kernel.log")
+        said = finding["signature"] + (log.read_text() if log.exists() else "")
+        if finding["attempts"] and "planted" in said:
+            return finding
+    return None
+
+
+def count_seeds(drill: Drill, target: str) -> int:
+    drill.command("seeds", "--out", "seeds")
+    dialect = {"rxe": "ibcm", "ucm": "libibcm", "siw": "iwarp"}[target]
+    return len(list((drill.directory / "seeds" / dialect).iterdir()))
+
+
+def hunt(drill: Drill, name: str, feedback: str) -> str:
+    target = BUGS[name].target
+    options = ["--target", target, "--source", str(plant(drill, name))]
+    out = WORK / f"{name}-{feedback}"
+    shutil.rmtree(out, ignore_errors=True)
+    with subprocess.Popen([drill.program, "fuzz", *options, "--jobs", "1", "--out", out,
+                           "--seconds", str(SECONDS), "--feedback", feedback, "--expect",
+                           EXPECTATIONS / f"{target}.expect"],
+                          stdout=subprocess.DEVNULL) as campaign:
+        while campaign.poll() is None and not planted_finding(out):
+            time.sleep(1)
+        campaign.send_signal(signal.SIGINT)
+    if campaign.returncode > 1:
+        raise RuntimeError(f"the campaign has ended with status {campaign.returncode}")
+
+    finding = planted_finding(out)
+    if not finding:
+        return f"not found in {json.loads((out / 'stats.json').read_text())['executions']} inputs"
+    scenario = out / finding["scenario"]
+    # With coverage, the drivers need not be built a second time.
+    broken = drill.command("run", *options, "--coverage", "unused.info", scenario).only["verdict"]
+    stock = drill.command("run", "--target", target, scenario).only["verdict"]
+    steps = len(re.findall(r"(?m)^[a-d]: ", scenario.read_text()))
+    return (f"found after {finding['seconds']:.0f} s and {finding['executions']} inputs, of which "
+            f"the first {count_seeds(drill, target)} were seeds; its {steps} steps give {broken}, "
+            f"and {stock} on the stock driver")
+
+
+def main(names: list[str]) -> None:
+    WORK.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as directory:
+        drill = Drill(Path(directory), RELEASE)
+        for name in names:
+            bug, _, feedback = name.partition(":")
+            print(f"{name}: {hunt(drill, bug, feedback or 'coverage')}", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or [*BUGS, "reused_buffer:none", "unreliable_leak:none"])
