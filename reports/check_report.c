@@ -41,6 +41,8 @@ static void on_connection(void *owner, const struct observed *connection)
 		report->connection_count++ ? "," : "", outcomes[connection->outcome],
 		connection->protocol, from.chars, to.chars, connection->first_frame,
 		connection->last_frame, connection->ending);
+	check_page_conclude(&report->page, connection, from.chars, to.chars,
+			    outcomes[connection->outcome]);
 	text_free(&from);
 	text_free(&to);
 }
@@ -58,7 +60,14 @@ static void on_violation(void *owner, enum rule_id id, uint64_t frame, const cha
 	fputs(report->violation_count++ ? ",\n  " : "\n  ", report->violations);
 	json_dumpf(json, report->violations, 0);
 	json_decref(json);
+	check_page_accuse(&report->page, id, detail);
 	report->must_broken |= rule->level == RULE_MUST;
+}
+
+static void on_message(void *report, struct observed *connection, int side,
+		       const struct wire_msg *msg, uint64_t frame)
+{
+	check_page_hear(&((struct check_report *)report)->page, connection, side, msg, frame);
 }
 
 int check_report_open(struct check_report *report, struct observer *observer, struct text *why)
@@ -66,6 +75,7 @@ int check_report_open(struct check_report *report, struct observer *observer, st
 	*report = (struct check_report){ .connections = tmpfile(), .violations = tmpfile() };
 	observer->on_connection = on_connection;
 	observer->on_violation = on_violation;
+	observer->on_message = on_message;
 	observer->owner = report;
 	if (report->connections && report->violations)
 		return 0;
@@ -116,13 +126,15 @@ static bool write_json(FILE *file, const void *argument)
 }
 
 int check_report_write(struct check_report *report, const struct observer *observer,
-		       const char *directory, struct text *why)
+		       const char *capture, const char *directory, struct text *why)
 {
+	char *summary =
+		text_format("Frames: %" PRIu64 ". Connections: %zu. Violations: %zu.",
+			    observer->frame, report->connection_count, report->violation_count);
 	char *path = text_format("%s/check.json", directory);
 	int err = make_parent_directories(path, why);
 
-	printf("\nFrames: %" PRIu64 ". Connections: %zu. Violations: %zu.\n", observer->frame,
-	       report->connection_count, report->violation_count);
+	printf("\n%s\n", summary);
 	if (observer->cut_short)
 		printf("%" PRIu64 " frames were captured only in part, and not judged. Raise the "
 		       "snap length.\n",
@@ -131,13 +143,17 @@ int check_report_write(struct check_report *report, const struct observer *obser
 		err = replace_file_by(path, write_json, &(struct contents){ report, observer },
 				      why);
 	if (!err)
-		printf("Results: %s\n", path);
+		err = check_page_write(&report->page, capture, summary, directory, why);
+	if (!err)
+		printf("Results: %s\nReport:  %s/report.html\n", path, directory);
+	free(summary);
 	free(path);
 	return err;
 }
 
 void check_report_close(struct check_report *report)
 {
+	json_decref(report->page.entries);
 	if (report->connections)
 		fclose(report->connections);
 	if (report->violations)

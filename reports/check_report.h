@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "observer/observer.h"
+#include "reports/check_page.h"
 
 #define CHECK_FORMAT 1
 
@@ -13,12 +13,13 @@ struct check_report {
 	FILE *connections, *violations; /* the items of each JSON array so far */
 	size_t connection_count, violation_count;
 	bool must_broken;
+	struct check_page page;
 };
 
 /* Makes the report the observer's owner. Returns 0, or a negative errno with the reason in @why. */
 int check_report_open(struct check_report *report, struct observer *observer, struct text *why);
 
-/* Prints the summary and writes check.json. Returns as check_report_open() does. */
+/* Prints the summary and writes check.json and report.html. Returns as check_report_open() does. */
 int check_report_write(struct check_report *report, const struct observer *observer,
-		       const char *directory, struct text *why);
+		       const char *capture, const char *directory, struct text *why);
 void check_report_close(struct check_report *report);

@@ -18,7 +18,7 @@ static bool same_notes(const struct expectation *entry, const struct result *res
 static bool steps_were_plain(const struct expectations *all, const struct result *result)
 {
 	for (size_t i = 0; i < result->finding_count; i++)
-		if (result->findings[i].step && !all->everywhere[result->findings[i].rule])
+		if (result->findings[i].place && !all->everywhere[result->findings[i].rule])
 			return false;
 	return !result->note_count;
 }
@@ -66,7 +66,7 @@ bool expectations_allow(const struct expectations *expectations, const struct re
 	return entry;
 }
 
-static void print_id(struct text *out, const char *id)
+void expectations_print_id(struct text *out, const char *id)
 {
 	if (!strpbrk(id, " \t\"#*")) {
 		text_add(out, "%s", id);
@@ -97,7 +97,7 @@ static void print_entry(struct text *out, const struct expectations *all,
 		text_add(&rest, "%s%s", result_is_leak(result) ? " leak" : "",
 			 steps_were_plain(all, result) ? " alone" : "");
 	}
-	print_id(out, result->scenario->id);
+	expectations_print_id(out, result->scenario->id);
 	text_add(out, " %s%s", verdict_name(verdict), text_str(&rest));
 	text_free(&rest);
 }

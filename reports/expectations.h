@@ -45,3 +45,6 @@ void expectations_compare(struct text *out, const struct expectations *expectati
 /* The text of @old with the entries changed that must be to allow the results, and no others. */
 void expectations_update(struct text *out, const struct expectations *old,
 			 const struct result *results, size_t count);
+
+/* In quotes, if it needs them. */
+void expectations_print_id(struct text *out, const char *id);

@@ -6,39 +6,6 @@
 #include "reports/expectations.h"
 #include "syntax/cursor.h"
 
-#define BLANKS " \t"
-
-static void read_format(struct cursor *cursor)
-{
-	if (!cursor_next_line(cursor) || !cursor_take_keyword(cursor, "format"))
-		cursor_fail(cursor, cursor->at,
-			    "an expectations file starts with the line 'format %d'",
-			    EXPECTATIONS_FORMAT);
-	cursor_expect_version(cursor, "expectations", EXPECTATIONS_FORMAT);
-	cursor_expect_end(cursor);
-}
-
-static char *read_id(struct cursor *cursor)
-{
-	const char *start = cursor->at;
-	struct text id = { 0 };
-
-	if (*start != '"') {
-		cursor->at += strcspn(start, BLANKS);
-		return alloc_copy(start, cursor->at - start);
-	}
-	for (cursor->at++; *cursor->at && *cursor->at != '"'; cursor->at++) {
-		cursor->at += cursor->at[0] == '\\' && cursor->at[1];
-		text_add_raw(&id, cursor->at, 1);
-	}
-	if (*cursor->at) {
-		cursor->at++;
-		return text_take(&id);
-	}
-	text_free(&id);
-	cursor_fail(cursor, start, "this id has no closing '\"'");
-}
-
 static bool read_note(struct cursor *cursor, struct expectation *entry)
 {
 	struct cursor ahead = *cursor;
@@ -67,7 +34,7 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 	const char *at;
 
 	entry->line = cursor->line;
-	entry->id = read_id(cursor);
+	entry->id = cursor_id(cursor);
 	at = cursor_here(cursor);
 	if (cursor_take_keyword(cursor, "error"))
 		cursor_fail(cursor, at,
@@ -99,7 +66,7 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 
 static void read_lines(struct cursor *cursor, struct expectations *expectations)
 {
-	read_format(cursor);
+	cursor_expect_format(cursor, "an expectations file", "expectations", EXPECTATIONS_FORMAT);
 	while (cursor_next_line(cursor)) {
 		if (!cursor_take(cursor, "*")) {
 			read_entry(cursor, ARRAY_PUSH(expectations->entries, expectations->count));

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "syntax/source.h"
 
 int make_parent_directories(const char *path, struct text *why)
 {
@@ -74,4 +75,32 @@ static bool write_text(FILE *file, const void *contents)
 int replace_file(const char *path, const struct text *text, struct text *why)
 {
 	return replace_file_by(path, write_text, text, why);
+}
+
+int write_into(const char *directory, const char *name, const struct text *text, struct text *why)
+{
+	char *path = text_format("%s/%s", directory, name);
+	int err = make_parent_directories(path, why);
+
+	err = err ? err : replace_file(path, text, why);
+	free(path);
+	return err;
+}
+
+int read_from(const char *directory, const char *name, size_t limit, struct text *bytes,
+	      struct text *why)
+{
+	char *path = text_format("%s/%s", directory, name);
+	int err = read_regular_file(path, limit, bytes, why);
+
+	free(path);
+	return err;
+}
+
+void remove_from(const char *directory, const char *name)
+{
+	char *path = text_format("%s/%s", directory, name);
+
+	unlink(path);
+	free(path);
 }

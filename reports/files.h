@@ -14,3 +14,9 @@ typedef bool file_writer(FILE *file, const void *contents);
 int make_parent_directories(const char *path, struct text *why);
 int replace_file_by(const char *path, file_writer *writer, const void *contents, struct text *why);
 int replace_file(const char *path, const struct text *text, struct text *why);
+
+/* The same for the file @name in @directory. Writing makes the directories that it needs. */
+int write_into(const char *directory, const char *name, const struct text *text, struct text *why);
+int read_from(const char *directory, const char *name, size_t limit, struct text *bytes,
+	      struct text *why);
+void remove_from(const char *directory, const char *name);

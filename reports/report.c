@@ -1,56 +1,103 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The gate, and each scenario's own files. */
+/* The gate, and the results so far. */
 #include "reports/report.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "reports/files.h"
+#include "base/alloc.h"
+
+void report_begin(struct report *report, struct scenario *const *scenarios, size_t count)
+{
+	report->scenarios = scenarios;
+	report->count = count;
+	report->results = alloc_zeroed(count * sizeof(*report->results));
+	report->entries = alloc_zeroed(count * sizeof(json_t *));
+}
+
+static json_t *waiver_for(const struct report *report, const struct result *result)
+{
+	return waivers_excuse(json_object_get(report->head, "waivers"), result);
+}
 
 bool report_objects_to(const struct report *report, const struct result *result)
 {
+	json_t *waiver;
+	bool objects;
+
 	if (result->verdict == VERDICT_ERROR)
 		return false;
 	if (report->expectations)
 		return !expectations_allow(report->expectations, result);
-	return result->verdict == VERDICT_FAIL || result->verdict == VERDICT_CRASH;
+	waiver = waiver_for(report, result);
+	objects = !waiver && (result->verdict == VERDICT_FAIL || result->verdict == VERDICT_CRASH);
+	json_decref(waiver);
+	return objects;
 }
 
-char *report_path(const struct report *report, const struct scenario *scenario, const char *kind)
+static void hold_against(json_t *entry, const struct expectations *expectations,
+			 const struct result *result)
 {
-	return text_format("%s/scenarios/%s.%s", report->directory, scenario->id, kind);
+	bool expected = expectations_allow(expectations, result);
+	struct text comparison = { 0 };
+
+	json_put(entry, "expected", json_boolean(expected));
+	for (size_t i = 0; i < result->finding_count; i++)
+		if (expectations->everywhere[result->findings[i].rule])
+			json_put(json_array_get(json_object_get(entry, "findings"), i), "known",
+				 json_true());
+	if (expected || result->verdict == VERDICT_ERROR)
+		return;
+	expectations_compare(&comparison, expectations, result);
+	json_put(entry, "expectation", json_take_text(&comparison));
 }
 
-int report_clear_scenario(const struct report *report, const struct scenario *scenario,
-			  struct text *why)
+const json_t *report_add(struct report *report, size_t index, struct result *result)
 {
-	static const char *const kinds[] = { "pcap", "trace", "log" };
-	int err = 0;
+	json_t *entry = result_to_json(result);
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds) && !err; i++) {
-		char *path = report_path(report, scenario, kinds[i]);
+	if (report->expectations)
+		hold_against(entry, report->expectations, result);
+	json_put(entry, "waived", waiver_for(report, result));
+	json_put(entry, "fails_run", json_boolean(report_objects_to(report, result)));
 
-		err = make_parent_directories(path, why);
-		unlink(path);
-		free(path);
+	report->finished += !report->entries[index];
+	json_decref(report->entries[index]);
+	result_free(&report->results[index]);
+	/* A long run would not have the memory for these, and they are on the disk by now. */
+	json_decref(result->ladder);
+	result->ladder = NULL;
+	text_free(&result->tape);
+	text_free(&result->kernel_log);
+	report->results[index] = *result;
+	*result = (struct result){ 0 };
+	return report->entries[index] = entry;
+}
+
+json_t *report_document(const struct report *report)
+{
+	json_t *document = json_copy(report->head), *results = json_array(),
+	       *not_run = json_array();
+
+	for (size_t i = 0; i < report->count; i++) {
+		if (report->entries[i])
+			json_array_append(results, report->entries[i]);
+		else if (!report->on_demand)
+			json_array_append_new(not_run, json_text(report->scenarios[i]->id));
 	}
-	return err;
+	document_complete(document, results, not_run);
+	for (size_t i = 0; i < report->list_count; i++)
+		json_array_append_new(json_member(document, "must_pass", json_array),
+				      must_pass_judge(&report->lists[i], document));
+	return document;
 }
 
-static int write_unless_empty(const struct report *report, const struct result *result,
-			      const char *kind, const struct text *text, struct text *why)
+void report_free(struct report *report)
 {
-	char *path = report_path(report, result->scenario, kind);
-	int err = text->len ? replace_file(path, text, why) : 0;
-
-	free(path);
-	return err;
-}
-
-int report_write_scenario(const struct report *report, const struct result *result,
-			  struct text *why)
-{
-	int err = write_unless_empty(report, result, "trace", &result->ladder, why);
-
-	return err ? err : write_unless_empty(report, result, "log", &result->kernel_log, why);
+	for (size_t i = 0; i < report->count; i++) {
+		result_free(&report->results[i]);
+		json_decref(report->entries[i]);
+	}
+	free(report->results);
+	free(report->entries);
+	json_decref(report->head);
 }

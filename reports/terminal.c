@@ -6,136 +6,85 @@
 
 #include "reports/report.h"
 
-#define LADDER_LINES 10
-
-static bool is_expected(const struct report *report, const struct result *result)
+void terminal_show(struct text *text)
 {
-	return report->expectations && expectations_allow(report->expectations, result);
+	for (const unsigned char *c = (const unsigned char *)text_str(text); *c; c++) {
+		/* The second is a C1 control in UTF-8. */
+		bool control = (*c < ' ' && *c != '\n' && *c != '\t') || *c == 0x7f ||
+			       (*c == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0 && c++);
+
+		putchar(control ? '?' : *c);
+	}
+	fflush(stdout);
+	text_free(text);
 }
 
-static void show_verdict(const struct report *report, const struct result *result)
+static void show_verdict(const json_t *entry)
 {
 	static const int colours[VERDICT_COUNT] = { 32, 33, 31, 31, 36, 35 };
+	enum verdict verdict = verdict_named(text_at(entry, "verdict"));
 	bool coloured = isatty(STDOUT_FILENO) && !getenv("NO_COLOR") &&
-			(result->verdict == VERDICT_PASS || !is_expected(report, result));
+			(verdict == VERDICT_PASS || !flag_at(entry, "expected"));
 
 	if (coloured)
-		printf("\033[%dm%-5s\033[0m", colours[result->verdict],
-		       verdict_name(result->verdict));
+		printf("\033[%dm%-5s\033[0m", colours[verdict], verdict_name(verdict));
 	else
-		printf("%-5s", verdict_name(result->verdict));
+		printf("%-5s", verdict_name(verdict));
 }
 
-void terminal_show_result(const struct report *report, const struct result *result)
+void terminal_show_result(const json_t *entry, size_t finished, size_t count)
 {
-	printf("[%*zu/%zu] ", snprintf(NULL, 0, "%zu", report->count), report->finished,
-	       report->count);
-	show_verdict(report, result);
-	printf(" %s", result->scenario->id);
-	for (size_t i = 0; i < result->finding_count; i++)
-		printf("%s%s", i ? " " : ": ", rule_get(result->findings[i].rule)->id);
-	for (size_t i = 0; i < result->note_count; i++)
-		printf(" %s=%s", result->notes[i].name, result->notes[i].value);
-	if (result->verdict == VERDICT_SKIP)
-		printf(": %s", result->message);
-	if (report->expectations && report_objects_to(report, result))
-		printf(" (NOT AS EXPECTED)");
-	else if (result->verdict != VERDICT_PASS && is_expected(report, result))
-		printf(" (expected)");
-	printf("\n");
-	fflush(stdout);
+	json_t *rules = json_object_get(entry, "rules"), *notes = json_object_get(entry, "notes"),
+	       *value;
+	enum verdict verdict = verdict_named(text_at(entry, "verdict"));
+	struct text line = { 0 };
+	const char *name;
+
+	printf("[%*zu/%zu] ", snprintf(NULL, 0, "%zu", count), finished, count);
+	show_verdict(entry);
+	text_add(&line, " %s", text_at(entry, "id"));
+	for (size_t i = 0; i < json_array_size(rules); i++)
+		text_add(&line, "%s%s", i ? " " : ": ", text_in(rules, i));
+	json_object_foreach(notes, name, value)
+		text_add(&line, " %s=%s", name, text_at(notes, name));
+	if (verdict == VERDICT_SKIP)
+		text_add(&line, ": %s", text_at(entry, "message"));
+	if (json_object_get(entry, "expected") && flag_at(entry, "fails_run"))
+		text_add(&line, " (NOT AS EXPECTED)");
+	else if (verdict != VERDICT_PASS && flag_at(entry, "expected"))
+		text_add(&line, " (expected)");
+	text_add(&line, "%s\n", json_object_get(entry, "waived") ? " (waived)" : "");
+	terminal_show(&line);
 }
 
-static void show_finding(const struct finding *finding)
-{
-	const struct rule *rule = rule_get(finding->rule);
-
-	if (finding->step)
-		printf("  %s:%zu: %s\n", finding->step->file, finding->step->line,
-		       finding->step->text);
-	printf("    %s\n    breaks %s (%s): %s\n", finding->detail, rule->id,
-	       rule_level_name(rule->level), rule->text);
-}
-
-static void show_ladder(const struct text *ladder)
-{
-	size_t start = text_last_lines(ladder, LADDER_LINES);
-
-	if (ladder->len)
-		printf("  %-8s  %-7s tester | device\n", "seconds", "");
-	for (const char *line = text_str(ladder) + start; *line; line = strchr(line, '\n') + 1)
-		printf("  %.*s\n", (int)strcspn(line, "\n"), line);
-}
-
-static void show_file(const struct report *report, const struct result *result, const char *what,
-		      const char *kind)
-{
-	char *path = report_path(report, result->scenario, kind);
-
-	if (!access(path, F_OK))
-		printf("  %-9s %s\n", what, path);
-	free(path);
-}
-
-static void show_details(const struct report *report, const struct result *result)
+void terminal_show_totals(const json_t *document)
 {
 	struct text text = { 0 };
+	const json_t *list;
 
-	printf("\n");
-	show_verdict(report, result);
-	printf(" %s  %s\n", result->scenario->id, result->scenario->title);
-	if (result->verdict >= VERDICT_CRASH)
-		printf("  %s\n", result->message);
-	for (size_t i = 0; i < result->finding_count; i++)
-		if (!report->expectations ||
-		    !report->expectations->everywhere[result->findings[i].rule])
-			show_finding(&result->findings[i]);
-	if (report->expectations && result->verdict != VERDICT_ERROR) {
-		expectations_compare(&text, report->expectations, result);
-		printf("%s", text_str(&text));
-		text_free(&text);
-	}
-	show_ladder(&result->ladder);
-	show_file(report, result, "capture:", "pcap");
-	show_file(report, result, "kernel:", "log");
-	shell_add_word(&text, result->scenario->path);
-	printf("  %-9s %s%s\n", "replay:", report->replay_options, text_str(&text));
-	text_free(&text);
+	document_summarise(&text, document);
+	text_add(&text, "\n");
+	FOR_EACH_ITEM(list, json_object_get(document, "must_pass"))
+		must_pass_explain(&text, list);
+	terminal_show(&text);
 }
 
-static bool needs_a_look(const struct report *report, const struct result *result)
+void terminal_show_summary(const json_t *document, const char *directory)
 {
-	if (report->expectations)
-		return !is_expected(report, result);
-	return result->verdict != VERDICT_PASS && result->verdict != VERDICT_SKIP;
-}
+	char *prefix = text_format("%s/", directory);
+	struct text text = { 0 };
+	const json_t *entry;
 
-void terminal_show_summary(const struct report *report)
-{
-	size_t counts[VERDICT_COUNT] = { 0 }, unexpected = 0;
-
-	for (size_t i = 0; i < report->count; i++) {
-		const struct result *result = &report->results[i];
-
-		if (!result->scenario)
+	FOR_EACH_ITEM(entry, json_object_get(document, "results")) {
+		if (!entry_needs_a_look(entry))
 			continue;
-		counts[result->verdict]++;
-		unexpected += report_objects_to(report, result);
-		if (needs_a_look(report, result))
-			show_details(report, result);
+		printf("\n");
+		show_verdict(entry);
+		text_add(&text, " %s  %s\n", text_at(entry, "id"), text_at(entry, "title"));
+		entry_explain(&text, document, entry, directory, prefix);
+		terminal_show(&text);
 	}
-	printf("\n%s: %zu scenario%s", report->target, report->count,
-	       report->count == 1 ? "" : "s");
-	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-		if (counts[verdict])
-			printf(", %zu %s", counts[verdict], verdict_name(verdict));
-	if (report->finished < report->count)
-		printf(", %zu not run", report->count - report->finished);
-	if (report->expectations && unexpected)
-		printf("; %zu not as expected", unexpected);
-	else if (report->expectations && !counts[VERDICT_ERROR] &&
-		 report->finished == report->count)
-		printf("; all as expected");
-	printf("\nResults: %s/results.json\n", report->directory);
-	fflush(stdout);
+	printf("\n");
+	terminal_show_totals(document);
+	free(prefix);
 }

@@ -53,12 +53,13 @@ def plant(drill: Drill, name: str) -> Path:
     return source
 
 
-def planted_finding(out: Path) -> Any:
+def planted_finding(out: Path, bug: Bug) -> Any:
+    """Damaged memory shows when it is freed, by when planted() has returned to its caller."""
     stats = out / "stats.json"
     for finding in json.loads(stats.read_text())["findings"] if stats.exists() else []:
         log = (out / finding["scenario"]).with_name("kernel.log")
         said = finding["signature"] + (log.read_text() if log.exists() else "")
-        if finding["attempts"] and "planted" in said:
+        if finding["attempts"] and re.search(rf"planted|\b{bug.function}\+", said):
             return finding
     return None
 
@@ -78,13 +79,13 @@ def hunt(drill: Drill, name: str, feedback: str) -> str:
                            "--seconds", str(SECONDS), "--feedback", feedback, "--expect",
                            EXPECTATIONS / f"{target}.expect"],
                           stdout=subprocess.DEVNULL) as campaign:
-        while campaign.poll() is None and not planted_finding(out):
+        while campaign.poll() is None and not planted_finding(out, BUGS[name]):
             time.sleep(1)
         campaign.send_signal(signal.SIGINT)
     if campaign.returncode > 1:
         raise RuntimeError(f"the campaign has ended with status {campaign.returncode}")
 
-    finding = planted_finding(out)
+    finding = planted_finding(out, BUGS[name])
     if not finding:
         return f"not found in {json.loads((out / 'stats.json').read_text())['executions']} inputs"
     scenario = out / finding["scenario"]

@@ -74,6 +74,9 @@ class Drill:
         self.write("s.drill", scenario)
         return self.command("run", *options, "s.drill")
 
+    def load(self, name: str) -> Any:
+        return json.loads((self.directory / name).read_text())
+
     def sample(self, target: str, stride: int) -> list[str]:
         """Every so many of the default tier, less those that crash the stock driver."""
         entries = map(str.split, (EXPECTATIONS / f"{target}.expect").read_text().splitlines())

@@ -52,6 +52,7 @@ struct campaign {
 	const char *engine_program, *mutator; /* that ship with rdmadrill */
 	unsigned int jobs;
 	uint64_t seed;
+	const char *replay; /* the command that runs a scenario on the same target */
 	const struct target *target;
 	struct lab *lab; /* null for other targets */
 	enum feedback feedback;
@@ -77,6 +78,13 @@ struct campaign {
 struct history {
 	struct text *inputs;
 	size_t count;
+};
+
+/* What a finding's directory holds. */
+struct exhibits {
+	struct text scenario, log;
+	struct text record;  /* of a run that has shown it */
+	const char *capture; /* a path, or null */
 };
 
 /* campaign.c. Playing the scenarios that are expected to crash tells their signatures. */
@@ -106,9 +114,11 @@ int store_open(struct campaign *campaign, struct text *why);
 int store_merge(struct campaign *campaign, const char *directory, struct text *why);
 int store_save(struct campaign *campaign, struct text *why);
 int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
-		  const struct text *scenario, const struct text *log, const char *capture,
-		  struct text *why);
+		  const struct exhibits *exhibits, struct text *why);
 void store_close(struct campaign *campaign);
+
+/* page.c */
+int campaign_write_page(const struct campaign *campaign, json_t *stats, struct text *why);
 
 /* corpus.c. An input's file is named after its bytes, so that it is there only once. */
 int corpus_add(const char *directory, const void *bytes, size_t len, struct text *why);

@@ -132,8 +132,9 @@ static void take_feedback(struct player *player)
 
 	if (session->link->take_coverage)
 		session->link->take_coverage(session->link, player->counts);
-	if (player->feedback != FEEDBACK_COVERAGE)
-		memset(player->counts, 0, sizeof(player->counts));
+	/* Told how often, an engine would keep far more inputs than a guest has time to vary. */
+	for (size_t i = 0; i < COVERAGE_SIZE; i++)
+		player->counts[i] = player->counts[i] && player->feedback == FEEDBACK_COVERAGE;
 	if (player->feedback == FEEDBACK_REPLIES)
 		count_replies(&session->tester.trace, player->counts);
 }

@@ -13,7 +13,8 @@
 #define MAX_FILE_SIZE ((size_t)16 << 20)
 #define MOST_PROGRESS_POINTS 2000
 
-static const char *const finding_files[] = { "scenario.drill", "kernel.log", "capture.pcap" };
+static const char *const finding_files[] = { "scenario.drill", "kernel.log", "capture.pcap",
+					     "run.json" };
 
 static char *finding_path(const char *directory, const char *signature, const char *name)
 {
@@ -94,7 +95,13 @@ static int save_stats(struct campaign *campaign, struct text *why)
 		"findings", findings, "expected", expected, "progress", campaign->progress);
 	json_object_set_new(document, "triage_seconds",
 			    json_real((double)campaign->triage_time / SEC));
+	json_put(document, "version", json_string(RDMADRILL_VERSION));
+	json_put(document, "seed", json_integer((json_int_t)campaign->seed));
+	json_put(document, "places",
+		 campaign->lab ? json_integer((json_int_t)campaign->lab->coverage.site_count)
+			       : NULL);
 	err = replace_file_by(path, write_json, document, why);
+	err = err ? err : campaign_write_page(campaign, document, why);
 	json_decref(document);
 	free(path);
 	return err;
@@ -114,15 +121,15 @@ int store_save(struct campaign *campaign, struct text *why)
 }
 
 int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
-		  const struct text *scenario, const struct text *log, const char *capture,
-		  struct text *why)
+		  const struct exhibits *exhibits, struct text *why)
 {
 	struct text frames = { 0 };
-	const struct text *contents[] = { scenario, log, &frames };
+	const struct text *contents[] = { &exhibits->scenario, &exhibits->log, &frames,
+					  &exhibits->record };
 	int err = 0;
 
-	if (capture && !campaign->disk_full)
-		read_file(capture, MAX_FILE_SIZE, &frames);
+	if (exhibits->capture && !campaign->disk_full)
+		read_file(exhibits->capture, MAX_FILE_SIZE, &frames);
 	for (size_t i = 0; i < ARRAY_SIZE(contents) && !err; i++)
 		err = put(campaign, entry->symptom.signature, finding_files[i], contents[i], why);
 	text_free(&frames);
@@ -152,22 +159,17 @@ static int copy_finding(const struct campaign *campaign, const char *from, const
 	return err;
 }
 
-static json_int_t integer(const json_t *object, const char *key)
-{
-	return json_integer_value(json_object_get(object, key));
-}
-
 /* @from is null for the campaign's own. Of two with one signature, the surer one stays. */
 static int take_finding(struct campaign *campaign, const json_t *finding, const char *from,
 			struct text *why)
 {
 	const char *signature = json_string_value(json_object_get(finding, "signature"));
 	const char *title = json_string_value(json_object_get(finding, "title"));
-	struct fuzz_case read = { .count = integer(finding, "count"),
-				  .attempts = integer(finding, "attempts"),
-				  .reproduced = integer(finding, "reproduced"),
-				  .inputs = integer(finding, "inputs"),
-				  .executions = integer(finding, "executions"),
+	struct fuzz_case read = { .count = integer_at(finding, "count"),
+				  .attempts = integer_at(finding, "attempts"),
+				  .reproduced = integer_at(finding, "reproduced"),
+				  .inputs = integer_at(finding, "inputs"),
+				  .executions = integer_at(finding, "executions"),
 				  .seconds =
 					  json_number_value(json_object_get(finding, "seconds")) },
 			 *entry;
@@ -201,7 +203,7 @@ static json_t *read_stats(const struct campaign *campaign, const char *directory
 	dialect = json_string_value(json_object_get(stats, "dialect"));
 	if (err && err != -ENOENT)
 		text_add(why, "cannot read %s: %s", path, strerror(-err));
-	else if (integer(stats, "format") > CAMPAIGN_FORMAT)
+	else if (integer_at(stats, "format") > CAMPAIGN_FORMAT)
 		text_add(why, "%s is of a later format than %d; use a newer rdmadrill", path,
 			 CAMPAIGN_FORMAT);
 	else if (!err && !dialect)
@@ -264,9 +266,9 @@ int store_open(struct campaign *campaign, struct text *why)
 	campaign->progress = json_is_array(progress) ? json_incref(progress) : json_array();
 	if (!stats)
 		return why->len ? -EBADMSG : 0;
-	campaign->executions = integer(stats, "executions");
-	campaign->held_back = integer(stats, "held_back");
-	campaign->restores = integer(stats, "restores");
+	campaign->executions = integer_at(stats, "executions");
+	campaign->held_back = integer_at(stats, "held_back");
+	campaign->restores = integer_at(stats, "restores");
 	campaign->earlier_time =
 		(nsec_t)LESSER(json_number_value(json_object_get(stats, "seconds")), 1e9) * SEC;
 	err = take_campaign(campaign, stats, NULL, why);

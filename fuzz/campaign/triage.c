@@ -8,6 +8,7 @@
 #include "campaign/campaign.h"
 #include "link/clock.h"
 #include "link/interrupt.h"
+#include "reports/records.h"
 #include "script/run.h"
 
 #define TIME_TO_SHRINK (20 * SEC)
@@ -171,17 +172,19 @@ static const struct symptom *same_in(const struct symptoms *seen, const struct s
 	return symptoms_find(seen, wanted->signature);
 }
 
-/* Runs the scenario as its user will. @log and @capture become those of a run that has shown it. */
+/* Runs the scenario as its user will. The exhibits become those of a run that has shown it. */
 static void confirm(const struct trial *trial, const struct scenario *scenario,
-		    struct fuzz_case *found, struct text *log, const char *capture)
+		    struct fuzz_case *found, struct exhibits *exhibits)
 {
 	nsec_t deadline = clock_now() + TIME_TO_CONFIRM;
 	struct result result;
 	bool shown = false;
 
 	while (found->attempts < (clock_now() < deadline ? MOST_ATTEMPTS : LEAST_ATTEMPTS) &&
-	       !run_scenario(scenario, trial->campaign->target, 1 + found->attempts,
-			     shown ? NULL : capture, &result)) {
+	       !run_scenario(scenario,
+			     &(struct run_setup){ trial->campaign->target, 1 + found->attempts,
+						  shown ? NULL : exhibits->capture },
+			     &result)) {
 		struct symptoms seen = { .count = 0 };
 		const struct symptom *same;
 
@@ -196,8 +199,9 @@ static void confirm(const struct trial *trial, const struct scenario *scenario,
 		     !strcmp(same->signature, trial->symptom.signature))) {
 			shown = true;
 			memcpy(found->symptom.title, same->title, sizeof(same->title));
-			text_free(log);
-			text_add(log, "%s%s", text_str(&result.kernel_log),
+			record_print_file(&exhibits->record, FILE_RECORD, &result, "");
+			text_free(&exhibits->log);
+			text_add(&exhibits->log, "%s%s", text_str(&result.kernel_log),
 				 same->kind == SYMPTOM_HANG ? text_str(trial->first_log) : "");
 		}
 		symptoms_clear(&seen);
@@ -206,16 +210,18 @@ static void confirm(const struct trial *trial, const struct scenario *scenario,
 }
 
 static void publish(struct campaign *campaign, struct fuzz_case *entry, struct fuzz_case found,
-		    const struct text *scenario, const struct text *log, const char *capture)
+		    struct exhibits exhibits)
 {
 	struct text symbolised = { 0 }, why = { 0 };
 
-	if (campaign->lab)
-		lab_symbolise(campaign->lab, log, &symbolised);
+	if (campaign->lab) {
+		lab_symbolise(campaign->lab, &exhibits.log, &symbolised);
+		exhibits.log = symbolised;
+	}
 	pthread_mutex_lock(&campaign->lock);
 	found.count = entry->count;
 	*entry = found;
-	store_finding(campaign, entry, scenario, campaign->lab ? &symbolised : log, capture, &why);
+	store_finding(campaign, entry, &exhibits, &why);
 	pthread_mutex_unlock(&campaign->lock);
 	if (why.len)
 		campaign_fail(campaign, "%s", text_str(&why));
@@ -233,7 +239,8 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 				   .inputs = history->count,
 				   .seconds = entry->seconds,
 				   .executions = entry->executions };
-	struct text text = { 0 }, log = { 0 }, ignored = { 0 };
+	struct exhibits exhibits = { .capture = NULL };
+	struct text ignored = { 0 };
 	int capture_fd = memfd_create("capture", MFD_CLOEXEC);
 	char *capture = text_format("/proc/self/fd/%d", capture_fd);
 	/* The kernel's own word needs no confirming, and is saved before anything can interrupt. */
@@ -244,22 +251,23 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 	for (size_t i = 0; i < history->count; i++)
 		text_add_raw(ARRAY_PUSH(trial.inputs, trial.count), history->inputs[i].chars,
 			     history->inputs[i].len);
-	text_add(&log, "%s", text_str(first_log));
-	print_scenario(&trial, &text);
+	text_add(&exhibits.log, "%s", text_str(first_log));
+	print_scenario(&trial, &exhibits.scenario);
 	if (certain)
-		publish(campaign, entry, found, &text, &log, NULL);
+		publish(campaign, entry, found, exhibits);
 
 	shrink(&trial);
 	player_drop(player);
-	print_scenario(&trial, &text);
+	print_scenario(&trial, &exhibits.scenario);
+	exhibits.capture = capture;
 	found.inputs = LESSER(trial.count, MOST_INPUTS);
-	scenario = scenario_parse_text(text_str(&text), "finding", &ignored);
+	scenario = scenario_parse_text(text_str(&exhibits.scenario), "scenario.drill", &ignored);
 	if (scenario) {
-		confirm(&trial, scenario, &found, &log, capture);
+		confirm(&trial, scenario, &found, &exhibits);
 		scenario_free(scenario);
 	}
 	if (certain ? found.attempts : found.reproduced)
-		publish(campaign, entry, found, &text, &log, capture);
+		publish(campaign, entry, found, exhibits);
 	pthread_mutex_lock(&campaign->lock);
 	entry->in_triage = false;
 	campaign->triage_time += clock_now() - start;
@@ -267,8 +275,9 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 
 	drop_inputs(&trial, 0, trial.count);
 	free(trial.inputs);
-	text_free(&text);
-	text_free(&log);
+	text_free(&exhibits.scenario);
+	text_free(&exhibits.log);
+	text_free(&exhibits.record);
 	text_free(&ignored);
 	free(capture);
 	close(capture_fd);

@@ -67,6 +67,17 @@ static void add_send(enum dialect dialect, enum wire_type type)
 	}
 }
 
+static enum wire_field_id limited_field(enum wire_type type, const char *name)
+{
+	enum wire_field_id id = 0;
+
+	while (id < WIRE_FIELD_COUNT &&
+	       !(wire_field(id)->limited && wire_field(id)->types & BIT(type) &&
+		 !strcmp(wire_field(id)->name, name)))
+		id++;
+	return id;
+}
+
 static void add_calls(enum dialect dialect)
 {
 	const struct api *api = dialect == DIALECT_LIBIBCM ? &libibcm_api : &rdmacm_api;
@@ -83,7 +94,7 @@ static void add_calls(enum dialect dialect)
 			    !strcasecmp(call->name + strlen("send_"), wire_type_name(type)))
 				verb->type = type;
 		for (const struct key *key = call->arguments; key->name; key++)
-			add_slot(verb, SLOT_KEY, *key, WIRE_FIELD_COUNT);
+			add_slot(verb, SLOT_KEY, *key, limited_field(verb->type, key->name));
 	}
 }
 

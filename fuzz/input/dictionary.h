@@ -37,7 +37,8 @@ struct slot {
 	uint16_t code;
 	enum slot_role role;
 	struct key key;
-	enum wire_field_id field; /* of a send: the first row of this name */
+	/* Of a send: the first row of this name. Of a call: one that limits the value. */
+	enum wire_field_id field;
 };
 
 struct verb {

@@ -30,6 +30,12 @@ void input_set(struct input_step *step, struct setting setting)
 		setting.number %= ADDRESS_COUNT;
 	else if (key->most)
 		setting.number %= (uint64_t)key->most + 1;
+	/* A device is not to blame for an illegal value that its application has asked for. */
+	if (step->verb->call && setting.slot->field < WIRE_FIELD_COUNT) {
+		const struct wire_field *field = wire_field(setting.slot->field);
+
+		setting.number = LESSER(GREATER(setting.number, field->lowest), field->highest);
+	}
 	while (index < step->count && step->settings[index].slot != setting.slot)
 		index++;
 	if (index == INPUT_MAX_SETTINGS)

@@ -4,14 +4,17 @@
 
 #define MOST_CHANGES 3
 #define MOST_DRAWS 4
-#define MOST_BYTES 600 /* beyond MPA's private data */
+#define FITS_ANYWHERE 56 /* in the private data of every message */
+#define MOST_BYTES 600	 /* beyond MPA's private data */
+
+#define POOL_SIZE (4 * WIRE_MAX_SIZE)
 
 struct mutation {
 	struct input input;
 	uint64_t random;
 	uint8_t source[INPUT_MAX_SIZE];
-	uint8_t pool[MOST_CHANGES][WIRE_MAX_SIZE]; /* for the one value that each change may make */
-	size_t changes;
+	uint8_t pool[POOL_SIZE]; /* for new values */
+	size_t pool_used;
 };
 
 static size_t below(struct mutation *m, size_t limit)
@@ -80,6 +83,9 @@ static size_t new_length(struct mutation *m, const struct setting *old)
 				   old->len,
 				   old->len + 1,
 				   below(m, 8),
+				   below(m, FITS_ANYWHERE + 1),
+				   below(m, FITS_ANYWHERE + 1),
+				   below(m, UINT8_MAX + 1),
 				   below(m, most + 1),
 				   most,
 				   edges[below(m, ARRAY_SIZE(edges))] + below(m, 3) - 1 };
@@ -91,9 +97,11 @@ static size_t new_length(struct mutation *m, const struct setting *old)
 static void change_bytes(struct mutation *m, struct setting *setting)
 {
 	static const uint8_t edges[] = { 0, 1, 0x3f, 0x40, 0x60, 0x7f, 0x80, 0xff };
-	uint8_t *bytes = m->pool[m->changes];
+	uint8_t *bytes = m->pool + m->pool_used;
 	size_t len = new_length(m, setting);
 
+	len = LESSER(len, POOL_SIZE - m->pool_used);
+	m->pool_used += len;
 	memset(bytes, edges[below(m, ARRAY_SIZE(edges))], len);
 	if (setting->len)
 		memcpy(bytes, setting->bytes, LESSER(len, setting->len));
@@ -127,15 +135,57 @@ static bool is_gatekeeper(const struct slot *slot)
 			 (field->limited && field->lowest == field->highest));
 }
 
+static bool is_private_data(const struct slot *slot)
+{
+	return same_name(slot->key.name, "private");
+}
+
+static bool has_named_values(const struct slot *slot)
+{
+	return slot->key.symbols && !is_gatekeeper(slot);
+}
+
+static bool is_flag(const struct slot *slot)
+{
+	return slot->key.most == 1 && !is_gatekeeper(slot);
+}
+
+/* Any one of the verb's slots that @fits, or else @otherwise. */
+static const struct slot *draw_slot(struct mutation *m, const struct verb *verb,
+				    bool (*fits)(const struct slot *slot),
+				    const struct slot *otherwise)
+{
+	size_t seen = 0;
+
+	for (size_t i = 0; i < verb->slot_count; i++)
+		if (fits(&verb->slots[i]) && !below(m, ++seen))
+			otherwise = &verb->slots[i];
+	return otherwise;
+}
+
 static void add_setting(struct mutation *m, struct input_step *step)
 {
+	/* These steer a device more than most fields do. */
+	static bool (*const steering[])(const struct slot *) = { is_private_data, has_named_values,
+								 is_flag };
 	const struct slot *slot = step->verb->slots + below(m, step->verb->slot_count);
+	size_t kind = below(m, 2 * ARRAY_SIZE(steering));
 
 	if (!step->verb->slot_count)
 		return;
 	for (int draws = 1; draws < MOST_DRAWS && is_gatekeeper(slot); draws++)
 		slot = step->verb->slots + below(m, step->verb->slot_count);
+	if (kind < ARRAY_SIZE(steering))
+		slot = draw_slot(m, step->verb, steering[kind], slot);
 	change_value(m, step, (struct setting){ slot });
+}
+
+/* A run in a guest is dear, so let it try something in many steps at once. */
+static void add_settings(struct mutation *m, struct input_step *step)
+{
+	for (step = m->input.steps; step < m->input.steps + m->input.count; step++)
+		if (below(m, 2))
+			add_setting(m, step);
 }
 
 static void change_setting(struct mutation *m, struct input_step *step)
@@ -232,9 +282,9 @@ static const struct {
 	void (*apply)(struct mutation *m, struct input_step *step);
 	size_t weight; /* of 100 */
 } changes[] = {
-	{ add_setting, 27 }, { change_setting, 15 }, { drop_setting, 4 },  { share_setting, 3 },
-	{ add_step, 24 },    { repeat_step, 7 },     { drop_step, 10 },	   { drop_tail, 3 },
-	{ move_step, 4 },    { change_conn, 2 },     { change_family, 1 },
+	{ add_setting, 17 },  { add_settings, 14 }, { change_setting, 15 }, { drop_setting, 4 },
+	{ share_setting, 3 }, { add_step, 20 },	    { repeat_step, 7 },	    { drop_step, 10 },
+	{ drop_tail, 3 },     { move_step, 4 },	    { change_conn, 2 },	    { change_family, 1 },
 };
 
 static void change_once(struct mutation *m)
@@ -253,6 +303,7 @@ static void change_once(struct mutation *m)
 static void begin(struct mutation *m, const uint8_t *bytes, size_t len, uint64_t seed)
 {
 	m->random = seed;
+	m->pool_used = 0;
 	m->input.dialect = below(m, DIALECT_COUNT);
 	m->input.ipv6 = false;
 	m->input.count = 0;
@@ -266,9 +317,21 @@ size_t input_mutate(uint8_t *bytes, size_t len, size_t room, uint64_t seed)
 	struct mutation m;
 
 	begin(&m, bytes, len, seed);
-	for (m.changes = 0; m.changes < MOST_CHANGES && (!m.changes || !below(&m, 3)); m.changes++)
+	for (int made = 0; made < MOST_CHANGES && (!made || !below(&m, 3)); made++)
 		change_once(&m);
 	return input_encode(&m.input, bytes, room);
+}
+
+/* What has taken one input somewhere new may do so for another. */
+static void graft_settings(struct mutation *m, const struct input *donor)
+{
+	for (struct input_step *step = m->input.steps; step < m->input.steps + m->input.count;
+	     step++)
+		for (const struct input_step *other = donor->steps;
+		     other < donor->steps + donor->count; other++)
+			for (size_t i = 0; other->verb == step->verb && i < other->count; i++)
+				if (below(m, 2))
+					input_set(step, other->settings[i]);
 }
 
 size_t input_cross(uint8_t *bytes, size_t len, size_t room, const uint8_t *other, size_t other_len,
@@ -282,6 +345,11 @@ size_t input_cross(uint8_t *bytes, size_t len, size_t room, const uint8_t *other
 	if (input_decode(&donor, other, other_len) || donor.dialect != m.input.dialect ||
 	    !donor.count)
 		return input_mutate(bytes, len, room, seed);
+	if (!below(&m, 3)) {
+		graft_settings(&m, &donor);
+		change_once(&m);
+		return input_encode(&m.input, bytes, room);
+	}
 	first = late_place(&m, donor.count);
 	count = 1 + below(&m, donor.count - first);
 	place = late_place(&m, m.input.count + 1);

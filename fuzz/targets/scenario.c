@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t len)
 		struct target model = target_model_for(scenario->protocols, scenario->needs);
 		struct result result;
 
-		run_scenario(scenario, &model, 1, NULL, &result);
+		run_scenario(scenario, &(struct run_setup){ &model, 1 }, &result);
 		result_free(&result);
 		scenario_free(scenario);
 	}

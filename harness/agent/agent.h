@@ -93,7 +93,7 @@ void events_drain(void);
 
 /* device.c */
 extern const char *device_name;
-verb_handler call_describe, call_replug, call_resources;
+verb_handler call_describe, call_drops, call_replug, call_resources;
 
 /* kernel_log.c */
 void kernel_log_start(void);

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <linux/netlink.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
@@ -89,6 +91,29 @@ int call_describe(struct endpoint *endpoint, const struct line *line, struct ans
 	}
 	rdma_free_devices(devices);
 	return err;
+}
+
+/* A line is "NAME:" and 16 counts, eight each way, of which the third to fifth are losses. */
+int call_drops(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+{
+	FILE *interfaces = fopen("/proc/net/dev", "r");
+	unsigned long long lost[2] = { 0, 0 };
+	char row[512];
+
+	if (!interfaces)
+		return -EOPNOTSUPP;
+	while (fgets(row, sizeof(row), interfaces)) {
+		char *counts = strchr(row, ':');
+
+		for (int column = 0; counts && column < 16; column++) {
+			unsigned long long count = strtoull(counts + !column, &counts, 10);
+
+			lost[column / 8] += column % 8 >= 2 && column % 8 <= 4 ? count : 0;
+		}
+	}
+	fclose(interfaces);
+	answer_add(answer, " received=%llu sent=%llu", lost[0], lost[1]);
+	return 0;
 }
 
 /* A soft device waits for its files to be closed, and librdmacm has no call that closes them. */

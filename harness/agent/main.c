@@ -60,6 +60,7 @@ static const struct verb {
 	{ "sync", NO_ID, call_sync },
 	{ "describe", NO_ID, call_describe },
 	{ "resources", NO_ID, call_resources },
+	{ "drops", NO_ID, call_drops },
 	{ "replug", NO_ID, call_replug },
 	{ "trace", NO_ID, call_trace },
 	{ "baseline", NO_ID, call_baseline },

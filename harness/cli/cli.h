@@ -14,6 +14,9 @@ enum exit_status {
 	EXIT_FINDINGS,
 	EXIT_USAGE,
 	EXIT_SETUP,
+	/* What `git bisect run` understands. */
+	EXIT_UNTESTABLE = 125,
+	EXIT_STOP_BISECTING = 255,
 };
 
 enum command_id {
@@ -27,16 +30,21 @@ enum command_id {
 	COMMAND_FUZZ,
 	COMMAND_SEEDS,
 	COMMAND_DECODE,
+	COMMAND_DIFF,
+	COMMAND_BISECT,
+	COMMAND_VERIFY,
+	COMMAND_REPORT,
 };
 
 struct options {
 	enum command_id command;
-	const char *target, *out, *expect, *write_expect, *coverage;
+	const char *target, *out, *expect, *write_expect, *coverage, *waivers;
 	unsigned int jobs, repeat;
 	struct lab_list rules;	/* prefixes */
+	struct lab_list lists;	/* that must pass */
 	uint32_t levels, roles; /* BIT() of each that is asked for */
 	uint64_t seed;
-	bool fail_fast, slow, by_rule, help;
+	bool fail_fast, slow, by_rule, digests, json, resume, serve, bundle, out_given, help;
 	struct lab_options lab; /* with no driver and no file, the target is the model */
 	struct target_file file;
 	bool has_file;
@@ -48,6 +56,7 @@ struct options {
 	int protocol; /* -1 unless given */
 
 	struct text replay; /* a command with the options that decide a scenario's result */
+	char **words;	    /* all behind the command, up to a null */
 	char **operands;
 	size_t operand_count;
 };
@@ -67,6 +76,9 @@ int complain(int status, const char *format, ...) PRINTF_LIKE(2, 3);
 char *path_of_data(void);
 char *path_of_agent(void);
 char *path_of_engine(const char *name);
+
+/* Reads what --expect names. Returns an exit status; free @expectations either way. */
+int read_expected(struct expectations *expectations, const struct options *options);
 
 /* selection.c */
 struct selection {
@@ -89,7 +101,7 @@ int open_lab(struct lab *lab, const struct options *options, bool for_building);
 
 /*
  * Opens the lab or the target file's device, has @user work with it, and closes it. Each gives
- * an exit status. One of @lab and @description is null.
+ * an exit status. @lab is null outside the lab.
  */
 typedef int target_user(void *owner, const struct target *target, struct lab *lab,
 			const struct line *description);
@@ -106,3 +118,7 @@ int command_lab(const struct options *options);
 int command_fuzz(const struct options *options);
 int command_seeds(const struct options *options);
 int command_decode(const struct options *options);
+int command_diff(const struct options *options);
+int command_bisect(const struct options *options);
+int command_verify(const struct options *options);
+int command_report(const struct options *options);

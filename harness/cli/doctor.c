@@ -39,7 +39,7 @@ static bool try(const struct trial *trial, const struct target *target, const ch
 	struct text why = { 0 };
 	struct scenario *scenario = scenario_parse(path, trial->scenario, &why);
 	struct result result = { 0 };
-	bool fine = scenario && !run_scenario(scenario, target, 1, NULL, &result);
+	bool fine = scenario && !run_scenario(scenario, &(struct run_setup){ target, 1 }, &result);
 
 	if (fine && result.verdict == VERDICT_SKIP) {
 		text_add(&why, "not tried, since %s", result.message);

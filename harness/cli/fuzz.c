@@ -92,7 +92,8 @@ static void show_findings(const struct fuzzing *fuzzing)
 		text_free(&replay);
 		free(path);
 	}
-	printf("\nResults: %s/stats.json\n", campaign->directory);
+	printf("\nResults: %s/stats.json\nReport:  %s/report.html\n", campaign->directory,
+	       campaign->directory);
 }
 
 static int fuzz_target(void *owner, const struct target *target, struct lab *lab,
@@ -144,14 +145,12 @@ int command_fuzz(const struct options *options)
 	struct fuzzing *fuzzing = alloc_zeroed(sizeof(*fuzzing));
 	bool afl = options->fuzz.engine == ENGINE_AFL;
 	char *program = NULL, *mutator = NULL;
-	struct text error = { 0 };
 	int status = selection_load(&fuzzing->selection, options, false);
 
 	if (!status && options->fuzz.feedback == FEEDBACK_COVERAGE && !options->lab.driver)
 		status = complain(EXIT_USAGE, "--feedback coverage needs --target rxe, siw or ucm");
-	if (!status && options->expect &&
-	    expectations_read(&fuzzing->expected, options->expect, &error))
-		status = complain(EXIT_USAGE, "%s", text_str(&error));
+	if (!status)
+		status = read_expected(&fuzzing->expected, options);
 	if (!status &&
 	    (!(program = path_of_engine(afl ? "rdmadrill-afl" : "rdmadrill-libfuzzer")) ||
 	     (afl && !(mutator = path_of_engine("rdmadrill-mutator.so")))))
@@ -168,6 +167,7 @@ int command_fuzz(const struct options *options)
 					   mutator,
 					   options->jobs,
 					   options->seed,
+					   text_str(&options->replay),
 					   .lock = PTHREAD_MUTEX_INITIALIZER };
 		interrupt_catch();
 		status = options->lab.driver || options->has_file
@@ -175,7 +175,6 @@ int command_fuzz(const struct options *options)
 				 : fuzz_model(fuzzing);
 	}
 	text_free(&fuzzing->campaign.error);
-	text_free(&error);
 	expectations_free(&fuzzing->expected);
 	selection_free(&fuzzing->selection);
 	free(program);

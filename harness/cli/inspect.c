@@ -4,6 +4,29 @@
 
 #include "cli/cli.h"
 #include "ibcm/table.h"
+#include "reports/digest.h"
+
+static void print_scenario(const struct scenario *scenario, const struct options *options)
+{
+	struct text line = { 0 };
+
+	if (options->json) {
+		json_t *json = json_pack("{so so sb ss}", "id", json_text(scenario->id), "title",
+					 json_text(scenario->title), "slow", scenario->slow,
+					 "sha256", digest_of_scenario(scenario).hex);
+
+		json_print(&line, json, false);
+		json_decref(json);
+	} else if (options->digests) {
+		expectations_print_id(&line, scenario->id);
+		text_add(&line, " %.32s", digest_of_scenario(scenario).hex);
+	} else {
+		text_add(&line, "%-44s %s%s", scenario->id, scenario->title,
+			 scenario->slow ? " (slow)" : "");
+	}
+	puts(text_str(&line));
+	text_free(&line);
+}
 
 int command_list(const struct options *options)
 {
@@ -12,12 +35,8 @@ int command_list(const struct options *options)
 
 	if (!status && options->by_rule)
 		status = print_coverage(&selection);
-	for (size_t i = 0; !options->by_rule && i < selection.count; i++) {
-		const struct scenario *scenario = selection.scenarios[i];
-
-		printf("%-44s %s%s\n", scenario->id, scenario->title,
-		       scenario->slow ? " (slow)" : "");
-	}
+	for (size_t i = 0; !options->by_rule && i < selection.count; i++)
+		print_scenario(selection.scenarios[i], options);
 	selection_free(&selection);
 	return status;
 }

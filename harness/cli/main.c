@@ -37,6 +37,18 @@ static const struct {
 			    command_seeds },
 	[COMMAND_DECODE] = { "decode", " INPUT", "Print a fuzz input as a scenario.",
 			     command_decode },
+	[COMMAND_DIFF] = { "diff", " RUN RUN", "Say what has changed between two runs.",
+			   command_diff },
+	[COMMAND_BISECT] = { "bisect", " FAILURE SCENARIO...",
+			     "For 'git bisect run': exit with 1 just if the scenarios show this "
+			     "failure.",
+			     command_bisect },
+	[COMMAND_VERIFY] = { "verify", " BUNDLE",
+			     "Check a bundle's hashes, and judge its evidence again.",
+			     command_verify },
+	[COMMAND_REPORT] = { "report", " RUN...",
+			     "Write a run's reports anew, or join several runs into one.",
+			     command_report },
 };
 
 int complain(int status, const char *format, ...)
@@ -74,6 +86,9 @@ static int run_command(enum command_id command, int argc, char **argv)
 	} else if (!status) {
 		status = commands[command].run(&options);
 	}
+	/* To git, any other complaint would mean a bad commit. */
+	if (command == COMMAND_BISECT && status == EXIT_USAGE)
+		status = EXIT_STOP_BISECTING;
 	options_free(&options);
 	fflush(stdout);
 	interrupt_pass_on();

@@ -9,7 +9,6 @@
 
 #include "base/alloc.h"
 #include "cli/cli.h"
-#include "reports/report.h"
 #include "syntax/words.h"
 
 #define MAX_JOBS 64
@@ -20,10 +19,11 @@
 #define MAX_MEGABYTES 100000000
 
 #define RUN BIT(COMMAND_RUN)
+#define RUNS (RUN | BIT(COMMAND_BISECT))
 #define SELECT (RUN | BIT(COMMAND_LIST))
 #define LAB_ONLY BIT(COMMAND_LAB)
 #define FUZZ BIT(COMMAND_FUZZ)
-#define LAB (RUN | FUZZ | LAB_ONLY | BIT(COMMAND_DOCTOR))
+#define LAB (RUNS | FUZZ | LAB_ONLY | BIT(COMMAND_DOCTOR))
 #define PEER BIT(COMMAND_PEER)
 
 enum option {
@@ -40,13 +40,22 @@ enum option {
 	SLOW,
 	REPEAT,
 	BY_RULE,
+	DIGESTS,
+	JSON,
+	RESUME,
+	SERVE,
+	BUNDLE,
+	MUST_PASS,
+	WAIVERS,
 	COVERAGE,
 	KERNEL,
 	MODULE,
 	SOURCE,
+	GUEST,
 	CPUS,
 	ACCEL,
 	REFRESH,
+	EXPORT,
 	RUN_COMMAND,
 	ADD,
 	LOAD,
@@ -81,30 +90,45 @@ static const struct {
 } table[OPTION_COUNT] = {
 	[TARGET] = { "--target", "T", LAB | PEER | BIT(COMMAND_LIST),
 		     "model (the default), rxe, siw, ucm or a target file" },
-	[OUT] = { "--out", "DIR", RUN | PEER | FUZZ | BIT(COMMAND_CHECK) | BIT(COMMAND_SEEDS),
+	[OUT] = { "--out", "DIR",
+		  RUNS | PEER | FUZZ | BIT(COMMAND_REPORT) | BIT(COMMAND_CHECK) |
+			  BIT(COMMAND_SEEDS),
 		  "where results go (rdmadrill-out)" },
-	[JOBS] = { "--jobs", "N", RUN | FUZZ, "guests at a time (one for each CPU, up to 8)" },
-	[SEED] = { "--seed", "N", RUN | FUZZ,
+	[JOBS] = { "--jobs", "N", RUNS | FUZZ, "guests at a time (one for each CPU, up to 8)" },
+	[SEED] = { "--seed", "N", RUNS | FUZZ,
 		   "decides the tester's ids and ports, and mutations (1)" },
 	[FAIL_FAST] = { "--fail-fast", NULL, RUN, "start nothing more once the run has failed" },
-	[EXPECT] = { "--expect", "FILE", RUN | FUZZ, "fail on results that differ from these" },
+	[EXPECT] = { "--expect", "FILE", RUN | FUZZ,
+		     "fail on results that differ from these; 'stock' for Debian's" },
 	[WRITE_EXPECT] = { "--write-expect", "FILE", RUN, "create or update expectations" },
 	[RULE] = { "--rule", "PREFIX", SELECT,
 		   "only scenarios about such a rule; may be repeated" },
 	[LEVEL] = { "--level", "L", SELECT, "only those about a must, should or may" },
 	[ROLE] = { "--role", "R", SELECT, "only those in which the device is active, or passive" },
 	[SLOW] = { "--slow", NULL, RUN, "run the suite's slow tier too" },
-	[REPEAT] = { "--repeat", "N", RUN, "run each with N seeds, until one fails the run" },
+	[REPEAT] = { "--repeat", "N", RUNS, "run each with N seeds, until one fails the run" },
 	[BY_RULE] = { "--by-rule", NULL, BIT(COMMAND_LIST),
 		      "print each rule's scenarios, as Markdown" },
+	[DIGESTS] = { "--digests", NULL, BIT(COMMAND_LIST),
+		      "print ids and digests, for a must-pass list" },
+	[JSON] = { "--json", NULL, BIT(COMMAND_LIST), "print a line of JSON for each scenario" },
+	[RESUME] = { "--resume", NULL, RUN, "keep what a run in --out has finished, and go on" },
+	[SERVE] = { "--serve", NULL, RUN, "run each id on standard input, and answer in JSON" },
+	[BUNDLE] = { "--bundle", NULL, RUN, "keep all evidence in --out, for 'rdmadrill verify'" },
+	[MUST_PASS] = { "--must-pass", "LIST", RUN | BIT(COMMAND_VERIFY),
+			"fail unless this list is met; may be repeated" },
+	[WAIVERS] = { "--waivers", "FILE", RUN, "excuse these failures, each with its reason" },
 	[COVERAGE] = { "--coverage", "FILE", RUN, "write the drivers' line coverage, for lcov" },
 	[KERNEL] = { "--kernel", "K", LAB,
-		     "a Debian series (6.12, 6.1), an installed release or a built tree" },
+		     "a Debian series (6.12, 6.1, 6.12-kasan), a release or a built tree" },
 	[MODULE] = { "--module", "FILE.ko", LAB, "load this in place of the module of its name" },
 	[SOURCE] = { "--source", "DIR", LAB, "build the RDMA drivers from this Linux tree" },
+	[GUEST] = { "--guest", "FILE", LAB & ~FUZZ,
+		    "boot this guest, from 'rdmadrill lab --export'" },
 	[CPUS] = { "--cpus", "N", LAB, "the guest's CPUs (1)" },
 	[ACCEL] = { "--accel", "A", LAB, "auto (the default), kvm or tcg" },
 	[REFRESH] = { "--refresh", NULL, LAB, "look for a newer release of the Debian series" },
+	[EXPORT] = { "--export", "FILE", LAB_ONLY, "write the whole guest to a file, for --guest" },
 	[RUN_COMMAND] = { "--run", "COMMAND", LAB_ONLY, "run this in the guest's shell" },
 	[ADD] = { "--add", "PATH", LAB_ONLY,
 		  "copy a program into its /bin, or a directory into /" },
@@ -298,6 +322,9 @@ static int take(struct options *options, enum option option, const char *value)
 					     [EXPECT] = &options->expect,
 					     [WRITE_EXPECT] = &options->write_expect,
 					     [COVERAGE] = &options->coverage,
+					     [WAIVERS] = &options->waivers,
+					     [GUEST] = &options->lab.guest,
+					     [EXPORT] = &options->lab.export,
 					     [KERNEL] = &options->lab.kernel,
 					     [SOURCE] = &options->lab.source,
 					     [RUN_COMMAND] = &options->lab.command,
@@ -310,14 +337,17 @@ static int take(struct options *options, enum option option, const char *value)
 		[FAIL_FAST] = &options->fail_fast, [REFRESH] = &options->lab.refresh,
 		[REJECT] = &options->peer.rejects, [DATAGRAM] = &options->peer.datagram,
 		[IPV6] = &options->peer.ipv6,	   [HELP] = &options->help,
-		[SLOW] = &options->slow,	   [BY_RULE] = &options->by_rule
+		[SLOW] = &options->slow,	   [BY_RULE] = &options->by_rule,
+		[DIGESTS] = &options->digests,	   [JSON] = &options->json,
+		[RESUME] = &options->resume,	   [SERVE] = &options->serve,
+		[BUNDLE] = &options->bundle
 	};
-	struct lab_list *lists[OPTION_COUNT] = { [MODULE] = &options->lab.modules,
-						 [ADD] = &options->lab.files,
-						 [RULE] = &options->rules,
-						 [LOAD] = &options->lab.extras,
-						 [ENGINE_OPTION] = &options->fuzz.engine_options,
-						 [MERGE] = &options->fuzz.merged };
+	struct lab_list *lists[OPTION_COUNT] = {
+		[MODULE] = &options->lab.modules, [ADD] = &options->lab.files,
+		[RULE] = &options->rules,	  [MUST_PASS] = &options->lists,
+		[LOAD] = &options->lab.extras,	  [ENGINE_OPTION] = &options->fuzz.engine_options,
+		[MERGE] = &options->fuzz.merged
+	};
 
 	if (texts[option])
 		*texts[option] = value;
@@ -397,7 +427,7 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	*options = (struct options){
 		.command = command,
 		.target = "model",
-		.out = "rdmadrill-out",
+		.words = argv + 2,
 		.seed = 1,
 		.repeat = 1,
 		.lab.cpus = 1,
@@ -431,6 +461,8 @@ int options_parse(struct options *options, enum command_id command, int argc, ch
 	}
 	if (needs_lab && !options->lab.driver)
 		return complain(EXIT_USAGE, "%s needs --target rxe, siw or ucm", needs_lab);
+	options->out_given = options->out;
+	options->out = options->out ? options->out : "rdmadrill-out";
 	options->lab.instrumented = options->coverage || command == COMMAND_FUZZ;
 	options->lab.without_probes = command == COMMAND_FUZZ;
 	options->fuzz.time_limit = options->peer.time_limit;

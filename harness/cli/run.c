@@ -1,77 +1,113 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The run command: hands scenarios to workers, and keeps the reports current. */
-#include <errno.h>
-#include <pthread.h>
+#include "cli/run.h"
+
+#include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
-#include "cli/cli.h"
 #include "link/clock.h"
 #include "link/interrupt.h"
+#include "reports/bundle.h"
 #include "reports/files.h"
 #include "reports/lcov.h"
-#include "reports/report.h"
+#include "reports/records.h"
 #include "script/run.h"
 
 #define SAVE_INTERVAL (200 * MSEC)
 
-struct run {
-	const struct options *options;
-	struct selection selection;
-	struct expectations expected, to_update;
-	const struct target *live; /* null for the model */
-
-	pthread_mutex_t lock; /* over all below */
-	struct report report;
-	size_t next;
-	bool stopping;
-	nsec_t saved_at;
-	struct text output_error;
+/* One scenario's turn. */
+struct turn {
+	struct run *run;
+	struct record_place place; /* of the next attempt that does not stand */
+	struct text error;
 };
 
-static struct target target_for(const struct run *run, const struct scenario *scenario)
+static const char *start_of(const struct run *run)
 {
-	return run->live ? *run->live : target_model_for(scenario->protocols, scenario->needs);
+	return text_at(run->report.head, "started");
 }
 
 static void save_results(struct run *run)
 {
+	json_t *document = report_document(&run->report);
+
 	if (!run->output_error.len)
-		report_write_json(&run->report, &run->output_error);
+		outputs_write(document, run->options->out, 1, &run->output_error);
+	json_decref(document);
 	run->saved_at = clock_now();
 }
 
-static void record(struct run *run, size_t index, const struct result *result)
+static void keep_attempt(void *owner, const struct result *result)
 {
-	struct report *report = &run->report;
+	struct turn *turn = owner;
 
-	report->results[index] = *result;
-	report->finished++;
-	if (!run->output_error.len)
-		report_write_scenario(report, result, &run->output_error);
-	/* The model gets through a scenario far faster than all results can be written. */
-	if (run->live || clock_now() - run->saved_at > SAVE_INTERVAL)
-		save_results(run);
-	terminal_show_result(report, result);
-	run->stopping |= run->options->fail_fast &&
-			 (result->verdict == VERDICT_ERROR || report_objects_to(report, result));
+	if (turn->run->options->bundle && !turn->error.len)
+		record_write(&turn->place, result, start_of(turn->run), &turn->error);
+	turn->place.attempt++;
 }
 
 /* The result that stands is the first that fails the run, or else the last. */
-static int run_repeatedly(const struct run *run, const struct scenario *scenario,
-			  const struct target *target, const char *capture, struct result *result)
+static int run_repeatedly(struct turn *turn, const struct scenario *scenario, const char *capture,
+			  struct result *result)
 {
-	for (unsigned int runs = 1;; runs++) {
-		int err = run_scenario(scenario, target, run->options->seed + runs - 1, capture,
-				       result);
+	const struct run *run = turn->run;
+	struct target target =
+		run->live.name ? run->live : target_model_for(scenario->protocols, scenario->needs);
+	struct run_setup setup = { &target,	 run->options->seed,
+				   capture,	 run->options->bundle,
+				   keep_attempt, turn };
 
-		result->runs = runs;
+	for (unsigned int runs = 1;; runs++, setup.seed++) {
+		int err = run_scenario(scenario, &setup, result);
+
+		if (!err && runs > 1)
+			json_put(result->observations, "runs", json_integer(runs));
 		if (err || runs == run->options->repeat || result->verdict >= VERDICT_SKIP ||
 		    report_objects_to(&run->report, result))
 			return err;
+		keep_attempt(turn, result);
 		result_free(result);
 	}
+}
+
+/* Wants the lock held, and lets go of it meanwhile. Null if there is no result. */
+static const json_t *run_one(struct run *run, size_t index)
+{
+	const struct scenario *scenario = run->selection.scenarios[index];
+	const struct record_place place = { run->options->out, scenario->id };
+	struct turn turn = { run, { place.directory, place.id, 1 } };
+	char *capture = record_path(&place, FILE_CAPTURE);
+	const json_t *entry = NULL;
+	struct result result;
+	bool ran;
+
+	pthread_mutex_unlock(&run->lock);
+	ran = !record_clear(&place, &turn.error) &&
+	      !run_repeatedly(&turn, scenario, capture, &result);
+	if (ran && turn.place.attempt > 1)
+		json_put(result.observations, "earlier_attempts",
+			 json_integer((json_int_t)turn.place.attempt - 1));
+	if (ran && !turn.error.len)
+		record_write(&place, &result, start_of(run), &turn.error);
+	pthread_mutex_lock(&run->lock);
+
+	if (ran)
+		entry = report_add(&run->report, index, &result);
+	if (!run->output_error.len)
+		text_add(&run->output_error, "%s", text_str(&turn.error));
+	/* The model gets through a scenario far faster than all results can be written. */
+	if (ran && (run->live.name || clock_now() - run->saved_at > SAVE_INTERVAL))
+		save_results(run);
+	text_free(&turn.error);
+	free(capture);
+	return entry;
+}
+
+static bool may_go_on(const struct run *run)
+{
+	return !run->stopping && !run->output_error.len && !interrupt_signal();
 }
 
 static void *work(void *argument)
@@ -79,24 +115,16 @@ static void *work(void *argument)
 	struct run *run = argument;
 
 	pthread_mutex_lock(&run->lock);
-	while (run->next < run->selection.count && !run->stopping && !run->output_error.len &&
-	       !interrupt_signal()) {
+	while (run->next < run->selection.count && may_go_on(run)) {
 		size_t index = run->next++;
-		const struct scenario *scenario = run->selection.scenarios[index];
-		struct target target = target_for(run, scenario);
-		struct result result;
-		char *capture;
-		int err;
+		const json_t *entry = run->report.entries[index] ? NULL : run_one(run, index);
 
-		if (report_clear_scenario(&run->report, scenario, &run->output_error))
-			break;
-		pthread_mutex_unlock(&run->lock);
-		capture = report_path(&run->report, scenario, "pcap");
-		err = run_repeatedly(run, scenario, &target, capture, &result);
-		free(capture);
-		pthread_mutex_lock(&run->lock);
-		if (!err)
-			record(run, index, &result);
+		if (!entry)
+			continue;
+		terminal_show_result(entry, run->report.finished, run->report.count);
+		run->stopping |= run->options->fail_fast &&
+				 (run->report.results[index].verdict == VERDICT_ERROR ||
+				  flag_at(entry, "fails_run"));
 	}
 	pthread_mutex_unlock(&run->lock);
 	return NULL;
@@ -115,6 +143,56 @@ static void run_workers(struct run *run)
 	free(threads);
 }
 
+static void answer(struct run *run, const char *id)
+{
+	static const char *const gates[GATE_COUNT] = { "passed", "failed", "known", "skipped",
+						       "error" };
+	char *prefix = text_format("%s/", run->options->out);
+	struct text message = { 0 }, details = { 0 }, line = { 0 };
+	enum gate gate = GATE_ERROR;
+	const json_t *entry = NULL;
+	size_t index = 0;
+	json_t *reply;
+
+	while (index < run->selection.count && strcmp(run->selection.scenarios[index]->id, id) != 0)
+		index++;
+	if (index < run->selection.count && (entry = run_one(run, index))) {
+		gate = entry_gate(entry, &message);
+		entry_explain(&details, run->report.head, entry, run->options->out, prefix);
+	} else {
+		text_add(&message, "%s",
+			 index < run->selection.count ? "not run" : "no such scenario in this run");
+	}
+	reply = json_pack("{ss so so sO*}", "gate", gates[gate], "message",
+			  json_take_text(&message), "details", json_take_text(&details), "result",
+			  entry);
+	json_print(&line, reply, false);
+	text_add(&line, "\n");
+	terminal_show(&line);
+	json_decref(reply);
+	free(prefix);
+}
+
+static void serve(struct run *run)
+{
+	struct pollfd fds[2] = { { STDIN_FILENO, POLLIN } };
+	struct text input = { 0 };
+	char byte = 0;
+
+	pthread_mutex_lock(&run->lock);
+	while (may_go_on(run) && !interrupt_poll(fds, 1, NEVER) &&
+	       (!fds->revents || read(STDIN_FILENO, &byte, 1) == 1)) {
+		if (fds->revents && byte == '\n') {
+			answer(run, text_str(&input));
+			text_free(&input);
+		} else if (fds->revents && input.len < PATH_MAX) {
+			text_add_raw(&input, &byte, 1);
+		}
+	}
+	pthread_mutex_unlock(&run->lock);
+	text_free(&input);
+}
+
 static void write_expectations(struct run *run)
 {
 	const struct expectations *old =
@@ -128,10 +206,13 @@ static void write_expectations(struct run *run)
 	text_free(&text);
 }
 
-static int exit_status(const struct report *report)
+static int exit_status(const struct report *report, const json_t *document)
 {
 	bool objected = false, ran = false;
+	const json_t *list;
 
+	FOR_EACH_ITEM(list, json_object_get(document, "must_pass"))
+		objected |= must_pass_gate(list) == GATE_FAILED;
 	for (const struct result *result = report->results;
 	     result < report->results + report->count; result++) {
 		if (!result->scenario)
@@ -146,16 +227,42 @@ static int exit_status(const struct report *report)
 	return objected ? EXIT_FINDINGS : EXIT_FINE;
 }
 
+static int conclude(struct run *run)
+{
+	const struct options *options = run->options;
+	json_t *document = report_document(&run->report);
+	struct text *error = &run->output_error;
+	int status;
+
+	if (!error->len)
+		outputs_write(document, options->out, ARRAY_SIZE(outputs), error);
+	if (options->bundle && !error->len)
+		bundle_seal(&run->report, document, error);
+	if (!options->serve)
+		terminal_show_summary(document, options->out);
+	if (!options->serve && !error->len)
+		printf("Results: %s/results.json\nReport:  %s/report.html\n", options->out,
+		       options->out);
+	fflush(stdout);
+	if (options->write_expect && !error->len)
+		write_expectations(run);
+	status = error->len ? complain(EXIT_SETUP, "%s; --resume goes on from what is saved",
+				       text_str(error))
+			    : exit_status(&run->report, document);
+	json_decref(document);
+	return status;
+}
+
 static int run_selection(struct run *run)
 {
-	run_workers(run);
+	int status = run->earlier ? run_resume(run) : EXIT_FINE;
+
+	if (status)
+		return status;
+	outputs_remove(run->options->out);
 	save_results(run);
-	terminal_show_summary(&run->report);
-	if (run->options->write_expect && !run->output_error.len)
-		write_expectations(run);
-	if (run->output_error.len)
-		return complain(EXIT_SETUP, "%s", text_str(&run->output_error));
-	return exit_status(&run->report);
+	(run->options->serve ? serve : run_workers)(run);
+	return conclude(run);
 }
 
 static bool write_coverage(const struct coverage *coverage, const char *path)
@@ -179,76 +286,34 @@ static int run_on_target(void *owner, const struct target *target, struct lab *l
 	struct run *run = owner;
 	int status;
 
-	run->live = target;
-	run->report.kernel = lab ? lab_fact(lab, "release") : line_value(description, "kernel");
-	run->report.driver = lab ? NULL : line_value(description, "driver");
-	run->report.firmware = lab ? NULL : line_value(description, "firmware");
+	run->live = *target;
+	run->live.counts_drops = run->options->bundle && !target->without_agent;
+	run_describe_target(run, lab, description);
 	status = run_selection(run);
-	run->live = NULL;
 	if (lab && run->options->coverage &&
 	    !write_coverage(&lab->coverage, run->options->coverage))
 		return EXIT_SETUP;
 	return status;
 }
 
-/* A file that is to be updated is read first, so that one of another kind is never overwritten. */
-static int read_expectations(struct run *run)
-{
-	const struct options *options = run->options;
-	struct text error = { 0 };
-	struct stat file;
-	int err = options->expect ? expectations_read(&run->expected, options->expect, &error) : 0;
-
-	if (!err && options->write_expect && !stat(options->write_expect, &file) &&
-	    (S_ISDIR(file.st_mode) || (S_ISREG(file.st_mode) && file.st_size)))
-		err = expectations_read(&run->to_update, options->write_expect, &error);
-	if (err)
-		complain(EXIT_USAGE, "%s", text_str(&error));
-	text_free(&error);
-	return err ? EXIT_USAGE : EXIT_FINE;
-}
-
-static int start_report(struct run *run)
-{
-	const struct options *options = run->options;
-
-	run->report = (struct report){
-		.target = options->has_file ? options->file.name : options->target,
-		.seed = options->seed,
-		.directory = options->out,
-		.replay_options = text_str(&options->replay),
-		.expectations = options->expect ? &run->expected : NULL,
-		.results = alloc_zeroed(run->selection.count * sizeof(struct result)),
-		.count = run->selection.count,
-	};
-	/* At once, so that an earlier run's results cannot be taken for this one's. */
-	if (report_write_json(&run->report, &run->output_error))
-		return complain(EXIT_SETUP, "%s", text_str(&run->output_error));
-	return EXIT_FINE;
-}
-
 int command_run(const struct options *options)
 {
 	struct run run = { .options = options, .lock = PTHREAD_MUTEX_INITIALIZER };
-	int status = selection_load(&run.selection, options, options->slow);
+	int status = run_read_input(&run);
 
 	if (!status)
-		status = read_expectations(&run);
-	if (!status) {
 		interrupt_catch();
-		status = start_report(&run);
+	/* At once, so that an earlier run's results cannot be taken for this one's. */
+	if (!status && !run.earlier) {
+		outputs_remove(options->out);
+		save_results(&run);
+		if (run.output_error.len)
+			status = complain(EXIT_SETUP, "%s", text_str(&run.output_error));
 	}
 	if (!status)
 		status = options->lab.driver || options->has_file
 				 ? with_target(options, run_on_target, &run)
 				 : run_selection(&run);
-
-	for (size_t i = 0; i < run.report.count; i++)
-		result_free(&run.report.results[i]);
-	free(run.report.results);
-	text_free(&run.output_error);
-	expectations_free(&run.expected);
-	expectations_free(&run.to_update);
-	selection_free(&run.selection);
+	run_free(&run);
 	return status;
 }

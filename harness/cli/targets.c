@@ -93,7 +93,7 @@ int with_target(const struct options *options, target_user *user, void *owner)
 	status = open_lab(&lab, options, false);
 	if (status)
 		return status;
-	status = user(owner, &lab.target, &lab, NULL);
+	status = user(owner, &lab.target, &lab, &lab.description);
 	lab_close(&lab);
 	return status;
 }
@@ -109,6 +109,8 @@ int command_lab(const struct options *options)
 	if (!options->lab.command && (options->lab.socket || options->lab.tap ||
 				      options->lab.files.count || options->lab.extras.count))
 		return complain(EXIT_USAGE, "--add, --load, --socket and --tap go with --run");
+	if (options->lab.export && options->lab.command)
+		return complain(EXIT_USAGE, "--export does not go with --run");
 	if (options->lab.socket && options->lab.tap)
 		return complain(EXIT_USAGE, "the guest has one cable: give --socket or --tap");
 	interrupt_catch();

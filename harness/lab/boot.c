@@ -140,8 +140,10 @@ static bool check_guest(struct boot *boot, struct lab *lab)
 		if (!strcmp(line_verb(&lab->facts[i]), "built") &&
 		    !is_running(boot, &lab->facts[i]))
 			return false;
-	if (!succeeds(boot, "describe", "the agent cannot open the RDMA device") ||
-	    !locate_sections(boot, &lab->coverage) || !start_probes(boot, lab->trace_call) ||
+	if (!succeeds(boot, "describe", "the agent cannot open the RDMA device"))
+		return false;
+	lab->description = *agent_client_reply(&boot->agent, boot->agent.call_count);
+	if (!locate_sections(boot, &lab->coverage) || !start_probes(boot, lab->trace_call) ||
 	    !succeeds(boot, "sync", "the agent does not work") ||
 	    !succeeds(boot, "baseline", "the guest does not show its drivers' allocations") ||
 	    !succeeds(boot, "sync", "the agent does not work"))

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -38,6 +37,10 @@ static void describe_script(struct command *command, const struct lab_options *o
 	command_add(command, "%s", options->command ? options->command : "");
 	if (options->instrumented)
 		command_add(command, "instrumented=yes");
+	if (options->guest)
+		command_add(command, "guest=%s", options->guest);
+	if (options->export)
+		command_add(command, "export=%s", options->export);
 	add_list(command, "module", &options->modules);
 	add_list(command, "file", &options->files);
 	add_list(command, "extra", &options->extras);
@@ -73,9 +76,10 @@ static int prepare(struct lab *lab, const struct lab_options *options)
 		return -EIO;
 	}
 	describe_script(&command, options);
-	pid = process_start(&command,
-			    (int[]){ -1, facts[1], STDERR_FILENO, lab->machine.initramfs }, 4,
-			    SIGTERM);
+	pid = process_start(
+		&command,
+		(int[]){ -1, facts[1], STDERR_FILENO, lab->machine.initramfs, lab->machine.kernel },
+		5, SIGTERM);
 	close(facts[1]);
 	read_facts(lab, facts[0]);
 	close(facts[0]);
@@ -96,22 +100,6 @@ const char *lab_fact(const struct lab *lab, const char *kind)
 		if (!strcmp(line_verb(&lab->facts[i]), kind))
 			return line_value(&lab->facts[i], "text");
 	return NULL;
-}
-
-/* Into memory, so that rebuilding a tree cannot change the kernel under a run. */
-static int copy_image(const struct lab *lab)
-{
-	const char *path = lab_fact(lab, "image");
-	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	ssize_t len = fd;
-
-	while (fd >= 0 && (len = sendfile(lab->machine.kernel, fd, NULL, GUEST_MEMORY)) > 0)
-		;
-	if (len < 0)
-		perror("rdmadrill: cannot read the kernel image");
-	if (fd >= 0)
-		close(fd);
-	return len < 0 ? -EIO : 0;
 }
 
 static int read_sites(struct lab *lab)
@@ -199,8 +187,6 @@ int lab_open(struct lab *lab, const struct lab_options *options)
 	}
 
 	err = prepare(lab, options);
-	if (!err)
-		err = copy_image(lab);
 	if (!err && options->instrumented)
 		err = read_sites(lab);
 	if (!err)

@@ -33,7 +33,8 @@ struct lab_options {
 	bool instrumented, without_probes;
 	bool for_building; /* also fetch the headers and sources */
 	const char *data_directory, *agent;
-	const char *trace_call; /* may be null */
+	const char *trace_call;	    /* may be null */
+	const char *guest, *export; /* files that hold a whole guest; may be null */
 
 	/* For a guest that runs a command: */
 	const char *command, *socket, *tap;
@@ -45,6 +46,7 @@ struct lab {
 	struct machine machine;
 	const char *trace_call;
 	struct coverage coverage;
+	struct line description; /* of the device, by the agent */
 	char *data_directory;
 	struct line *facts; /* what scripts/prepare said */
 	size_t fact_count;

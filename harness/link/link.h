@@ -46,4 +46,5 @@ struct link {
 	void (*take_coverage)(struct link *link, uint8_t counts[COVERAGE_SIZE]);
 
 	bool device_failed; /* set before closing, so that the link can have the device reset */
+	nsec_t epoch;	    /* for a link that is not in the present; see link_epoch() */
 };

@@ -41,6 +41,7 @@ struct target {
 	uint32_t capabilities; /* BIT() of each */
 	bool virtual_time;
 	bool checks_memory;  /* its agent answers "health" */
+	bool counts_drops;   /* and is to be asked for "drops" */
 	bool idles;	     /* and "idle" */
 	bool shared_network; /* so there may be bystanders, and leftovers of earlier scenarios */
 	bool without_agent, has_log;

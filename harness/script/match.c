@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Comparing what happened with what a step expects, and saying how they differ. */
+#include <stdlib.h>
+
 #include "script/no_agent.h"
 
 enum match match_term(struct runner *runner, const struct term *term, const struct value *actual,
@@ -20,6 +22,14 @@ enum match match_term(struct runner *runner, const struct term *term, const stru
 		choice.hexadecimal = actual->hexadecimal;
 		text_add(&expected, each == term->choices ? "" : "|");
 		value_print(&expected, &choice);
+	}
+	if (runner->comparisons) {
+		char *wanted = text_format(
+			"%s%s", term->relation == IS ? "" : relation_sign(term->relation),
+			term->choices ? text_str(&expected) : "any");
+
+		evidence_compare(runner, term->field, wanted, actual, any != negated);
+		free(wanted);
 	}
 	if (any == negated) {
 		text_add(why, "%sexpected %s%s%s, got ", why->len ? "; " : "",
@@ -53,6 +63,24 @@ static void explain_difference(struct text *why, const struct wire_msg *model,
 	text_add(why, "it differs from byte %zu on", byte);
 }
 
+static void list_differences(struct runner *runner, const struct record *model,
+			     const struct record *actual)
+{
+	for (int id = 0; runner->comparisons && id < WIRE_FIELD_COUNT; id++) {
+		const char *name = wire_field(id)->name;
+		struct text expected = { 0 };
+		struct value before, now;
+
+		if (!wire_has(model->msg, id) || wire_field(id)->in_envelope ||
+		    !record_get(model, name, &before) || !record_get(actual, name, &now) ||
+		    value_relates(&now, IS, &before))
+			continue;
+		value_print(&expected, &before);
+		evidence_compare(runner, name, text_str(&expected), &now, false);
+		text_free(&expected);
+	}
+}
+
 static enum match match_model(struct runner *runner, int label, const struct wire_msg *actual,
 			      struct text *why)
 {
@@ -63,6 +91,7 @@ static enum match match_model(struct runner *runner, int label, const struct wir
 	if (model->msg->len == actual->len && !memcmp(model->msg->data, actual->data, actual->len))
 		return MATCHED;
 	explain_difference(why, model->msg, actual);
+	list_differences(runner, model, &(struct record){ .msg = actual });
 	return MISMATCHED;
 }
 
@@ -95,12 +124,16 @@ enum match match_record(struct runner *runner, const struct step *step, const st
 bool judge_record(struct runner *runner, const struct step *step, const struct record *record)
 {
 	struct text why = { 0 };
-	enum match match = match_record(runner, step, record, &why);
+	enum match match;
 
+	runner->comparisons = json_array();
+	match = match_record(runner, step, record, &why);
 	if (match == MISMATCHED && no_agent_excuses(runner, record->msg))
 		match = UNCOMPUTABLE;
 	if (match == MISMATCHED)
-		runner_break(runner, step, "%s", text_str(&why));
+		runner_accuse(runner, step, record, text_str(&why));
+	json_decref(runner->comparisons);
+	runner->comparisons = NULL;
 	text_free(&why);
 	runner_label(runner, step, record);
 	return match != UNCOMPUTABLE;

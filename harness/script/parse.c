@@ -172,13 +172,20 @@ static const struct source *read_source(struct scenario *scenario, const char *p
 					struct text *why)
 {
 	struct source *source;
+	char *copy;
+	int err;
 
 	for (size_t i = 0; i < scenario->source_count; i++)
 		if (!strcmp(scenario->sources[i]->path, path))
 			return scenario->sources[i];
 	source = alloc_zeroed(sizeof(*source));
 	*ARRAY_PUSH(scenario->sources, scenario->source_count) = source;
-	return source_read(source, path, why) ? NULL : source;
+	copy = scenario->locate ? scenario->locate(scenario->locator, path) : NULL;
+	err = source_read(source, copy ? copy : path, why);
+	free(copy);
+	free(source->path);
+	source->path = alloc_string(path);
+	return err ? NULL : source;
 }
 
 static void parse_use(struct parser *parser, struct step *step)
@@ -515,11 +522,19 @@ static struct scenario *parse(struct scenario *scenario, const struct source *so
 	return scenario;
 }
 
-struct scenario *scenario_parse(const char *path, const char *id, struct text *error)
+struct scenario *scenario_parse_copy(const char *path, const char *id, source_locator *locate,
+				     const void *owner, struct text *error)
 {
 	struct scenario *scenario = alloc_zeroed(sizeof(*scenario));
 
+	scenario->locate = locate;
+	scenario->locator = owner;
 	return parse(scenario, read_source(scenario, path, error), id, error);
+}
+
+struct scenario *scenario_parse(const char *path, const char *id, struct text *error)
+{
+	return scenario_parse_copy(path, id, NULL, NULL, error);
 }
 
 struct scenario *scenario_parse_text(const char *text, const char *id, struct text *error)

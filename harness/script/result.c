@@ -14,6 +14,15 @@ const char *verdict_name(enum verdict verdict)
 	return names[verdict];
 }
 
+enum verdict verdict_named(const char *name)
+{
+	enum verdict verdict = VERDICT_PASS;
+
+	while (verdict < VERDICT_COUNT && strcmp(verdict_name(verdict), name) != 0)
+		verdict++;
+	return verdict;
+}
+
 enum verdict verdict_of_breaking(enum rule_id rule)
 {
 	return rule_get(rule)->level == RULE_MUST ? VERDICT_FAIL : VERDICT_WARN;
@@ -27,12 +36,23 @@ bool result_breaks(const struct result *result, enum rule_id rule)
 	return false;
 }
 
-void result_add_finding(struct result *result, enum rule_id rule, const struct step *step,
-			const char *detail)
+struct finding *result_add_finding(struct result *result, enum rule_id rule, const char *detail)
 {
-	if (!result_breaks(result, rule))
-		*ARRAY_PUSH(result->findings, result->finding_count) =
-			(struct finding){ rule, step, alloc_string(detail) };
+	struct finding *finding;
+
+	if (result_breaks(result, rule))
+		return NULL;
+	finding = ARRAY_PUSH(result->findings, result->finding_count);
+	*finding = (struct finding){ rule, alloc_string(detail) };
+	return finding;
+}
+
+void result_drop_findings(struct result *result)
+{
+	for (; result->finding_count; result->finding_count--) {
+		free(result->findings[result->finding_count - 1].detail);
+		json_decref(result->findings[result->finding_count - 1].place);
+	}
 }
 
 static struct note *find_note(const struct result *result, const char *name)
@@ -58,7 +78,7 @@ void result_add_note(struct result *result, const char *name, const char *value)
 
 	if (!note) {
 		*ARRAY_PUSH(result->notes, result->note_count) =
-			(struct note){ name, alloc_string(value) };
+			(struct note){ alloc_string(name), alloc_string(value) };
 		return;
 	}
 	last = strrchr(note->value, ',');
@@ -78,14 +98,17 @@ bool result_is_leak(const struct result *result)
 
 void result_free(struct result *result)
 {
-	for (size_t i = 0; i < result->finding_count; i++)
-		free(result->findings[i].detail);
-	for (size_t i = 0; i < result->note_count; i++)
+	result_drop_findings(result);
+	for (size_t i = 0; i < result->note_count; i++) {
+		free(result->notes[i].name);
 		free(result->notes[i].value);
+	}
 	free(result->findings);
 	free(result->notes);
 	free(result->message);
-	text_free(&result->ladder);
+	json_decref(result->ladder);
+	json_decref(result->observations);
+	text_free(&result->tape);
 	text_free(&result->kernel_log);
 	*result = (struct result){ 0 };
 }

@@ -3,7 +3,9 @@
 
 /* What running one scenario came to. */
 
+#include "rules/trace.h"
 #include "script/scenario.h"
+#include "syntax/json.h"
 
 /* A note's value is made of letters, digits and these. */
 #define NOTE_SIGNS "_-+.:"
@@ -23,13 +25,12 @@ enum verdict {
 /* The first time that a rule was broken. */
 struct finding {
 	enum rule_id rule;
-	const struct step *step; /* the one that was running, or null */
 	char *detail;
+	json_t *place; /* the running step and the rung of the ladder, or null */
 };
 
 struct note {
-	const char *name;
-	char *value;
+	char *name, *value;
 };
 
 struct result {
@@ -38,26 +39,34 @@ struct result {
 	char *message;
 	double seconds;
 	double device_seconds; /* of the steps alone, on the device's clock */
-	unsigned int runs;
-	bool completed; /* its last step was reached */
+	bool completed;	       /* its last step was reached */
 	struct finding *findings;
 	size_t finding_count;
 	struct note *notes;
 	size_t note_count;
-	struct text ladder; /* one line for each entry of the trace */
-	struct text kernel_log;
+	json_t *ladder;	      /* one rung for each entry of the trace */
+	json_t *observations; /* further keys of results.json, on which no gate depends */
+	struct text kernel_log, tape;
 };
 
 const char *verdict_name(enum verdict verdict);
+/* VERDICT_COUNT if there is no such name. */
+enum verdict verdict_named(const char *name);
 enum verdict verdict_of_breaking(enum rule_id rule);
 bool result_breaks(const struct result *result, enum rule_id rule);
 bool result_is_leak(const struct result *result);
 
 /* Null if there is no such note. */
 const char *result_note(const struct result *result, const char *name);
-void result_add_finding(struct result *result, enum rule_id rule, const struct step *step,
-			const char *detail);
+
+/* Returns null if the rule has been broken before. */
+struct finding *result_add_finding(struct result *result, enum rule_id rule, const char *detail);
+void result_drop_findings(struct result *result);
 
 /* A note that is made again with another value lists both, with a comma between. */
 void result_add_note(struct result *result, const char *name, const char *value);
 void result_free(struct result *result);
+
+/* ladder.c. A rung is for @msg, or else for @chars. Printing takes those before @end. */
+json_t *ladder_rung(enum trace_kind kind, const struct wire_msg *msg, const char *chars);
+void ladder_print(struct text *out, const json_t *ladder, size_t first, size_t end);

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "link/clock.h"
 #include "link/interrupt.h"
+#include "link/tape.h"
 #include "script/runner.h"
 
 /* After a stall this long, a message that is missing, late or extra proves nothing. */
@@ -72,9 +73,10 @@ static void conclude_from_findings(struct result *result, const struct text *ski
 		return;
 	}
 	result->verdict = verdict_of_breaking(worst->rule);
-	result->message = worst->step ? text_format("%s:%zu: %s", worst->step->file,
-						    worst->step->line, worst->detail)
-				      : alloc_string(worst->detail);
+	result->message =
+		worst->place ? text_format("%s:%d: %s", text_at(worst->place, "file"),
+					   (int)integer_at(worst->place, "line"), worst->detail)
+			     : alloc_string(worst->detail);
 }
 
 static void free_runner(struct runner *runner)
@@ -86,49 +88,79 @@ static void free_runner(struct runner *runner)
 	free(runner);
 }
 
-static bool open_session(struct runner *runner, const struct target *target, uint64_t seed,
-			 const char *capture_path)
+static bool open_session(struct runner *runner, const struct run_setup *setup)
 {
 	struct text *why = &runner->session.error;
-	struct link *link = target->open(target, why);
+	struct link *link = setup->target->open(setup->target, why);
 	struct recorder *recorder = NULL;
 
 	if (!link)
 		return false;
-	if (capture_path)
-		recorder = recorder_open(capture_path, clock_read(CLOCK_REALTIME) - link->now(link),
-					 why);
+	if (setup->capture_path)
+		recorder = recorder_open(setup->capture_path, link_epoch(link), why);
 	if (why->len) {
 		link->close(link);
 		return false;
 	}
-	session_open(&runner->session, target, link, recorder, seed_for(runner->scenario, seed));
+	session_open(&runner->session, setup->target, link, recorder,
+		     seed_for(runner->scenario, setup->seed));
 	runner_begin(runner);
 	return true;
 }
 
-/* Returns 0, or -EAGAIN with an error verdict if a stall got in the way. */
-static int attempt(struct result *result, const struct target *target, uint64_t seed,
-		   const char *capture_path)
+/* Null if the agent does not count them, or there is no asking it any more. */
+static const struct line *count_drops(struct session *session)
+{
+	const struct line *reply =
+		session->target->counts_drops && !session_has_ended(session)
+			? session_insist(session, agent_client_call(&session->agent, "drops"),
+					 "counting drops")
+			: NULL;
+
+	return reply && line_value(reply, "received") ? reply : NULL;
+}
+
+static void note_drops(struct runner *runner, const struct line *before)
+{
+	static const char *const directions[] = { "received", "sent" };
+	const struct line *after = before ? count_drops(&runner->session) : NULL;
+
+	for (size_t i = 0; after && i < ARRAY_SIZE(directions); i++)
+		json_put(json_member(runner->result->observations, "drops", json_object),
+			 directions[i],
+			 json_integer((json_int_t)((uint64_t)line_number(after, directions[i], 0) -
+						   line_number(before, directions[i], 0))));
+}
+
+/* Returns whether a stall casts doubt on what was found. */
+static bool play_and_close(struct runner *runner)
+{
+	struct session *session = &runner->session;
+	struct result *result = runner->result;
+	const struct line *drops = count_drops(session);
+	nsec_t origin = session_now(session);
+	bool doubt = play(runner);
+
+	result->device_seconds = (double)(session_now(session) - origin) / SEC;
+	result->ladder = ladder_of(runner, origin);
+	evidence_conclude(runner);
+	runner->step = NULL;
+	session_tear_down(session);
+	note_drops(runner, drops);
+	session_close(session);
+	text_add(&result->kernel_log, "%s", text_str(&session->kernel.log));
+	return doubt && !session_has_ended(session);
+}
+
+static bool attempt(struct result *result, const struct run_setup *setup)
 {
 	struct runner *runner = alloc_zeroed(sizeof(*runner));
 	struct session *session = &runner->session;
-	bool doubt = false;
+	bool doubt;
 
 	runner->scenario = result->scenario;
 	runner->result = result;
-	if (open_session(runner, target, seed, capture_path)) {
-		nsec_t origin = session_now(session);
-
-		doubt = play(runner);
-		result->device_seconds = (double)(session_now(session) - origin) / SEC;
-		ladder_print(&result->ladder, runner, origin);
-		runner->step = NULL;
-		session_tear_down(session);
-		session_close(session);
-		text_add(&result->kernel_log, "%s", text_str(&session->kernel.log));
-	}
-	doubt = doubt && !session_has_ended(session);
+	doubt = open_session(runner, setup) && play_and_close(runner);
 	if (doubt)
 		text_add(&session->error,
 			 "the tester or the device stalled in each of %d attempts, so timing "
@@ -142,10 +174,10 @@ static int attempt(struct result *result, const struct target *target, uint64_t 
 	else
 		conclude_from_findings(result, &runner->skip);
 	/* An error says nothing about the device. */
-	while (result->verdict == VERDICT_ERROR && result->finding_count)
-		free(result->findings[--result->finding_count].detail);
+	if (result->verdict == VERDICT_ERROR)
+		result_drop_findings(result);
 	free_runner(runner);
-	return doubt ? -EAGAIN : 0;
+	return doubt;
 }
 
 static bool skip_if_unfit(struct result *result, const struct target *target)
@@ -163,26 +195,44 @@ static bool skip_if_unfit(struct result *result, const struct target *target)
 	else if (target->without_agent && rule_get(scenario->rule)->sight != RULE_SEEN_WIRE)
 		result->message = text_format("%s cannot be seen without an agent",
 					      rule_get(scenario->rule)->id);
+	if (missing)
+		json_put(result->observations, "lacks", capabilities_to_json(missing));
 	if (result->message)
 		result->verdict = VERDICT_SKIP;
 	return result->message;
 }
 
-int run_scenario(const struct scenario *scenario, const struct target *target, uint64_t seed,
-		 const char *capture_path, struct result *result)
+bool run_attempt(const struct scenario *scenario, const struct run_setup *setup,
+		 struct result *result)
 {
+	struct run_setup taped = *setup;
+	struct tape tape;
+	bool stalled;
+
+	*result = (struct result){ .scenario = scenario, .observations = json_object() };
+	if (!setup->taped)
+		return !skip_if_unfit(result, setup->target) && attempt(result, setup);
+	tape_record(&tape, setup->target, setup->seed);
+	taped.target = &tape.target;
+	stalled = !skip_if_unfit(result, taped.target) && attempt(result, &taped);
+	result->tape = tape.lines;
+	return stalled;
+}
+
+int run_scenario(const struct scenario *scenario, const struct run_setup *setup,
+		 struct result *result)
+{
+	struct run_setup next = *setup;
 	nsec_t start = clock_now();
 
-	*result = (struct result){ .scenario = scenario };
-	if (skip_if_unfit(result, target))
-		return 0;
-	/* A device that is not thrown away still remembers the last attempt's ids. */
 	for (int attempts = 1;
-	     attempt(result, target, seed + (uint64_t)(attempts - 1) * UINT32_MAX, capture_path) &&
-	     attempts < ATTEMPTS;
+	     run_attempt(scenario, &next, result) && attempts < ATTEMPTS && !interrupt_signal();
 	     attempts++) {
+		if (setup->superseded)
+			setup->superseded(setup->owner, result);
 		result_free(result);
-		result->scenario = scenario;
+		/* A device that is not thrown away still remembers the last attempt's ids. */
+		next.seed += UINT32_MAX;
 	}
 	if (interrupt_signal()) {
 		result_free(result);

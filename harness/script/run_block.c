@@ -6,6 +6,10 @@
 #include "base/alloc.h"
 #include "script/no_agent.h"
 
+#define JUDGING_STEPS                                                                            \
+	(BIT(STEP_RECV) | BIT(STEP_CALL) | BIT(STEP_AWAIT) | BIT(STEP_EVENT) | BIT(STEP_QUIET) | \
+	 BIT(STEP_OUTCOME) | BIT(STEP_CHECK) | BIT(STEP_RESOURCES) | BIT(STEP_TALLY))
+
 static bool run_steps(struct runner *runner, const struct step *step)
 {
 	for (; step; step = step->next) {
@@ -120,6 +124,7 @@ static bool run_note(struct runner *runner, const struct step *step)
 
 static bool run_skip(struct runner *runner, const struct step *step)
 {
+	runner->declined = true;
 	return runner_skip(runner, "%s", step->words[0] ? step->words : "skipped");
 }
 
@@ -226,8 +231,15 @@ bool run_step(struct runner *runner, const struct step *step)
 	enum no_agent_course course;
 
 	runner->step = step;
+	if (step->file == runner->scenario->path)
+		runner->session.tester.trace.mark = step->line;
 	course = no_agent_plan(runner, step);
 	if (course == NO_AGENT_GIVE_UP || !count_round(runner))
 		return false;
-	return course == NO_AGENT_PASS_OVER || runners[step->kind](runner, step);
+	if (course == NO_AGENT_PASS_OVER)
+		return true;
+	if (!runners[step->kind](runner, step))
+		return false;
+	runner->held[step->rule] |= !!(BIT(step->kind) & JUDGING_STEPS);
+	return true;
 }

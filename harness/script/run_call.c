@@ -2,6 +2,7 @@
 /* The steps that go through the agent, and the sorting of its events by connection. */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/alloc.h"
 #include "script/no_agent.h"
@@ -199,9 +200,13 @@ static bool finish_call(struct runner *runner, const struct step *step, size_t t
 	if (error == EOPNOTSUPP && !expects_an_error(step))
 		return runner_skip(runner, "the device does not support '%s'", step->text);
 	if (error && !expects_an_error(step)) {
+		char *detail = text_format("expected %s to succeed, got error %d (%s)",
+					   step->call->name, error, strerror(error));
+
 		runner->missed_in_time = true;
-		return runner_break(runner, step, "expected %s to succeed, got error %d (%s)",
-				    step->call->name, error, strerror(error));
+		runner_accuse(runner, step, &result, detail);
+		free(detail);
+		return false;
 	}
 	return judge_record(runner, step, &result);
 }

@@ -179,7 +179,8 @@ static void report_miss(struct runner *runner, const struct step **steps, size_t
 		time_print(&detail, session_now(&runner->session) - runner->waiting_since);
 	}
 	runner->missed_in_time = true;
-	runner_break(runner, steps[found->index], "%s", text_str(&detail));
+	runner_accuse(runner, steps[found->index], found->best == WRONG_TYPE ? &found->head : NULL,
+		      text_str(&detail));
 	text_free(&detail);
 }
 
@@ -227,8 +228,9 @@ int runner_choose(struct runner *runner, const struct step **steps, size_t count
 	return -1;
 }
 
-static void report_timing(struct runner *runner, const struct step *step, const char *bound,
-			  nsec_t limit, nsec_t actual)
+static void report_timing(struct runner *runner, const struct step *step,
+			  const struct record *record, const char *bound, nsec_t limit,
+			  nsec_t actual)
 {
 	struct text detail = { 0 };
 
@@ -237,21 +239,27 @@ static void report_timing(struct runner *runner, const struct step *step, const 
 	text_add(&detail, ", got it after ");
 	time_print(&detail, actual);
 	runner->missed_in_time = true;
-	runner_break(runner, step, "%s", text_str(&detail));
+	runner_accuse(runner, step, record, text_str(&detail));
 	text_free(&detail);
 }
 
-static bool judge_timing(struct runner *runner, const struct step *step, nsec_t arrival)
+static bool judge_timing(struct runner *runner, const struct step *step,
+			 const struct record *record)
 {
-	nsec_t base, after, start = runner->waiting_since, within = 0;
+	nsec_t arrival = record->time, base, after, start = runner->waiting_since, within = 0,
+	       deadline;
 
 	if (!earliest_time(runner, step, &base, &after) || !time_base(runner, step, &start) ||
-	    !runner_number(runner, step->within, SCENARIO_MAX_TIME, &within))
+	    !runner_number(runner, step->within, SCENARIO_MAX_TIME, &within) ||
+	    !runner_deadline(runner, step, start, &deadline))
 		return false;
+	evidence_margin(runner, &runner->late, deadline - arrival);
+	if (step->after)
+		evidence_margin(runner, &runner->early, arrival - base - EARLIEST(after));
 	if (step->after && arrival - base < EARLIEST(after))
-		report_timing(runner, step, "no sooner than", after, arrival - base);
+		report_timing(runner, step, record, "no sooner than", after, arrival - base);
 	if (step->within && arrival - start > session_scale(&runner->session, LATEST(within)))
-		report_timing(runner, step, "within", within, arrival - start);
+		report_timing(runner, step, record, "within", within, arrival - start);
 	return true;
 }
 
@@ -266,7 +274,7 @@ bool run_expect(struct runner *runner, const struct step *step)
 	take(conn, events);
 	if (events && type_bit(&head) & EVENT_REQUESTS)
 		conn->id = line_number(head.line, "id", NO_ID);
-	return judge_timing(runner, step, head.time) && judge_record(runner, step, &head);
+	return judge_timing(runner, step, &head) && judge_record(runner, step, &head);
 }
 
 static bool queues_are_empty(struct runner *runner, const struct step *step)
@@ -282,10 +290,11 @@ static bool queues_are_empty(struct runner *runner, const struct step *step)
 			continue;
 		if (no_agent_excuses(runner, head.msg))
 			return false;
+		text_add(&seen, "expected nothing, got ");
 		record_print(&seen, &head);
+		text_add(&seen, "%s%s", i ? " on " : "", runner->scenario->conn_names[i]);
 		runner->missed_in_time = true;
-		runner_break(runner, step, "expected nothing, got %s%s%s", text_str(&seen),
-			     i ? " on " : "", runner->scenario->conn_names[i]);
+		runner_accuse(runner, step, &head, text_str(&seen));
 		text_free(&seen);
 		return false;
 	}
@@ -340,6 +349,7 @@ bool run_outcome(struct runner *runner, const struct step *step)
 	name_outcome(conn, &seen);
 	while (choice && strcasecmp((const char *)choice->bytes, text_str(&seen)) != 0)
 		choice = choice->next;
+	evidence_answer(runner, step->words, text_str(&seen), usual, choice || step->any);
 	if (choice != step->amount) {
 		runner->missed_in_time = true;
 		result_add_note(runner->result, step->words, text_str(&seen));

@@ -12,7 +12,9 @@ static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
 {
 	struct runner *runner = owner;
 
-	result_add_finding(runner->result, rule, runner->step, detail);
+	runner->monitor_speaks = true;
+	evidence_place(runner, result_add_finding(runner->result, rule, detail), runner->step);
+	runner->monitor_speaks = false;
 }
 
 void runner_begin(struct runner *runner)
@@ -23,7 +25,7 @@ void runner_begin(struct runner *runner)
 	runner->labels = alloc_zeroed(scenario->label_count * sizeof(*runner->labels));
 	runner->variables = alloc_zeroed(scenario->variable_count * sizeof(*runner->variables));
 	for (size_t i = 0; i < scenario->conn_count; i++)
-		runner->conns[i].id = runner->conns[i].listener = NO_ID;
+		runner_forget_conn(&runner->conns[i]);
 	if (scenario->api == &libibcm_api)
 		runner->session.tester.service_base = TESTER_PLAIN_SERVICES;
 	runner->session.ipv6 = scenario->ipv6;
@@ -66,8 +68,19 @@ bool runner_break(struct runner *runner, const struct step *step, const char *fo
 	if (runner->session.target->without_agent && rule_get(step->rule)->sight != RULE_SEEN_WIRE)
 		runner_skip(runner, "'%s' depends on the device's application", step->text);
 	else if (!session_has_ended(&runner->session))
-		result_add_finding(runner->result, step->rule, step, text_str(&detail));
+		evidence_place(runner,
+			       result_add_finding(runner->result, step->rule, text_str(&detail)),
+			       step);
 	text_free(&detail);
+	return false;
+}
+
+bool runner_accuse(struct runner *runner, const struct step *step, const struct record *record,
+		   const char *detail)
+{
+	runner->accused = record;
+	runner_break(runner, step, "%s", detail);
+	runner->accused = NULL;
 	return false;
 }
 

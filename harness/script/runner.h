@@ -30,6 +30,12 @@ struct route {
 	int conn;
 };
 
+/* The least time by which a step was inside one end of its window; line 0 if there was none. */
+struct margin {
+	nsec_t time;
+	size_t line;
+};
+
 struct runner {
 	const struct scenario *scenario;
 	struct session session;
@@ -40,6 +46,13 @@ struct runner {
 	bool missed_in_time; /* a finding that a stall could explain */
 	bool trying;	     /* so a step that cannot be done is passed over */
 	struct text skip;
+	bool declined; /* the skip is the scenario's own */
+	bool held[RULE_COUNT];
+	struct margin early, late;
+	/* For the next finding: what it is about, and the fields that were expected of that. */
+	const struct record *accused;
+	json_t *comparisons;
+	bool monitor_speaks;		   /* of the message that is next in the trace */
 	bool holds_request, has_connected; /* without an agent */
 
 	struct run_conn *conns;
@@ -78,6 +91,9 @@ bool runner_number(struct runner *runner, const struct expression *expression, i
  */
 bool runner_break(struct runner *runner, const struct step *step, const char *format, ...)
 	PRINTF_LIKE(3, 4);
+/* The same, for a step that @record has not met. */
+bool runner_accuse(struct runner *runner, const struct step *step, const struct record *record,
+		   const char *detail);
 bool runner_skip(struct runner *runner, const char *format, ...) PRINTF_LIKE(2, 3);
 bool runner_refuse(struct runner *runner, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -119,5 +135,15 @@ step_runner run_step;
 /* run_try.c */
 step_runner run_try, run_teardown;
 
-/* ladder.c */
-void ladder_print(struct text *out, const struct runner *runner, nsec_t origin);
+/* evidence.c: what is noted for those who will ask why. It bears on no verdict. */
+void evidence_place(struct runner *runner, struct finding *finding, const struct step *step);
+void evidence_compare(struct runner *runner, const char *field, const char *expected,
+		      const struct value *actual, bool met);
+void evidence_margin(struct runner *runner, struct margin *margin, nsec_t time);
+void evidence_answer(struct runner *runner, const char *name, const char *seen, const char *usual,
+		     bool allowed);
+void evidence_conclude(struct runner *runner);
+
+/* ladder.c, behaviour.c */
+json_t *ladder_of(const struct runner *runner, nsec_t origin);
+json_t *behaviour_of(const struct tester *tester);

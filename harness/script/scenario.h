@@ -127,6 +127,9 @@ struct step {
 	struct block *blocks;
 };
 
+/* Gives the path of the file that stands in for @name, which the caller frees. */
+typedef char *source_locator(const void *owner, const char *name);
+
 struct scenario {
 	char *id;
 	const char *path, *title;
@@ -144,9 +147,13 @@ struct scenario {
 	size_t allocation_count;
 	struct source **sources;
 	size_t source_count;
+	source_locator *locate; /* may be null */
+	const void *locator;
 };
 
 /* Returns null, with the mistake in @error. */
 struct scenario *scenario_parse(const char *path, const char *id, struct text *error);
+struct scenario *scenario_parse_copy(const char *path, const char *id, source_locator *locate,
+				     const void *owner, struct text *error);
 struct scenario *scenario_parse_text(const char *text, const char *id, struct text *error);
 void scenario_free(struct scenario *scenario);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
+
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define CONTEXT_SHOWN 100
 
@@ -168,4 +170,34 @@ void cursor_expect_version(struct cursor *cursor, const char *what, int version)
 	if (strtol(given.chars, &end, 10) != version || *end)
 		cursor_fail(cursor, given.at, "this version of rdmadrill reads %s of format %d",
 			    what, version);
+}
+
+char *cursor_id(struct cursor *cursor)
+{
+	const char *start = cursor_here(cursor);
+	struct text id = { 0 };
+
+	if (*start != '"') {
+		cursor->at += strcspn(start, " \t");
+		return alloc_copy(start, cursor->at - start);
+	}
+	for (cursor->at++; *cursor->at && *cursor->at != '"'; cursor->at++) {
+		cursor->at += cursor->at[0] == '\\' && cursor->at[1];
+		text_add_raw(&id, cursor->at, 1);
+	}
+	if (*cursor->at) {
+		cursor->at++;
+		return text_take(&id);
+	}
+	text_free(&id);
+	cursor_fail(cursor, start, "this id has no closing '\"'");
+}
+
+void cursor_expect_format(struct cursor *cursor, const char *one, const char *many, int version)
+{
+	if (!cursor_next_line(cursor) || !cursor_take_keyword(cursor, "format"))
+		cursor_fail(cursor, cursor->at, "%s starts with the line 'format %d'", one,
+			    version);
+	cursor_expect_version(cursor, many, version);
+	cursor_expect_end(cursor);
 }

@@ -46,6 +46,12 @@ enum rule_id cursor_rule(struct cursor *cursor, bool to_be_broken);
 /* Reads the number of a format, which must be @version. @what names such files, in the plural. */
 void cursor_expect_version(struct cursor *cursor, const char *what, int version);
 
+/* Reads the first line, "format N", of a file that is called @one, and of its kind @many. */
+void cursor_expect_format(struct cursor *cursor, const char *one, const char *many, int version);
+
+/* Reads a scenario's id, which may be in quotes. The caller frees it. */
+char *cursor_id(struct cursor *cursor);
+
 _Noreturn void cursor_fail(const struct cursor *cursor, const char *at, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 
@@ -25,6 +26,22 @@ int read_file(const char *path, size_t limit, struct text *bytes)
 	err = ferror(file) ? -errno : 0;
 	fclose(file);
 	return bytes->len > limit ? -EFBIG : err;
+}
+
+int read_regular_file(const char *path, size_t limit, struct text *bytes, struct text *why)
+{
+	struct stat file;
+	int err = stat(path, &file)		 ? -errno
+		  : !S_ISREG(file.st_mode)	 ? -EINVAL
+		  : (size_t)file.st_size > limit ? -EFBIG
+						 : read_file(path, limit, bytes);
+
+	if (err == -EFBIG)
+		text_add(why, "%s: larger than the limit of %zu bytes", path, limit);
+	else if (err)
+		text_add(why, "%s: %s", path,
+			 err == -EINVAL ? "not a regular file" : strerror(-err));
+	return err;
 }
 
 static bool starts_with(const struct text *text, const char *mark)
@@ -90,6 +107,12 @@ void source_from_text(struct source *source, const char *name, const char *text)
 {
 	*source = (struct source){ .path = alloc_string(name), .chars = alloc_string(text) };
 	split_lines(source);
+}
+
+void source_print(struct text *out, const struct source *source)
+{
+	for (size_t i = 0; i < source->line_count; i++)
+		text_add(out, "%s\n", source->lines[i]);
 }
 
 void source_free(struct source *source)

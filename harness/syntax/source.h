@@ -17,6 +17,12 @@ struct source {
 /* Adds any file's bytes to @bytes. Returns 0, -EFBIG beyond @limit, or another negative errno. */
 int read_file(const char *path, size_t limit, struct text *bytes);
 
+/* The same for a file that someone else may have made, so not a pipe. @why gets the reason. */
+int read_regular_file(const char *path, size_t limit, struct text *bytes, struct text *why);
+
+/* Its lines, each with a newline behind it. */
+void source_print(struct text *out, const struct source *source);
+
 /* Returns 0, or a negative errno with the reason in @why. Free @source either way. */
 int source_read(struct source *source, const char *path, struct text *why);
 void source_from_text(struct source *source, const char *name, const char *text);

@@ -66,6 +66,20 @@ static bool is_printable(int c)
 	return c >= ' ' && c <= '~';
 }
 
+bool text_add_unhexed(struct text *text, const char *hex)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	for (; hex[0] && hex[1]; hex += 2) {
+		const char *high = strchr(digits, hex[0]), *low = strchr(digits, hex[1]);
+
+		if (!high || !low)
+			return false;
+		text_add_raw(text, &(uint8_t){ (high - digits) << 4 | (low - digits) }, 1);
+	}
+	return !*hex;
+}
+
 void text_add_bytes(struct text *text, const uint8_t *bytes, size_t len)
 {
 	size_t shown = LESSER(len, BYTES_SHOWN);

@@ -18,6 +18,9 @@ void text_vadd(struct text *text, const char *format, va_list args) PRINTF_LIKE(
 void text_add_raw(struct text *text, const void *bytes, size_t len);
 void text_add_hex(struct text *text, const uint8_t *bytes, size_t len);
 
+/* The reverse. Returns false, having added a part, unless @hex is pairs of lower-case digits. */
+bool text_add_unhexed(struct text *text, const char *hex);
+
 /* Bytes as a scenario would write them: "quoted" if printable, else x"hex". Long ones are cut. */
 void text_add_bytes(struct text *text, const uint8_t *bytes, size_t len);
 

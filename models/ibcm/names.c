@@ -53,6 +53,11 @@ uint32_t ibcm_input_messages(enum ibcm_input input)
 	return inputs[input].messages;
 }
 
+const char *ibcm_input_name(enum ibcm_input input)
+{
+	return inputs[input].name ? inputs[input].name : "a call";
+}
+
 void ibcm_states_print(struct text *out, uint32_t states)
 {
 	for (; states; states &= states - 1)
@@ -65,7 +70,7 @@ void ibcm_transition_print(struct text *out, const struct ibcm_transition *row)
 	const struct ibcm_output *output = &row->output;
 
 	ibcm_states_print(out, row->states);
-	text_add(out, " + %s:", inputs[row->input].name ? inputs[row->input].name : "a call");
+	text_add(out, " + %s:", ibcm_input_name(row->input));
 	if (output->how != IBCM_SEND_NOTHING)
 		text_add(out, " send %s%s", wire_type_name(output->type),
 			 output->how == IBCM_SEND_AGAIN ? " again" : "");

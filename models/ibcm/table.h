@@ -150,5 +150,6 @@ const struct ibcm_transition *ibcm_transition_find(enum ibcm_state state, enum i
 uint32_t ibcm_input_messages(enum ibcm_input input);
 
 /* In words. @states has BIT() of each. */
+const char *ibcm_input_name(enum ibcm_input input);
 void ibcm_states_print(struct text *out, uint32_t states);
 void ibcm_transition_print(struct text *out, const struct ibcm_transition *row);

@@ -51,6 +51,21 @@ static const struct transition {
 	{ IN(ESTABLISHED) | IN(CLOSING), IWCM_ON_CLOSE, TELL_CONSUMER, IWCM_IDLE },
 };
 
+static const struct transition *find_row(enum iwcm_state state, enum iwcm_input input)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(transitions); i++)
+		if (transitions[i].states & BIT(state) && transitions[i].input == input)
+			return &transitions[i];
+	return NULL;
+}
+
+enum iwcm_state iwcm_next_state(enum iwcm_state state, enum iwcm_input input)
+{
+	const struct transition *row = find_row(state, input);
+
+	return row ? row->next : state;
+}
+
 struct iwcm_id *iwcm_create_id(struct iwcm *cm, void *owner)
 {
 	struct iwcm_id id = { .cm = cm, .refs = 1, .owner = owner };
@@ -168,13 +183,12 @@ static int act(struct iwcm_id *id, const struct transition *row, const struct iw
 static int step(struct iwcm_id *id, enum iwcm_input input, const struct iwcm_params *params)
 {
 	static const struct iwcm_params none;
-	const struct transition *row = transitions;
+	const struct transition *row = find_row(id->state, input);
 	enum iwcm_state before = id->state;
 	int err;
 
-	while (!(row->states & BIT(before) && row->input == input))
-		if (++row == transitions + ARRAY_SIZE(transitions))
-			return -EINVAL;
+	if (!row)
+		return -EINVAL;
 
 	/* The provider may raise an event before it returns. */
 	id->state = row->next;

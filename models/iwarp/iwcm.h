@@ -101,6 +101,7 @@ struct iwcm {
 /* The first breach of the contract. Ask once the provider is idle and all ids are destroyed. */
 enum iwcm_breach iwcm_verdict(const struct iwcm *cm);
 
+enum iwcm_state iwcm_next_state(enum iwcm_state state, enum iwcm_input input);
 struct iwcm_id *iwcm_create_id(struct iwcm *cm, void *owner);
 
 /*

@@ -89,11 +89,19 @@ static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
 	observer_accuse(hearing->observer, hearing->flow, rule, hearing->frame, detail);
 }
 
+void observer_announce(struct observer *observer, struct flow *flow, int side,
+		       const struct wire_msg *msg, uint64_t frame)
+{
+	if (observer->on_message)
+		observer->on_message(observer->owner, &flow->observed, side, msg, frame);
+}
+
 void observer_judge(struct observer *observer, struct flow *flow, int side,
 		    const struct wire_msg *msg, uint64_t frame)
 {
 	struct hearing hearing = { observer, flow, frame };
 
 	observer->messages[msg->type]++;
+	observer_announce(observer, flow, side, msg, frame);
 	monitor_see(&flow->monitor, side, msg, &(struct rule_sink){ on_broken_rule, &hearing });
 }

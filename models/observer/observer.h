@@ -41,6 +41,7 @@ struct observed {
 	uint64_t first_frame, last_frame;
 	enum outcome outcome;
 	char ending[64]; /* why it ended, in words */
+	size_t tag;	 /* the owner's; 0 at first */
 };
 
 struct observer;
@@ -62,6 +63,9 @@ struct observer {
 	/* Once for each rule that a connection breaks. */
 	void (*on_violation)(void *owner, enum rule_id rule, uint64_t frame, const char *detail);
 	void *owner;
+	/* Unless null, this hears of each message before it is judged. */
+	void (*on_message)(void *owner, struct observed *connection, int side,
+			   const struct wire_msg *msg, uint64_t frame);
 
 	uint64_t frame; /* counted from 1 */
 	uint64_t messages[WIRE_TYPE_COUNT];
@@ -85,6 +89,8 @@ struct net_packet;
 void *observer_add_flow(struct observer *observer, size_t size);
 void observer_end_flow(struct observer *observer, struct flow *flow);
 void observer_forget_old_flows(struct observer *observer);
+void observer_announce(struct observer *observer, struct flow *flow, int side,
+		       const struct wire_msg *msg, uint64_t frame);
 void observer_judge(struct observer *observer, struct flow *flow, int side,
 		    const struct wire_msg *msg, uint64_t frame);
 bool observer_has_accused(const struct flow *flow, enum rule_id rule);

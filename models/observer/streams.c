@@ -101,15 +101,15 @@ static void take_message(struct observer *observer, struct stream_flow *stream, 
 		startup ? mpa_frame_is_valid(msg)
 			: msg->type != WIRE_FPDU && !wire_get(msg, F_FPDU_MARKER_ERROR);
 
-	if (msg->type == WIRE_BYTES) {
-		if (stream->directions[!side].has_frame)
-			observer_accuse(observer, &stream->flow,
-					stream->flow.monitor.sides[!side].sent & ONLY(MPA_REQ)
-						? RULE_IWARP_RESPONDER_KEY
-						: RULE_IWARP_INITIATOR_KEY,
-					frame, "the start-up frame has a wrong key");
-	} else {
+	if (msg->type != WIRE_BYTES) {
 		observer_judge(observer, &stream->flow, side, msg, frame);
+	} else if (stream->directions[!side].has_frame) {
+		observer_announce(observer, &stream->flow, side, msg, frame);
+		observer_accuse(observer, &stream->flow,
+				stream->flow.monitor.sides[!side].sent & ONLY(MPA_REQ)
+					? RULE_IWARP_RESPONDER_KEY
+					: RULE_IWARP_INITIATOR_KEY,
+				frame, "the start-up frame has a wrong key");
 	}
 	if (startup && msg->type != WIRE_BYTES) {
 		direction->has_frame = true;

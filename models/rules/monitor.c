@@ -31,6 +31,14 @@ static const struct {
 	{ WIRE_FIELD_COUNT, RULE_IWARP_TERMINATE_FORMAT },
 };
 
+static bool is_excused(const struct sighting *sighting, enum wire_field_id id)
+{
+	/* A response that refuses a class or its version gives it back. */
+	if (id == F_MAD_CLASS || id == F_MAD_CLASS_VERSION)
+		return wire_get(sighting->msg, F_MAD_STATUS);
+	return sighting->raw_private && wire_field(id)->when == WIRE_WHEN_IP_CM;
+}
+
 static void check_values(const struct sighting *sighting)
 {
 	size_t row = 0;
@@ -39,10 +47,7 @@ static void check_values(const struct sighting *sighting)
 	     id = wire_next_illegal(sighting->msg, id + 1)) {
 		while (id > value_rules[row].up_to)
 			row++;
-		/* A response that refuses a class version may give it back. */
-		if (id == F_MAD_CLASS_VERSION && wire_get(sighting->msg, F_MAD_STATUS))
-			continue;
-		if (value_rules[row].rule)
+		if (value_rules[row].rule && !is_excused(sighting, id))
 			monitor_report_field(sighting, value_rules[row].rule, id,
 					     "which is not legal");
 	}
@@ -52,9 +57,13 @@ void monitor_see(struct monitor *monitor, int side, const struct wire_msg *msg,
 		 const struct rule_sink *sink)
 {
 	struct monitor_side *own = &monitor->sides[side];
-	struct sighting sighting = {
-		msg, own, &monitor->sides[!side], monitor->from_capture, monitor->tangled, sink
-	};
+	struct sighting sighting = { msg,
+				     own,
+				     &monitor->sides[!side],
+				     monitor->from_capture,
+				     monitor->tangled,
+				     monitor->raw_private,
+				     sink };
 	bool ibcm = wire_type_protocol(msg->type) == WIRE_IBCM;
 
 	if (sink && (ibcm || !monitor->tangled || !wire_type_is_fpdu(msg->type))) {

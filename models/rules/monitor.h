@@ -57,6 +57,8 @@ struct monitor {
 	bool from_capture;
 	/* What came before may mislead, so a MAD is judged by itself, and an FPDU not at all. */
 	bool tangled;
+	/* The application writes all private data, so any IP CM header is its own business. */
+	bool raw_private;
 	/* All that the judged side has been sent. Without it, its states are not followed. */
 	const struct monitor_inputs *inputs;
 };
@@ -71,7 +73,7 @@ void monitor_see(struct monitor *monitor, int side, const struct wire_msg *msg,
 struct sighting {
 	const struct wire_msg *msg;
 	const struct monitor_side *own, *peer;
-	bool from_capture, tangled;
+	bool from_capture, tangled, raw_private;
 	const struct rule_sink *sink;
 };
 

@@ -22,6 +22,15 @@ const struct rule *rule_get(enum rule_id id)
 	return &rules[id];
 }
 
+enum rule_id rule_find(const char *id)
+{
+	enum rule_id found = RULE_COUNT - 1;
+
+	while (found > RULE_NONE && strcmp(rules[found].id, id) != 0)
+		found--;
+	return found;
+}
+
 bool rule_has_prefix(enum rule_id id, const char *prefix)
 {
 	const char *name = rules[id].id;

@@ -44,6 +44,9 @@ struct rule {
 
 const struct rule *rule_get(enum rule_id id);
 
+/* RULE_NONE if there is no such id. */
+enum rule_id rule_find(const char *id);
+
 /* Letter case makes no difference. */
 bool rule_has_prefix(enum rule_id id, const char *prefix);
 bool rule_prefix_is_known(const char *prefix);

@@ -14,7 +14,9 @@ static struct trace_entry *add(struct trace *trace, nsec_t time, enum trace_kind
 		return NULL;
 	}
 	entry = ARRAY_PUSH(trace->entries, trace->count);
-	*entry = (struct trace_entry){ .time = time, .kind = kind, .conn = conn };
+	*entry = (struct trace_entry){
+		.time = time, .kind = kind, .conn = conn, .mark = trace->mark
+	};
 	return entry;
 }
 

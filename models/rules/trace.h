@@ -22,6 +22,7 @@ struct trace_entry {
 	nsec_t time;
 	enum trace_kind kind;
 	int conn;
+	size_t mark;
 	struct wire_msg *msg; /* for the first two kinds */
 	char *text;	      /* for the others */
 };
@@ -29,6 +30,7 @@ struct trace_entry {
 struct trace {
 	struct trace_entry *entries;
 	size_t count;
+	size_t mark;	 /* the owner's, and copied into each new entry */
 	bool overflowed; /* entries were lost, so nothing can be judged from here on */
 };
 

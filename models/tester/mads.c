@@ -92,7 +92,8 @@ void tester_receive_mad(void *owner, const struct ip_addr *from, const struct wi
 
 	if (!ip_addr_equal(from, net_address_facing(&tester->device, from)))
 		return;
-	if ((mad->type == WIRE_REJ || mad->type == WIRE_MRA) &&
+	/* A fuzzer may have set up a listener that takes the probe. */
+	if ((mad->type == WIRE_REJ || mad->type == WIRE_MRA || tester->fuzzing) &&
 	    (is_about_a_probe(tester, id) || is_about_a_probe(tester, tid)))
 		tester->probe_answered |= id == PROBE_ID_MARK + tester->probe_id ||
 					  tid == PROBE_ID_MARK + tester->probe_id;

@@ -210,6 +210,7 @@ void tester_deliver(struct tester_conn *conn, const struct wire_msg *msg)
 	/* A message on any of our connections may have named this one. */
 	conn->monitor.inputs = &tester->inputs;
 	conn->monitor.tangled = tester->fuzzing && tester->tangled;
+	conn->monitor.raw_private = tester->service_base == TESTER_PLAIN_SERVICES;
 	monitor_see(&conn->monitor, DEVICE, msg, &tester->sink);
 	learn(conn, msg, false);
 	arrival.msg = trace_add_message(&tester->trace, arrival.time, TRACE_FROM_DEVICE,

@@ -31,6 +31,11 @@ def test_the_matrix_is_what_the_tables_give(tmp_path):
     assert matrix(tmp_path) == matrix(SUITE) and len(matrix(SUITE)) > 100
 
 
+def test_the_diagrams_are_what_the_tables_give():
+    drawn = subprocess.run([PROGRAM.parent / "make-diagrams"], capture_output=True, text=True)
+    assert drawn.stdout == (ROOT / "docs/states.md").read_text() and "send REQ" in drawn.stdout
+
+
 @pytest.mark.parametrize("options, inside, outside", [
     ("--rule ibcm.stale", "ibcm/active/stale-rep", "ibcm/active/connect"),
     ("--rule IWARP.crc --rule ibcm.stale", "iwarp/active/crc-error", "iwarp/active/connect"),

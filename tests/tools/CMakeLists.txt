@@ -8,3 +8,6 @@ target_include_directories(misuse-ucm PRIVATE ${PROJECT_SOURCE_DIR}/harness/kern
 
 add_executable(make-matrix make_matrix.c)
 target_link_libraries(make-matrix PRIVATE reports)
+
+add_executable(make-diagrams make_diagrams.c)
+target_link_libraries(make-diagrams PRIVATE models)

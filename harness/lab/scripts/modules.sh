@@ -148,6 +148,7 @@ unpack_module() {
 # Sets $name. A module's own name counts, whatever its file is called.
 take_user_module() {
 	local built_for
+	need modinfo kmod
 	[[ -f $1 && -r $1 ]] || bad_input "--module $1: no such readable file"
 	unpack_module "$1" >"$work/given.ko" 2>/dev/null || true
 	name=$(modinfo -F name "$work/given.ko" 2>/dev/null) || true

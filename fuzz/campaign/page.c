@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A campaign's report.html, from stats.json and the findings' files. */
+#include <stdlib.h>
+
+#include "campaign/campaign.h"
+#include "reports/files.h"
+#include "reports/html.h"
+#include "reports/lcov.h"
+#include "reports/records.h"
+#include "reports/report.h"
+
+static char *path_of(const char *directory, const json_t *entry, const char *name)
+{
+	return text_format("%s/findings/%s/%s", directory, text_at(entry, "id"), name);
+}
+
+/* Of the run that has confirmed the finding, or null. */
+static json_t *record_of(const char *directory, const json_t *entry)
+{
+	char *path = path_of(directory, entry, "run.json");
+	struct text ignored = { 0 };
+	json_t *record = json_read(path, RECORD_MAX_SIZE, RECORD_FORMAT, &ignored);
+
+	text_free(&ignored);
+	free(path);
+	return record;
+}
+
+static json_t *detail_of(const void *directory, const json_t *entry)
+{
+	char *scenario = path_of(directory, entry, "scenario.drill"),
+	     *log = path_of(directory, entry, "kernel.log");
+	json_t *record = record_of(directory, entry);
+	json_t *detail = json_pack("{sO* so* so*}", "ladder", json_object_get(record, "ladder"),
+				   "text", html_read_text(scenario), "log", html_read_text(log));
+
+	json_decref(record);
+	free(scenario);
+	free(log);
+	return detail;
+}
+
+static json_t *entry_of(const struct campaign *campaign, const json_t *finding)
+{
+	bool violation = !strcmp(text_at(finding, "kind"), symptom_kind_name(SYMPTOM_VIOLATION));
+	json_t *entry = json_pack(
+		"{ss ss ss so sb s[{so}]}", "id", text_at(finding, "signature"), "verdict",
+		verdict_name(violation ? VERDICT_FAIL : VERDICT_CRASH), "message",
+		text_at(finding, "title"), "title",
+		json_sprintf("Seen %lld times, first after %.0f s; reproduced in %lld of %lld runs",
+			     integer_at(finding, "count"), number_at(finding, "seconds"),
+			     integer_at(finding, "reproduced"), integer_at(finding, "attempts")),
+		"fails_run", true, "sources", "file", json_text(text_at(finding, "scenario")));
+	json_t *record = record_of(campaign->directory, entry), *each;
+
+	FOR_EACH_ITEM(each, json_object_get(json_object_get(record, "result"), "findings")) {
+		if (campaign->known_rules[rule_find(text_at(each, "rule"))])
+			continue;
+		json_array_append(json_member(entry, "findings", json_array), each);
+		json_array_append(json_member(entry, "rules", json_array),
+				  json_object_get(each, "rule"));
+	}
+	json_decref(record);
+	return entry;
+}
+
+int campaign_write_page(const struct campaign *campaign, json_t *stats, struct text *why)
+{
+	json_t *document = json_copy(stats), *results = json_array(), *finding;
+	struct text summary = { 0 }, text = { 0 };
+	size_t count = campaign_findings(campaign);
+	int err;
+
+	FOR_EACH_ITEM(finding, json_object_get(stats, "findings"))
+		json_array_append_new(results, entry_of(campaign, finding));
+	json_put(document, "replay", json_text(campaign->replay));
+	document_complete(document, results, json_array());
+	text_add(&summary, "%s: %zu finding%s in %lld inputs and %.0f s", campaign->target_name,
+		 count, count == 1 ? "" : "s", integer_at(stats, "executions"),
+		 number_at(stats, "seconds"));
+	if (campaign->lab) {
+		text_add(&summary, "; ");
+		lcov_summarise(&campaign->lab->coverage, &summary);
+	}
+	html_print(&text, &(struct page){ "fuzz", text_str(&summary), document, detail_of,
+					  campaign->directory });
+	err = write_into(campaign->directory, HTML_NAME, &text, why);
+	text_free(&summary);
+	text_free(&text);
+	json_decref(document);
+	return err;
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The bisect command: a run, whose exit status speaks of one failure alone. */
+#include <stdlib.h>
+
+#include "cli/cli.h"
+#include "reports/files.h"
+#include "reports/report.h"
+
+#define CRASH_WITH "crash:"
+
+static bool is_about_a_crash(const char *failure)
+{
+	return !strcmp(failure, "crash") || !strncmp(failure, CRASH_WITH, strlen(CRASH_WITH));
+}
+
+static bool is_a_failure(const char *failure)
+{
+	enum rule_id rule = rule_find(failure);
+
+	return is_about_a_crash(failure) || strchr(failure, '=') ||
+	       (rule && rule_get(rule)->level != RULE_MAY);
+}
+
+static bool has_note(const json_t *entry, const char *failure)
+{
+	const char *value = strchr(failure, '=') + 1;
+	json_t *note =
+		json_object_getn(json_object_get(entry, "notes"), failure, value - 1 - failure);
+
+	return json_is_string(note) && !strcasecmp(json_string_value(note), value);
+}
+
+static bool shows(const json_t *entry, const char *failure)
+{
+	const char *words = failure + strcspn(failure, ":");
+
+	if (is_about_a_crash(failure))
+		return !strcmp(text_at(entry, "verdict"), "crash") &&
+		       strstr(text_at(entry, "message"), words + !!*words);
+	return strchr(failure, '=') ? has_note(entry, failure)
+				    : json_lists(json_object_get(entry, "rules"), failure);
+}
+
+/* Whatever else has cut it short may have hidden the failure. */
+static bool rules_out(const json_t *entry, const char *failure)
+{
+	enum verdict verdict = verdict_named(text_at(entry, "verdict"));
+
+	return flag_at(entry, "completed") &&
+	       verdict <= (is_about_a_crash(failure) ? VERDICT_FAIL : VERDICT_CRASH);
+}
+
+static int judge(const json_t *document, const char *failure)
+{
+	const json_t *entry, *doubtful = NULL;
+
+	FOR_EACH_ITEM(entry, json_object_get(document, "results")) {
+		if (shows(entry, failure))
+			return complain(EXIT_FINDINGS, "bad: %s shows %s", text_at(entry, "id"),
+					failure);
+		doubtful = rules_out(entry, failure) ? doubtful : entry;
+	}
+	if (!flag_at(document, "complete"))
+		return complain(EXIT_UNTESTABLE, "cannot tell: the scenarios have not run");
+	if (doubtful)
+		return complain(EXIT_UNTESTABLE,
+				"cannot tell: %s has ended in another way, as '%s'",
+				text_at(doubtful, "id"), text_at(doubtful, "verdict"));
+	return complain(EXIT_FINE, "good: no scenario shows %s", failure);
+}
+
+int command_bisect(const struct options *options)
+{
+	const char *failure = options->operand_count ? options->operands[0] : "";
+	struct options run = *options;
+	struct text why = { 0 };
+	struct selection selection;
+	json_t *document;
+	int status;
+
+	if (options->operand_count < 2 || !is_a_failure(failure))
+		return complain(EXIT_USAGE,
+				"write 'rdmadrill bisect FAILURE SCENARIO...', where the failure "
+				"is a rule's id, 'crash', 'crash:TEXT' or a note's 'NAME=VALUE'");
+	run.operands++;
+	run.operand_count--;
+	status = selection_load(&selection, &run, true);
+	selection_free(&selection);
+	if (status)
+		return EXIT_USAGE;
+	remove_from(options->out, outputs->name);
+	command_run(&run);
+	document = document_read(options->out, &why);
+	status = document ? judge(document, failure) : complain(EXIT_USAGE, "%s", text_str(&why));
+	json_decref(document);
+	text_free(&why);
+	return status;
+}

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# What is installed beside the programs, and the packages that CPack makes of it all.
+set(root ${PROJECT_SOURCE_DIR})
+set(data share/rdmadrill)
+
+install(TARGETS rdmadrill rdmadrill-agent)
+install(DIRECTORY ${root}/scenarios ${root}/targets ${root}/must-pass ${root}/schemas
+  ${root}/ci/expectations ${root}/ci/recipes ${root}/harness/kernel ${root}/harness/agent
+  DESTINATION ${data} PATTERN CMakeLists.txt EXCLUDE PATTERN mutants.survive EXCLUDE)
+install(DIRECTORY ${root}/harness/lab/scripts ${root}/harness/lab/image DESTINATION ${data}/lab
+  USE_SOURCE_PERMISSIONS)
+install(FILES ${root}/ci/driver/pytest_rdmadrill.py DESTINATION lib/python3/dist-packages)
+install(FILES completion.sh DESTINATION share/bash-completion/completions RENAME rdmadrill)
+install(FILES ${root}/README.md ${root}/LICENSE DESTINATION share/doc/rdmadrill)
+install(DIRECTORY ${root}/docs ${root}/LICENSES DESTINATION share/doc/rdmadrill)
+
+configure_file(rdmadrill-models.pc.in rdmadrill-models.pc @ONLY)
+install(TARGETS models ARCHIVE DESTINATION lib/rdmadrill)
+install(DIRECTORY ${root}/models DESTINATION include/rdmadrill FILES_MATCHING PATTERN *.h
+  PATTERN *.def)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/rdmadrill-models.pc DESTINATION lib/pkgconfig)
+
+set(manual ${CMAKE_CURRENT_BINARY_DIR}/man1)
+if(NOT CMAKE_CROSSCOMPILING AND NOT RDMADRILL_FUZZ)
+  add_custom_command(OUTPUT ${manual}/rdmadrill.1 DEPENDS rdmadrill make-manual rdmadrill.1.tail
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-manual $<TARGET_FILE:rdmadrill> ${manual} VERBATIM)
+  add_custom_target(manual ALL DEPENDS ${manual}/rdmadrill.1)
+  install(DIRECTORY ${manual} DESTINATION share/man)
+endif()
+install(FILES rdmadrill-agent.1 DESTINATION share/man/man1)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_OUTPUT_CONFIG_FILE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "conformance and fuzz harness for RDMA connection management")
+set(CPACK_PACKAGE_DESCRIPTION "It plays the far end of the InfiniBand CM and of iWARP, against
+Linux's drivers in a QEMU guest or against a device on a cable.")
+set(CPACK_PACKAGE_CONTACT "The rdmadrill project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/harness/libibcm)
+# What the lab needs, to put a guest together and to build siw for it.
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS qemu-system-x86 "busybox-static | busybox"
+  ibverbs-providers iproute2 kmod cpio xz-utils binutils gcc libc6-dev make libelf1)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "afl++, libisal-dev, python3-pytest, python3-pytest-xdist")
+include(CPack)

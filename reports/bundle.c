@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reports/bundle.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "reports/digest.h"
+#include "reports/files.h"
+#include "reports/records.h"
+
+#define SOURCE_NAME "sources/%s.txt"
+
+char *bundle_source_path(const char *directory, const char *digest)
+{
+	return text_format("%s/" SOURCE_NAME, directory,
+			   digest_is_well_formed(digest) ? digest : "unknown");
+}
+
+/* Takes over @name. */
+static void add_file(json_t *files, const char *directory, char *name)
+{
+	char *path = text_format("%s/%s", directory, name);
+
+	if (!access(path, F_OK))
+		json_object_set_new(files, name, json_true());
+	free(path);
+	free(name);
+}
+
+static void add_source(json_t *files, const char *directory, const json_t *described)
+{
+	if (digest_is_well_formed(text_at(described, "sha256")))
+		add_file(files, directory, text_format(SOURCE_NAME, text_at(described, "sha256")));
+}
+
+static void add_attempts(json_t *files, const char *directory, const json_t *entry)
+{
+	struct record_place place = { directory, text_at(entry, "id") };
+
+	for (; !place.attempt || record_has(&place, FILE_RECORD); place.attempt++)
+		for (int file = 0; file < RECORD_FILES; file++)
+			add_file(files, directory, record_name(&place, file));
+}
+
+json_t *bundle_files(const json_t *document, const char *directory)
+{
+	json_t *files = json_object(), *each, *source;
+
+	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++)
+		add_file(files, directory, text_format("%s", outputs[i].name));
+	add_source(files, directory, json_object_get(document, "expectations"));
+	FOR_EACH_ITEM(each, json_object_get(document, "must_pass"))
+		add_source(files, directory, each);
+	FOR_EACH_ITEM(each, json_object_get(document, "results")) {
+		FOR_EACH_ITEM(source, json_object_get(each, "sources"))
+			add_source(files, directory, source);
+		add_attempts(files, directory, each);
+	}
+	return files;
+}
+
+static void keep_source(const char *directory, const struct source *source, struct text *why)
+{
+	char *name = text_format(SOURCE_NAME, digest_of_source(source).hex);
+	struct text lines = { 0 };
+
+	source_print(&lines, source);
+	if (!why->len)
+		write_into(directory, name, &lines, why);
+	text_free(&lines);
+	free(name);
+}
+
+static void keep_sources(const struct report *report, struct text *why)
+{
+	if (report->expectations)
+		keep_source(report->directory, &report->expectations->source, why);
+	for (size_t i = 0; i < report->list_count; i++)
+		if (!report->lists[i].shipped)
+			keep_source(report->directory, &report->lists[i].source, why);
+	for (size_t i = 0; i < report->count; i++)
+		for (size_t j = 0; report->entries[i] && j < report->scenarios[i]->source_count;
+		     j++)
+			keep_source(report->directory, report->scenarios[i]->sources[j], why);
+}
+
+int bundle_seal(const struct report *report, const json_t *document, struct text *why)
+{
+	struct text manifest = { 0 };
+	json_t *files, *unused;
+	const char *name;
+	int err;
+
+	keep_sources(report, why);
+	files = bundle_files(document, report->directory);
+	json_object_foreach(files, name, unused) {
+		struct text bytes = { 0 };
+
+		if (!why->len && !read_from(report->directory, name, RECORD_MAX_SIZE, &bytes, why))
+			text_add(&manifest, "%s  %s\n", digest_of(&bytes).hex, name);
+		text_free(&bytes);
+	}
+	err = why->len ? -1 : write_into(report->directory, MANIFEST_NAME, &manifest, why);
+	text_free(&manifest);
+	json_decref(files);
+	return err;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* A capture's connections for report.html: the first few thousand, and later ones with a fault. */
+
+#include "observer/observer.h"
+#include "syntax/json.h"
+
+/* A zeroed struct is an empty one. */
+struct check_page {
+	json_t *entries; /* each with its ladder; a connection's `tag` counts them from 1 */
+	struct observed *speaking;   /* the connection that the latest message was of */
+	const struct wire_msg *said; /* these three last while that is judged */
+	int side;
+	uint64_t frame;
+};
+
+void check_page_hear(struct check_page *page, struct observed *connection, int side,
+		     const struct wire_msg *msg, uint64_t frame);
+void check_page_accuse(struct check_page *page, enum rule_id rule, const char *detail);
+void check_page_conclude(struct check_page *page, const struct observed *connection,
+			 const char *from, const char *to, const char *outcome);
+
+/* Returns 0, or a negative errno with the reason in @why. */
+int check_page_write(const struct check_page *page, const char *capture, const char *summary,
+		     const char *directory, struct text *why);

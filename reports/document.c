@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* results.json as a whole. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "reports/digest.h"
+#include "reports/records.h"
+#include "reports/report.h"
+
+static bool is_sound(const json_t *document)
+{
+	const json_t *results = json_object_get(document, "results"), *entry;
+
+	FOR_EACH_ITEM(entry, results)
+		if (!record_id_is_safe(text_at(entry, "id")) ||
+		    verdict_named(text_at(entry, "verdict")) == VERDICT_COUNT)
+			return false;
+	return json_is_array(results);
+}
+
+json_t *document_read(const char *path, struct text *why)
+{
+	struct stat status;
+	bool is_file = !stat(path, &status) && !S_ISDIR(status.st_mode);
+	char *file = text_format("%s%s", path, is_file ? "" : "/results.json");
+	json_t *document = json_read(file, RESULTS_MAX_SIZE, RESULTS_FORMAT, why);
+	int err = errno;
+
+	if (document && !is_sound(document)) {
+		text_add(why, "%s does not hold a run's results, each with an id and a verdict",
+			 file);
+		json_decref(document);
+		document = NULL;
+		err = EBADMSG;
+	}
+	free(file);
+	errno = err;
+	return document;
+}
+
+static json_t *rule_table(const json_t *results)
+{
+	json_int_t held[RULE_COUNT] = { 0 }, broken[RULE_COUNT] = { 0 };
+	json_t *table = json_array(), *entry;
+
+	FOR_EACH_ITEM(entry, results) {
+		const json_t *tried = json_object_get(entry, "tried"),
+			     *rules = json_object_get(entry, "rules");
+
+		for (size_t i = 0; i < json_array_size(tried); i++)
+			held[rule_find(text_in(tried, i))] += !json_lists(rules, text_in(tried, i));
+		for (size_t i = 0; i < json_array_size(rules); i++)
+			broken[rule_find(text_in(rules, i))]++;
+	}
+	for (int id = RULE_NONE + 1; id < RULE_COUNT; id++) {
+		const struct rule *rule = rule_get(id);
+
+		if (held[id] || broken[id])
+			json_array_append_new(
+				table, json_pack("{ss ss ss ss ss sI sI}", "id", rule->id, "level",
+						 rule_level_name(rule->level), "text", rule->text,
+						 "source", rule->source, "evidence", rule->evidence,
+						 "held", held[id], "broken", broken[id]));
+	}
+	return table;
+}
+
+/* Of the scenarios that have run; null if they are none of ours, as a capture's connections. */
+static json_t *suite_digest(const json_t *results)
+{
+	struct text list = { 0 };
+	const json_t *entry;
+	json_t *digest;
+
+	FOR_EACH_ITEM(entry, results)
+		if (*text_at(entry, "sha256"))
+			text_add(&list, "%s  %s\n", text_at(entry, "sha256"), text_at(entry, "id"));
+	digest = list.len ? json_string(digest_of(&list).hex) : NULL;
+	text_free(&list);
+	return digest;
+}
+
+void document_complete(json_t *document, json_t *results, json_t *not_run)
+{
+	json_object_del(document, "must_pass");
+	json_put(document, "suite", suite_digest(results));
+	json_put(document, "complete", json_boolean(!json_array_size(not_run)));
+	json_put(document, "not_run", not_run);
+	json_put(document, "results", results);
+	json_put(document, "rules", rule_table(results));
+}
+
+const char *document_mismatch(const json_t *one, const json_t *other)
+{
+	static const char *const keys[] = { "version",	"target",  "seed",    "repeat",
+					    "cpus",	"bundle",  "kernel",  "driver",
+					    "firmware", "modules", "declared" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (!json_prints_alike(json_object_get(one, keys[i]),
+				       json_object_get(other, keys[i])))
+			return keys[i];
+	return NULL;
+}
+
+json_t *document_facts(const json_t *document)
+{
+	static const char *const keys[] = { "target", "device",	 "guid",    "driver", "firmware",
+					    "kernel", "version", "started", "capture" };
+	const json_t *options = json_object_get(document, "options");
+	json_t *facts = json_object();
+	struct text words = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (*text_at(document, keys[i]))
+			json_put(facts, keys[i], json_text(text_at(document, keys[i])));
+	if (*text_at(document, "suite"))
+		json_put(facts, "suite", json_sprintf("%.12s", text_at(document, "suite")));
+	if (json_object_get(document, "seed"))
+		json_put(facts, "seed", json_sprintf("%lld", integer_at(document, "seed")));
+	for (size_t i = 0; i < json_array_size(options); i++)
+		shell_add_word(&words, text_in(options, i));
+	if (words.len)
+		json_put(facts, "options", json_text(words.chars + 1));
+	text_free(&words);
+	return facts;
+}
+
+void document_summarise(struct text *out, const json_t *document)
+{
+	const json_t *results = json_object_get(document, "results"), *entry;
+	size_t counts[VERDICT_COUNT + 1] = { 0 }, unexpected = 0, waived = 0;
+	size_t not_run = json_array_size(json_object_get(document, "not_run"));
+	size_t count = json_array_size(results) + not_run;
+	bool expects = json_object_get(document, "expectations");
+
+	FOR_EACH_ITEM(entry, results) {
+		counts[verdict_named(text_at(entry, "verdict"))]++;
+		unexpected += flag_at(entry, "fails_run");
+		waived += !!json_object_get(entry, "waived");
+	}
+	text_add(out, "%s: %zu scenario%s", text_at(document, "target"), count,
+		 count == 1 ? "" : "s");
+	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
+		if (counts[verdict])
+			text_add(out, ", %zu %s", counts[verdict], verdict_name(verdict));
+	if (not_run)
+		text_add(out, ", %zu not run", not_run);
+	if (waived)
+		text_add(out, "; %zu waived", waived);
+	if (expects && unexpected)
+		text_add(out, "; %zu not as expected", unexpected);
+	else if (expects && !counts[VERDICT_ERROR] && !not_run)
+		text_add(out, "; all as expected");
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* global el, table, readData, setChildren, drawLadder */
+/* exported resultsView */
+
+const VERDICTS = ["crash", "fail", "error", "warn", "skip", "pass"];
+const PAGE_SIZE = 200;
+const OPEN_AT_FIRST = 3;
+
+function shellWord(word) {
+    return /^[\w./=:+-]+$/.test(word) ? word : `'${word.replace(/'/g, "'\\''")}'`;
+}
+
+function findingBox(finding, rule) {
+    return el("div", {class: `finding${finding.known ? " known" : ""}`},
+        finding.step && el("div", {}, el("code", {}, finding.step),
+            el("span", {class: "dim"}, ` at ${finding.file}:${finding.line}`)),
+        el("div", {class: "detail"}, finding.detail),
+        el("div", {}, "Breaks ", el("code", {}, finding.rule),
+            ` (${finding.level}${finding.known ? ", known everywhere" : ""}): ${finding.text || ""}`),
+        rule && el("div", {class: "dim"}, `${rule.source}; ${rule.evidence}`));
+}
+
+function sourceListing(text, marked) {
+    return el("pre", {class: "source"}, text.replace(/\n$/, "").split("\n").map((line, index) =>
+        el("span", {class: marked.has(index + 1) && "wrong"}, `${String(index + 1).padStart(4)}  ${line}\n`)));
+}
+
+function evidenceLine(result) {
+    const margins = result.margins || {};
+    const margin = (name, each) => each && `${name} margin ${each.seconds.toFixed(3)} s at line ${each.line}`;
+    return [margin("late", margins.late), margin("early", margins.early),
+        margins.longest_stall && `longest stall ${margins.longest_stall.toFixed(3)} s`,
+        result.drops && `the device dropped ${result.drops.received} in, ${result.drops.sent} out`,
+        result.earlier_attempts && `${result.earlier_attempts} earlier attempts`,
+        result.sha256 && `scenario ${result.sha256.slice(0, 16)}`].filter(Boolean).join("; ");
+}
+
+function fileLinks(run, result, detail) {
+    const id = result.id.split("/").map(encodeURIComponent).join("/");
+    const link = (name, path) => [el("a", {href: path}, name), " "];
+    if (run.kind === "fuzz")
+        return link("capture", `findings/${id}/capture.pcap`);
+    return run.kind === "run" && detail.ladder ? [link("capture", `scenarios/${id}.pcap`),
+        detail.log && link("kernel log", `scenarios/${id}.log`)] : [];
+}
+
+function resultBody(run, result) {
+    const detail = readData(`detail-${result.index}`);
+    const shown = detail || {};
+    const findings = result.findings || [];
+    const fresh = findings.filter(finding => !finding.known);
+    const file = result.sources && result.sources[0].file;
+    const lines = new Set(fresh.filter(finding => finding.file === file).map(finding => finding.line));
+    const fold = (title, open, content) => el("details", {open: open && ""}, el("summary", {}, title), content);
+    const notes = Object.entries(result.notes || {}).map(([name, value]) => `${name}=${value}`);
+    return el("div", {class: "body"},
+        ["crash", "error", "skip"].includes(result.verdict) && el("p", {class: "detail"}, result.message),
+        result.waived && el("p", {}, el("b", {}, "Waived: "), result.waived),
+        [...fresh, ...findings.filter(finding => finding.known)].map(finding =>
+            findingBox(finding, run.rules.find(rule => rule.id === finding.rule))),
+        result.expectation && el("pre", {}, result.expectation),
+        notes.length ? el("p", {}, "Notes: ", el("code", {}, notes.join(" "))) : null,
+        shown.log && fold("Kernel log", result.verdict === "crash", el("pre", {class: "log"}, shown.log)),
+        shown.ladder && shown.ladder.length ? drawLadder(shown, fresh, run.kind) : null,
+        !detail && el("p", {class: "dim"}, "The page had no room for this ladder; see its .trace file."),
+        shown.text && fold("Scenario", false, sourceListing(shown.text, lines)),
+        file && run.replay && el("p", {}, "Replay: ", el("code", {}, `${run.replay} ${shellWord(file)}`)),
+        el("p", {class: "dim"}, fileLinks(run, result, shown), evidenceLine(result)));
+}
+
+function standing(result) {
+    if (result.waived)
+        return "waived";
+    if (result.expected === false && result.verdict !== "error")
+        return "not as expected";
+    return result.expected && result.verdict !== "pass" ? "expected" : "";
+}
+
+function resultRow(run, result, open) {
+    const fill = () => {
+        if (row.querySelector(".body"))
+            return;
+        row.append(resultBody(run, result));
+        requestAnimationFrame(() => {
+            const rung = [...row.querySelectorAll(".offending")].pop() || row.querySelector(".crash .rung:last-child");
+            if (rung)
+                rung.parentNode.scrollTop = rung.offsetTop - rung.parentNode.clientHeight * 0.7;
+        });
+    };
+    const row = el("details", {class: `result ${result.verdict}`, toggle: fill, open: open && ""},
+        el("summary", {}, el("span", {class: `verdict ${result.verdict}`}, result.verdict),
+            el("code", {class: "id"}, result.id), el("span", {class: "title"}, result.title),
+            standing(result) && el("span", {class: `tag${result.fails_run ? " bad" : ""}`}, standing(result))));
+    if (open)
+        fill();
+    return row;
+}
+
+// Returns the view, and a function that sets its filter.
+function resultsView(run) {
+    const rank = result => (result.fails_run ? 0 : result.needs_a_look ? 10 : 20) + VERDICTS.indexOf(result.verdict);
+    const sorted = [...run.results].sort((a, b) => rank(a) - rank(b));
+    const hidden = new Set();
+    const list = el("div", {id: "results"});
+    const count = el("span", {id: "count", class: "dim"});
+    const search = el("input", {id: "filter", type: "search", "aria-label": "Filter",
+        placeholder: "Filter by id, title, rule or message", input: () => refresh()});
+    for (const result of sorted)
+        result.words = [result.id, result.title, result.verdict, result.message, standing(result),
+            result.rules, result.tried].join(" ").toLowerCase();
+
+    function refresh() {
+        const wanted = search.value.toLowerCase().split(/\s+/);
+        const exact = sorted.filter(result => result.id === search.value);
+        const matches = (exact.length ? exact : sorted.filter(result =>
+            wanted.every(word => result.words.includes(word)))).filter(result => !hidden.has(result.verdict));
+        const rowsFrom = start => [
+            matches.slice(start, start + PAGE_SIZE).map((result, index) => resultRow(run, result,
+                matches.length === 1 || (result.needs_a_look && start + index < OPEN_AT_FIRST))),
+            matches.length > start + PAGE_SIZE ? el("button", {id: "more", click: event =>
+                event.target.replaceWith(...rowsFrom(start + PAGE_SIZE))}, "Show more") : []].flat();
+        count.textContent = `${matches.length} of ${sorted.length}`;
+        setChildren(list, rowsFrom(0));
+    }
+
+    const switches = VERDICTS.map(verdict => {
+        const number = sorted.filter(result => result.verdict === verdict).length;
+        const flip = event => {
+            hidden[event.target.checked ? "delete" : "add"](verdict);
+            refresh();
+        };
+        return number ? el("label", {class: `verdict ${verdict}`},
+            el("input", {type: "checkbox", checked: "", id: `show-${verdict}`, change: flip}), `${number} ${verdict}`) : null;
+    });
+    refresh();
+    const notRun = run.not_run.length ? el("details", {}, el("summary", {}, `${run.not_run.length} not run`),
+        table("", ["Scenario"], run.not_run.map(id => el("tr", {}, el("td", {}, id))))) : null;
+    return [el("section", {}, el("div", {class: "bar"}, search, switches, count), list, notRun), words => {
+        search.value = words;
+        refresh();
+    }];
+}

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Holding a run against a must-pass list. */
+#include "reports/must_pass.h"
+
+#include "reports/digest.h"
+
+#define MOST_SHOWN 20
+
+enum standing {
+	PASSED,
+	WARNED,
+	OPTIONAL,
+	WAIVED,
+	FAILED,
+	MISSING,
+	STANDINGS
+};
+
+static const char *const standing_names[STANDINGS] = { "passed", "warned", "optional",
+						       "waived", "failed", "missing" };
+
+/* Adds the reason, unless it is there. */
+static bool find_waiver(const json_t *waivers, const char *id, const char *what,
+			struct text *reasons)
+{
+	const json_t *waiver;
+
+	FOR_EACH_ITEM(waiver, waivers) {
+		if (strcmp(text_at(waiver, "waives"), what) != 0 ||
+		    (strcmp(text_at(waiver, "id"), id) != 0 &&
+		     strcmp(text_at(waiver, "id"), "*") != 0))
+			continue;
+		if (!strstr(text_str(reasons), text_at(waiver, "reason")))
+			text_add(reasons, "%s%s", reasons->len ? "; " : "",
+				 text_at(waiver, "reason"));
+		return true;
+	}
+	return false;
+}
+
+json_t *waivers_excuse(const json_t *waivers, const struct result *result)
+{
+	const char *id = result->scenario->id;
+	struct text reasons = { 0 };
+	bool covered = result->verdict == VERDICT_FAIL ||
+		       (result->verdict > VERDICT_FAIL &&
+			find_waiver(waivers, id, verdict_name(result->verdict), &reasons));
+
+	for (size_t i = 0; i < result->finding_count && covered; i++) {
+		const struct rule *rule = rule_get(result->findings[i].rule);
+
+		covered = rule->level != RULE_MUST || find_waiver(waivers, id, rule->id, &reasons);
+	}
+	if (covered)
+		return json_take_text(&reasons);
+	text_free(&reasons);
+	return NULL;
+}
+
+static bool has_listed_text(const json_t *entry, const json_t *digests)
+{
+	for (size_t i = 0; i < json_array_size(digests); i++)
+		if (!strncmp(text_at(entry, "sha256"), text_in(digests, i),
+			     strlen(text_in(digests, i))))
+			return true;
+	return !json_array_size(digests);
+}
+
+/* Either the device has shown that it lacks what the scenario is about, or the list allows it. */
+static bool may_skip(const struct must_pass *list, const json_t *entry)
+{
+	const json_t *lacks = json_object_get(entry, "lacks");
+
+	for (size_t i = 0; i < json_array_size(lacks); i++)
+		if (!json_lists(list->optional, text_in(lacks, i)))
+			return false;
+	return json_array_size(lacks) || flag_at(entry, "declined");
+}
+
+static enum standing standing_of(const struct must_pass *list, const json_t *entry,
+				 const json_t *digests, const char **reason)
+{
+	static const enum standing by_verdict[VERDICT_COUNT] = { PASSED, WARNED,  FAILED,
+								 FAILED, MISSING, MISSING };
+	enum verdict verdict = verdict_named(text_at(entry, "verdict"));
+
+	if (!entry || !has_listed_text(entry, digests)) {
+		*reason = entry ? "the scenario that ran is not the list's" : "not run";
+		return MISSING;
+	}
+	*reason = text_at(entry, "message");
+	if (verdict == VERDICT_SKIP && may_skip(list, entry))
+		return OPTIONAL;
+	if (!json_object_get(entry, "waived"))
+		return by_verdict[verdict];
+	*reason = text_at(entry, "waived");
+	return WAIVED;
+}
+
+static const char *outcome_of(const json_int_t counts[STANDINGS], bool scaled)
+{
+	if (counts[MISSING] || scaled)
+		return "not run in full";
+	return counts[FAILED] ? "not met" : counts[WAIVED] ? "met with waivers" : "met";
+}
+
+json_t *must_pass_judge(const struct must_pass *list, const json_t *document)
+{
+	json_t *by_id = json_object(), *exceptions = json_array(), *totals = json_object(), *each,
+	       *judged;
+	bool scaled = integer_at(json_object_get(document, "declared"), "time_percent") > 100;
+	json_int_t counts[STANDINGS] = { 0 };
+	const char *id, *reason;
+
+	FOR_EACH_ITEM(each, json_object_get(document, "results"))
+		json_object_set(by_id, text_at(each, "id"), each);
+	if (scaled)
+		json_array_append_new(
+			exceptions,
+			json_pack("{ss ss ss}", "id", "*", "standing", standing_names[MISSING],
+				  "reason",
+				  "timing_scale gives the device more time than the rules do"));
+	json_object_foreach(list->digests, id, each) {
+		enum standing standing =
+			standing_of(list, json_object_get(by_id, id), each, &reason);
+
+		counts[standing]++;
+		if (standing != PASSED)
+			json_array_append_new(
+				exceptions, json_pack("{ss ss ss}", "id", id, "standing",
+						      standing_names[standing], "reason", reason));
+	}
+	for (int standing = 0; standing < STANDINGS; standing++)
+		json_put(totals, standing_names[standing], json_integer(counts[standing]));
+	judged = json_pack("{so ss* sb ss so so}", "name", json_text(list->name), "sha256",
+			   list->shipped ? NULL : digest_of_source(&list->source).hex, "gates",
+			   list->gates, "outcome", outcome_of(counts, scaled), "counts", totals,
+			   "exceptions", exceptions);
+	json_decref(by_id);
+	return judged;
+}
+
+bool must_pass_is_met(const json_t *judged)
+{
+	return !strncmp(text_at(judged, "outcome"), "met", strlen("met"));
+}
+
+bool must_pass_was_run(const json_t *judged)
+{
+	return must_pass_is_met(judged) || !strcmp(text_at(judged, "outcome"), "not met");
+}
+
+enum gate must_pass_gate(const json_t *judged)
+{
+	if (!strcmp(text_at(judged, "outcome"), "met"))
+		return GATE_PASSED;
+	return must_pass_is_met(judged) || !flag_at(judged, "gates") ? GATE_KNOWN : GATE_FAILED;
+}
+
+void must_pass_explain(struct text *out, const json_t *judged)
+{
+	const json_t *counts = json_object_get(judged, "counts"), *each;
+	const char *separator = " (";
+	size_t shown = 0;
+
+	text_add(out, "Must-pass list %s%s: %s", text_at(judged, "name"),
+		 json_object_get(judged, "sha256") ? ", which is not rdmadrill's own" : "",
+		 text_at(judged, "outcome"));
+	for (int standing = 0; standing < STANDINGS; standing++) {
+		if (standing != PASSED && !integer_at(counts, standing_names[standing]))
+			continue;
+		text_add(out, "%s%lld %s", separator, integer_at(counts, standing_names[standing]),
+			 standing_names[standing]);
+		separator = ", ";
+	}
+	text_add(out, ")\n");
+	for (int standing = MISSING; standing >= WAIVED; standing--)
+		FOR_EACH_ITEM(each, json_object_get(judged, "exceptions"))
+			if (!strcmp(text_at(each, "standing"), standing_names[standing]) &&
+			    shown++ < MOST_SHOWN)
+				text_add(out, "  %-7s %s: %s\n", standing_names[standing],
+					 text_at(each, "id"), text_at(each, "reason"));
+	if (shown > MOST_SHOWN)
+		text_add(out, "  and %zu more, which the report lists\n", shown - MOST_SHOWN);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* Must-pass lists, and waivers. docs/certification.md describes both files. */
+
+#include "reports/gate.h"
+#include "script/result.h"
+
+#define MUST_PASS_FORMAT 1
+#define WAIVERS_FORMAT 1
+
+struct must_pass {
+	struct source source;
+	char *name;	  /* the path, unless it is shipped */
+	bool shipped;	  /* in the data directory */
+	bool gates;	  /* the run fails unless it is met */
+	json_t *optional; /* the capabilities that a device may lack */
+	json_t *digests;  /* by id: the starts of those that the scenario may have, if any */
+};
+
+/* must_pass_read.c. Both return false with the mistake in @error. Free the list either way. */
+bool must_pass_read(struct must_pass *list, const char *path, struct text *error);
+bool waivers_read(json_t *waivers, const char *path, struct text *error);
+
+/* A name with a dot or a slash is a path, and any other that of a shipped list. */
+bool must_pass_open(struct must_pass *list, const char *name, const char *data_directory,
+		    struct text *error);
+void must_pass_free(struct must_pass *list);
+
+/* must_pass.c. The reasons of the waivers that cover all that is wrong with @result, or null. */
+json_t *waivers_excuse(const json_t *waivers, const struct result *result);
+
+/* The others take what this returns. */
+json_t *must_pass_judge(const struct must_pass *list, const json_t *document);
+bool must_pass_is_met(const json_t *judged);
+bool must_pass_was_run(const json_t *judged);
+enum gate must_pass_gate(const json_t *judged);
+void must_pass_explain(struct text *out, const json_t *judged);

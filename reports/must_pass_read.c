@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "reports/digest.h"
+#include "reports/must_pass.h"
+#include "syntax/cursor.h"
+
+#define LEAST_DIGITS 32
+
+/* It belongs to @holder, since a mistake leaves by a jump. */
+static const char *read_id(struct cursor *cursor, json_t *holder)
+{
+	char *id = cursor_id(cursor);
+
+	json_put(holder, "id", json_text(id));
+	free(id);
+	return text_at(holder, "id");
+}
+
+static void read_optional(struct cursor *cursor, json_t *optional)
+{
+	struct words names = { 0 };
+
+	for (int i = 0; i < CAPABILITY_COUNT; i++)
+		words_add(&names, capability_name(i));
+	do
+		json_array_append_new(
+			optional,
+			json_string(capability_name(cursor_choose(cursor, "capability", &names))));
+	while (cursor_take(cursor, ",") || !cursor_at_end(cursor));
+}
+
+static void read_listed(struct cursor *cursor, struct must_pass *list, json_t *holder)
+{
+	json_t *digests = json_member(list->digests, read_id(cursor, holder), json_array);
+
+	while (!cursor_at_end(cursor)) {
+		struct word digest = cursor_word(cursor, "");
+		size_t len = strspn(digest.chars, "0123456789abcdef");
+
+		if (digest.chars[len] || len < LEAST_DIGITS || len > DIGEST_DIGITS)
+			cursor_fail(
+				cursor, digest.at,
+				"a digest is %d to %d hexadecimal digits, as from 'rdmadrill list "
+				"--digests'",
+				LEAST_DIGITS, DIGEST_DIGITS);
+		json_array_append_new(digests, json_string(digest.chars));
+	}
+}
+
+static void read_list(struct cursor *cursor, void *owner, json_t *holder)
+{
+	struct must_pass *list = owner;
+
+	cursor_expect_format(cursor, "a must-pass list", "must-pass lists", MUST_PASS_FORMAT);
+	while (cursor_next_line(cursor)) {
+		struct cursor ahead = *cursor;
+
+		/* An id may start with the word. */
+		if (cursor_take_keyword(&ahead, "optional") &&
+		    (*ahead.at == ' ' || *ahead.at == '\t')) {
+			*cursor = ahead;
+			read_optional(cursor, list->optional);
+		} else {
+			read_listed(cursor, list, holder);
+		}
+	}
+	if (!json_object_size(list->digests))
+		cursor_fail(cursor, cursor->at, "the list names no scenario");
+}
+
+static const char *read_waived(struct cursor *cursor, const char *id)
+{
+	const char *at = cursor_here(cursor);
+	const char *verdict = cursor_take_keyword(cursor, "crash")  ? "crash"
+			      : cursor_take_keyword(cursor, "skip") ? "skip"
+								    : NULL;
+
+	if (verdict && !strcmp(id, "*"))
+		cursor_fail(cursor, at, "only a rule can be waived for all scenarios at once");
+	return verdict ? verdict : rule_get(cursor_rule(cursor, true))->id;
+}
+
+static void read_waivers(struct cursor *cursor, void *waivers, json_t *holder)
+{
+	cursor_expect_format(cursor, "a file of waivers", "waivers", WAIVERS_FORMAT);
+	while (cursor_next_line(cursor)) {
+		const char *id = read_id(cursor, holder), *waived = read_waived(cursor, id);
+		const char *reason = cursor_here(cursor) + strspn(cursor->at, "#: \t");
+		size_t len = strlen(reason);
+		char *trimmed;
+
+		while (len && strchr(" \t", reason[len - 1]))
+			len--;
+		if (!len)
+			cursor_fail(cursor, reason,
+				    "a waiver needs a reason, on the rest of its line");
+		trimmed = alloc_copy(reason, len);
+		json_array_append_new(waivers, json_pack("{ss ss so}", "id", id, "waives", waived,
+							 "reason", json_text(trimmed)));
+		free(trimmed);
+	}
+}
+
+static bool read_with(void (*read)(struct cursor *, void *, json_t *), void *owner,
+		      const struct source *source, struct text *error)
+{
+	json_t *holder = json_object();
+	jmp_buf on_error;
+
+	if (!setjmp(on_error))
+		read(&(struct cursor){ source, 0, "", error, &on_error }, owner, holder);
+	json_decref(holder);
+	return !error->len;
+}
+
+bool must_pass_read(struct must_pass *list, const char *path, struct text *error)
+{
+	*list = (struct must_pass){ .optional = json_array(), .digests = json_object() };
+	return !source_read(&list->source, path, error) &&
+	       read_with(read_list, list, &list->source, error);
+}
+
+bool waivers_read(json_t *waivers, const char *path, struct text *error)
+{
+	struct source source;
+	bool sound = !source_read(&source, path, error) &&
+		     read_with(read_waivers, waivers, &source, error);
+
+	source_free(&source);
+	return sound;
+}
+
+bool must_pass_open(struct must_pass *list, const char *name, const char *data_directory,
+		    struct text *error)
+{
+	bool shipped = !strpbrk(name, "./"), sound = false;
+	char *path = shipped ? text_format("%s/must-pass/%s.list", data_directory, name)
+			     : alloc_string(name);
+
+	*list = (struct must_pass){ 0 };
+	if (shipped && access(path, F_OK))
+		text_add(error,
+			 "there is no must-pass list '%s' in %s/must-pass; write ./%s for a file",
+			 name, data_directory, name);
+	else
+		sound = must_pass_read(list, path, error);
+	list->name = alloc_string(name);
+	list->shipped = shipped;
+	free(path);
+	return sound;
+}
+
+void must_pass_free(struct must_pass *list)
+{
+	source_free(&list->source);
+	free(list->name);
+	json_decref(list->optional);
+	json_decref(list->digests);
+}

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+"""The .deb and the tarball, unpacked somewhere else."""
+
+import os
+import shlex
+import subprocess
+
+import pytest
+import yaml
+
+from driver.program import ROOT, Drill
+
+pytestmark = pytest.mark.xdist_group("packages")
+
+
+def said(*command, **environment):
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+    assert done.returncode == 0, done
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("packages")
+    said("cpack", "--config", ROOT / "build/release/CPackConfig.cmake", "-B", directory)
+    said("dpkg-deb", "-x", *directory.glob("*.deb"), directory / "deb")
+    said("tar", "-xzf", *directory.glob("*.tar.gz"), "-C", directory, "--one-top-level=tar",
+         "--strip-components=1")
+    return directory
+
+
+@pytest.mark.parametrize("prefix", ["deb/usr", "tar"])
+def test_the_program_finds_all_that_it_ships_with(packages, tmp_path, prefix):
+    drill = Drill(tmp_path, packages / prefix / "bin/rdmadrill")
+    run = drill.command("run", "--bundle", "--expect", "stock", "--must-pass", "iwarp-1")
+    assert run.status == 0 and drill.command("verify", run.out).status == 0, run
+    assert str(ROOT) not in (run.out / "results.json").read_text()
+
+
+def test_the_deb_asks_for_what_the_lab_needs(packages):
+    depends = said("dpkg-deb", "-f", *packages.glob("*.deb"), "Depends")
+    assert all(name in depends for name in ("qemu-system-x86", "libjansson4", "librdmacm1"))
+
+
+def test_a_program_builds_on_the_models(packages, tmp_path):
+    flags = said("pkg-config", "--cflags", "--libs", "rdmadrill-models",
+                 PKG_CONFIG_PATH=str(packages / "tar/lib/pkgconfig"))
+    said("cc", "-Wall", "-Werror", ROOT / "tests/stored/models_user.c", *shlex.split(flags), "-o",
+         tmp_path / "user")
+    assert said(tmp_path / "user").split() == ["ibcm.message.values", "REJ"]
+
+
+def test_the_manual_pages(packages):
+    for page in packages.glob("tar/share/man/man1/*"):
+        assert "warning" not in said("man", "--warnings", "-l", page, MANWIDTH="100")
+    assert "--must-pass LIST" in said("man", "-l", packages / "tar/share/man/man1/rdmadrill-run.1")
+
+
+@pytest.mark.parametrize("line, offer", [("ver", "verify"), ("run --bun", "--bundle"),
+                                         ("run --target si", "siw"),
+                                         ("run ibcm/active/stale-re", "ibcm/active/stale-rep")])
+def test_completion(packages, line, offer):
+    script = ('. "$0/share/bash-completion/completions/rdmadrill"; COMP_WORDS=(rdmadrill "$@"); '
+              'COMP_CWORD=$#; _rdmadrill "$0/bin/rdmadrill" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; '
+              'echo "${COMPREPLY[@]}"')
+    assert offer in said("bash", "-c", script, packages / "tar", *line.split()).split()
+
+
+@pytest.mark.parametrize("recipe", ROOT.glob("ci/recipes/*"), ids=lambda path: path.name)
+def test_a_recipe_uses_options_that_there_are(drill, recipe):
+    text = recipe.read_text()
+    assert recipe.suffix != ".yml" or yaml.safe_load(text)
+    options = {word for line in text.splitlines() if "rdmadrill run" in line
+               for word in line.split() if word.startswith("--")}
+    assert options and options <= set(drill.command("run", "--help").stdout.split())

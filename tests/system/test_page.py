@@ -1,0 +1,140 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+"""report.html in Chromium. With SCREENSHOTS=DIR, each test leaves a picture there."""
+
+import json
+import os
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+pytestmark = pytest.mark.xdist_group("chromium")
+
+HOSTILE = "</script><img src=x onerror=document.title=1>"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    options = webdriver.ChromeOptions()
+    for argument in ("--headless=new", "--no-sandbox", "--window-size=1300,950",
+                     "--disable-dev-shm-usage", "--disable-background-networking",
+                     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"):
+        options.add_argument(argument)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "localhost,127.0.0.1")
+        with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as it:
+            yield it
+
+
+class Page:
+    def __init__(self, browser):
+        self.browser = browser
+
+    def open(self, directory):
+        """From a copy, since it must need nothing beside it."""
+        self.browser.get(shutil.copy(directory / "report.html", directory.parent / "alone.html")
+                         .as_uri())
+
+    def find(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
+
+
+@pytest.fixture
+def page(chromium, request):
+    yield Page(chromium)
+    if os.environ.get("SCREENSHOTS"):
+        chromium.save_screenshot(f"{os.environ['SCREENSHOTS']}/{request.node.name}.png")
+    assert chromium.get_log("browser") == []
+
+
+def test_a_failure_is_on_top_with_its_step_marked_and_both_values(drill, page):
+    bad = drill.write("z.drill", "call connect\nrecv REQ mtu=5 [ibcm.message.values]\nsend REP\nrecv DREQ")
+    page.open(drill.command("run", "ibcm/active", bad).out)
+    assert page.texts("#gate") == ["Failed"] and page.texts(".result .id")[0] == "z"
+    assert [text.split()[0] for text in page.texts(".offending .arrow")] == ["REQ", "RTU"]
+    page.find(".rung.offending").click()
+    assert page.texts(".fields .wrong td") == ["mtu", "3", "5"]
+    assert "retry_count" in page.texts(".fields td")
+
+
+def test_a_missing_message_has_its_place(drill, page):
+    page.open(drill.play("call listen\nsend REQ\nrecv REP").out)
+    assert page.texts(".rung")[-1].startswith("expected REP, got nothing")
+
+
+def test_filtering_and_the_rule_table(drill, page):
+    page.open(drill.command("run", "ibcm/passive", drill.write("s.drill", "check 1 = 2")).out)
+    page.find("#show-fail").click()
+    assert "s" not in page.texts(".result .id")
+    page.find("#filter").send_keys("passive/accept")
+    assert all("passive/accept" in name for name in page.texts(".result .id"))
+    page.find("#show-fail").click()
+    page.find("#tab-rules").click()
+    assert page.texts(".rules tbody tr:first-child td")[:3] == ["scenario.step", "must", "1"]
+    page.find(".rules .link").click()
+    assert page.texts(".result .id")[0] == "s"
+
+
+def test_the_matrix_holds_the_devices_answers(drill, page):
+    page.open(drill.command("run", "ibcm/matrix", "iwarp/matrix").out)
+    assert page.texts("#gate") == ["Passed"]
+    page.find("#tab-matrix").click()
+    rows = page.browser.execute_script(
+        "return [...document.querySelectorAll('.matrix')].map(t => [...t.rows].map("
+        "r => [...r.cells].map(c => c.textContent)))")
+    cells = {(state, row[0]): answer for table in rows for row in table
+             for state, answer in zip(table[0], row)}
+    assert cells["active-established", "rep"] == "RTU"
+    assert cells["passive-operating", "empty-read"] == "READ_RESP"
+    assert cells["passive-operating", "wrong-msn"].startswith("TERMINATE")
+
+
+def test_bytes_from_the_device_stay_text(drill, page):
+    drill.write("w", f"format 1\ns scenario.step {HOSTILE}")
+    drill.write("l.list", "format 1\ns")
+    run = drill.play(f'title {HOSTILE}\ncall connect private="{HOSTILE}"\nrecv REQ private="x"',
+                     "--waivers", "w", "--must-pass", "l.list")
+    (run.out / "scenarios/s.log").write_bytes(HOSTILE.encode() + b"<!--\xff")
+    drill.command("report", run.out)
+    page.open(run.out)
+    assert HOSTILE in page.texts(".log")[0] and HOSTILE in page.texts(".fields .wrong")[0]
+    assert page.texts("img") == []
+    page.find("#tab-lists").click()
+    assert HOSTILE in page.texts(".waivers td") and page.texts("img") == []
+
+
+def test_thousands_of_results_are_drawn_a_page_at_a_time(drill, page):
+    run = drill.command("run", "ibcm/active/connect")
+    many = run.report | {"results": [run.only | {"id": f"n/{i}"} for i in range(10000)]}
+    (run.out / "results.json").write_text(json.dumps(many))
+    drill.command("report", run.out)
+    page.open(run.out)
+    assert page.texts("#count") == ["10000 of 10000"] and len(page.texts("main *")) < 2000
+    page.find("#more").click()
+    assert len(page.texts(".result")) == 400
+
+
+def test_a_capture(drill, page):
+    run = drill.play("call listen\nsend REQ mtu=9\nquiet\nb: call connect\nb: recv REQ")
+    drill.command("check", "--out", "checked", run.file("s", "pcap"))
+    page.open(drill.directory / "checked")
+    assert page.texts("#gate") == ["Failed"] and "Violations: 1" in page.texts("#summary")[0]
+    assert page.texts(".fields .wrong td")[:2] == ["mtu", "9"]
+
+
+def test_a_campaign(drill, page):
+    drill.command("fuzz", "--out", "c", "--engine-option=-runs=300", "ibcm/active/connect")
+    drill.write("c/findings/leak-f/kernel.log", HOSTILE)
+    drill.write("c/stats.json", json.dumps(drill.load("c/stats.json") | {
+        "findings": [{"title": "leak: f", "signature": "leak-f"}]}))
+    drill.command("fuzz", "--out", "c", "--seconds", "0", "ibcm/active/connect")
+    page.open(drill.directory / "c")
+    assert page.texts(".result .id") == ["leak-f"] and page.texts(".log") == [HOSTILE]
+    assert len(page.find("polyline").get_attribute("points").split()) >= 2
