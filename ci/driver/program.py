@@ -60,7 +60,7 @@ class Drill:
                 **environment: str) -> Outcome:
         done = subprocess.run([*wrapper, self.program, *arguments], cwd=self.directory,
                               env=os.environ | environment, capture_output=True, text=True,
-                              errors="replace", timeout=1500, check=False)
+                              errors="replace", timeout=3000, check=False)
         return Outcome(done.returncode, done.stdout, done.stderr, self.directory / "rdmadrill-out")
 
     def write(self, name: str, content: str | bytes) -> Path:

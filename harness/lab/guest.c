@@ -47,11 +47,13 @@ static void add_option(struct command *command, const char *option, char *value)
 	free(value);
 }
 
-static char *kernel_arguments(const struct net_identity *identity)
+static char *kernel_arguments(const struct machine *machine)
 {
+	const struct net_identity *identity = &machine->identity;
 	struct text arguments = { 0 };
 
-	text_add(&arguments, KERNEL_ARGUMENTS " ipv4=");
+	text_add(&arguments,
+		 KERNEL_ARGUMENTS " %s ipv4=", machine->arguments ? machine->arguments : "");
 	ip_addr_print(&arguments, &identity->v4);
 	text_add(&arguments, " ipv6=");
 	ip_addr_print(&arguments, &identity->v6);
@@ -112,7 +114,7 @@ static void describe(struct command *command, const struct machine *machine, boo
 				       COVER_REGION_ADDRESS));
 	}
 	add_option(command, "-kernel", text_format("/proc/self/fd/%d", FD_KERNEL));
-	add_option(command, "-append", kernel_arguments(&machine->identity));
+	add_option(command, "-append", kernel_arguments(machine));
 	if (restoring)
 		add_option(command, "-incoming", text_format("defer"));
 	else

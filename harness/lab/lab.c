@@ -187,6 +187,7 @@ int lab_open(struct lab *lab, const struct lab_options *options)
 	}
 
 	err = prepare(lab, options);
+	machine->arguments = lab_fact(lab, "arguments");
 	if (!err && options->instrumented)
 		err = read_sites(lab);
 	if (!err)

@@ -31,7 +31,7 @@ use_kasan_series() {
 		[[ -f $root/build/include/config/auto.conf ]] ||
 			step "configuring it" configure_kasan "$root/source" "$root/build" ||
 			cannot "cannot configure Linux $series"
-		step "building Linux $series with KASAN and lockdep, which takes about 30 minutes of CPU time" \
+		step "building Linux $series with KASAN and lockdep, which takes about 20 minutes of CPU time" \
 			make -C "$root/build" -j "$(nproc)" || cannot "Linux $series does not build. Is libelf-dev installed?"
 		touch "$root/complete"
 	fi
