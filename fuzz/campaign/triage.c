@@ -12,7 +12,10 @@
 #include "script/run.h"
 
 #define TIME_TO_SHRINK (20 * SEC)
-#define TIME_TO_SEARCH (120 * SEC) /* among the inputs since the last restore */
+/* Among the inputs since the last restore: a share of the campaign so far, within these. */
+#define LEAST_TIME_TO_SEARCH (20 * SEC)
+#define MOST_TIME_TO_SEARCH (600 * SEC)
+#define SHARE_TO_SEARCH 10
 #define TIME_TO_CONFIRM (10 * SEC)
 #define LEAST_ATTEMPTS 2
 #define MOST_ATTEMPTS 5
@@ -130,12 +133,14 @@ static void shrink_input(struct trial *trial, struct text *stored)
 static void shrink(struct trial *trial)
 {
 	const struct text *last = &trial->inputs[trial->count - 1];
+	nsec_t share = (nsec_t)campaign_seconds(trial->campaign) * SEC / SHARE_TO_SEARCH;
 	bool alone = !trial->late && (recurs(trial, last, 1, 0, 0) ||
 				      (player_drop(trial->player), recurs(trial, last, 1, 0, 0)));
 
 	/* Examining the guest finds damaged memory, so the input that tripped over it can go. */
 	trial->late |= !alone && trial->symptom.kind == SYMPTOM_REPORT;
-	trial->deadline = clock_now() + TIME_TO_SEARCH;
+	trial->deadline =
+		clock_now() + LESSER(GREATER(share, LEAST_TIME_TO_SEARCH), MOST_TIME_TO_SEARCH);
 	if (alone)
 		drop_inputs(trial, 0, trial->count - 1);
 	else if (recurs(trial, trial->inputs, trial->count, 0, 0))

@@ -150,6 +150,12 @@ static bool is_flag(const struct slot *slot)
 	return slot->key.most == 1 && !is_gatekeeper(slot);
 }
 
+static bool is_plain_number(const struct slot *slot)
+{
+	return slot->role == SLOT_KEY && slot->key.kind == VALUE_NUMBER && !is_gatekeeper(slot) &&
+	       !same_name(slot->key.name, "service_id") && !same_name(slot->key.name, "port");
+}
+
 /* Any one of the verb's slots that @fits, or else @otherwise. */
 static const struct slot *draw_slot(struct mutation *m, const struct verb *verb,
 				    bool (*fits)(const struct slot *slot),
@@ -180,7 +186,19 @@ static void add_setting(struct mutation *m, struct input_step *step)
 	change_value(m, step, (struct setting){ slot });
 }
 
-/* A run in a guest is dear, so let it try something in many steps at once. */
+/* A device ignores most fields, so one run may as well try many of a message's. */
+static void fill_step(struct mutation *m, struct input_step *step)
+{
+	for (size_t count = INPUT_MAX_SETTINGS / 2 + below(m, INPUT_MAX_SETTINGS / 2); count;
+	     count--) {
+		const struct slot *slot = draw_slot(m, step->verb, is_plain_number, NULL);
+
+		if (slot)
+			change_value(m, step, (struct setting){ slot });
+	}
+}
+
+/* Likewise, something in many steps at once. */
 static void add_settings(struct mutation *m, struct input_step *step)
 {
 	for (step = m->input.steps; step < m->input.steps + m->input.count; step++)
@@ -273,18 +291,13 @@ static void change_conn(struct mutation *m, struct input_step *step)
 	step->conn = below(m, INPUT_CONNS);
 }
 
-static void change_family(struct mutation *m, struct input_step *step)
-{
-	m->input.ipv6 = !m->input.ipv6;
-}
-
 static const struct {
 	void (*apply)(struct mutation *m, struct input_step *step);
 	size_t weight; /* of 100 */
 } changes[] = {
-	{ add_setting, 17 },  { add_settings, 14 }, { change_setting, 15 }, { drop_setting, 4 },
-	{ share_setting, 3 }, { add_step, 20 },	    { repeat_step, 7 },	    { drop_step, 10 },
-	{ drop_tail, 3 },     { move_step, 4 },	    { change_conn, 2 },	    { change_family, 1 },
+	{ add_setting, 11 }, { fill_step, 10 },	   { add_settings, 14 }, { change_setting, 11 },
+	{ drop_setting, 4 }, { share_setting, 3 }, { add_step, 20 },	 { repeat_step, 7 },
+	{ drop_step, 10 },   { drop_tail, 3 },	   { move_step, 5 },	 { change_conn, 2 },
 };
 
 static void change_once(struct mutation *m)
@@ -319,6 +332,7 @@ size_t input_mutate(uint8_t *bytes, size_t len, size_t room, uint64_t seed)
 	begin(&m, bytes, len, seed);
 	for (int made = 0; made < MOST_CHANGES && (!made || !below(&m, 3)); made++)
 		change_once(&m);
+	m.input.ipv6 ^= !below(&m, 4);
 	return input_encode(&m.input, bytes, room);
 }
 
