@@ -68,7 +68,7 @@ bool expectations_allow(const struct expectations *expectations, const struct re
 
 void expectations_print_id(struct text *out, const char *id)
 {
-	if (!strpbrk(id, " \t\"#*")) {
+	if (!strpbrk(id, " \t\"#*\xa0")) {
 		text_add(out, "%s", id);
 		return;
 	}

@@ -2,13 +2,14 @@
 """Fuzzing speed: in process against an empty target, and live against bare connections."""
 
 import json
+import os
 import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from driver.program import EXPECTATIONS, ROOT, Drill
+from driver.program import RELEASE, ROOT, Drill
 
 SECONDS = 20
 CYCLES = 400
@@ -24,12 +25,15 @@ CYCLE = {
 
 
 def in_process_rate(target: str, directories: list[str]) -> int:
+    """By the CPU's seconds, so that what else runs on the machine counts less."""
+    before = os.times()
     with tempfile.TemporaryDirectory() as work:
         said = subprocess.run([ROOT / f"build/fuzz/fuzz-{target}", f"-max_total_time={SECONDS}",
-                               "-print_final_stats=1", "-seed=1", work,
+                               "-print_final_stats=1", "-seed=1", "-entropic=0", work,
                                *(ROOT / "corpus" / name for name in directories)],
                               capture_output=True, text=True, check=True, cwd=work).stderr
-    return int(re.findall(r"average_exec_per_sec: *(\d+)", said)[0])
+    spent = sum(os.times()[2:4]) - sum(before[2:4])
+    return round(int(re.findall(r"number_of_executed_units: *(\d+)", said)[0]) / spent)
 
 
 def measure_live(drill: Drill, target: str) -> None:
@@ -41,7 +45,7 @@ def measure_live(drill: Drill, target: str) -> None:
     cycles = CYCLES / bare.only["device_seconds"]
 
     run = drill.command("fuzz", "--target", target, "--jobs", "1", "--seconds", str(3 * SECONDS),
-                        "--out", target, "--expect", EXPECTATIONS / f"{target}.expect")
+                        "--out", target, "--expect", "stock")
     if run.status > 1:
         raise RuntimeError(repr(run))
     stats = json.loads((drill.directory / target / "stats.json").read_text())
@@ -58,7 +62,7 @@ def main(targets: list[str]) -> None:
                 rate = in_process_rate(target, IN_PROCESS[target])
                 print(f"{target}: {rate} inputs a second, 1/{empty / rate:.0f} of {empty}")
             else:
-                measure_live(Drill(Path(directory), ROOT / "build/release/rdmadrill"), target)
+                measure_live(Drill(Path(directory), RELEASE), target)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from driver.program import EXPECTATIONS, RELEASE, ROOT, Drill
+from driver.program import RELEASE, ROOT, Drill
 
 SECONDS = 600
 WORK = ROOT / "build/planted"
@@ -44,12 +44,9 @@ def plant(drill: Drill, name: str) -> Path:
     shutil.copytree(drill.lab(bug.target)["sources"], source, dirs_exist_ok=True)
     path = source / "drivers/infiniband" / bug.file
     code = (ROOT / f"tests/drivers/planted/{name}.c").read_text()
-    text, count = re.subn(rf"(?m)^\w[\w ]* {bug.function}\([^;{{]*\{{",
-                          lambda head: f"{code}{head[0]} planted({bug.arguments});",
-                          path.read_text())
-    if count != 1:
-        raise RuntimeError(f"{path} defines {bug.function} {count} times")
-    path.write_text(text)
+    text = path.read_text()
+    (head,) = re.findall(rf"(?m)^\w[\w ]* {bug.function}\([^;{{]*\{{", text)
+    path.write_text(text.replace(head, f"{code}{head} planted({bug.arguments});"))
     return source
 
 
@@ -76,8 +73,7 @@ def hunt(drill: Drill, name: str, feedback: str) -> str:
     out = WORK / f"{name}-{feedback}"
     shutil.rmtree(out, ignore_errors=True)
     with subprocess.Popen([drill.program, "fuzz", *options, "--jobs", "1", "--out", out,
-                           "--seconds", str(SECONDS), "--feedback", feedback, "--expect",
-                           EXPECTATIONS / f"{target}.expect"],
+                           "--seconds", str(SECONDS), "--feedback", feedback, "--expect", "stock"],
                           stdout=subprocess.DEVNULL) as campaign:
         while campaign.poll() is None and not planted_finding(out, BUGS[name]):
             time.sleep(1)

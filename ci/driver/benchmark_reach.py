@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-"""What the suite and a campaign cover of cm.c and siw_cm.c together. Or else, the given lcov files."""
+"""What the suite and a campaign cover of cm.c and siw_cm.c together; or else these lcov files."""
 
 import shutil
 import sys

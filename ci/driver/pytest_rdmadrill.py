@@ -68,14 +68,14 @@ class Rdmadrill:
         return {"gate": "error", "message": f"rdmadrill has ended with status {status}",
                 "details": self.complaints.read()}
 
-    @pytest.hookimpl(optionalhook=True)
+    @pytest.hookimpl(optionalhook=True)  # type: ignore[misc]
     def pytest_testnodedown(self, node: Any) -> None:
         """Workers on other machines keep their files to themselves."""
         part = getattr(node, "workeroutput", {}).get("rdmadrill")
         if part and node.gateway.spec.popen:
             self.parts.append(part)
 
-    @pytest.hookimpl(tryfirst=True)
+    @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
     def pytest_sessionfinish(self) -> None:
         if self.process:
             self.process.communicate()
@@ -166,7 +166,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Any:
     return DrillFile.from_parent(parent, path=file_path) if is_scenario else None
 
 
-@pytest.hookimpl(hookwrapper=True)
+@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
     report = (yield).get_result()
     config = collector.config

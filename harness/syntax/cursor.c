@@ -178,7 +178,9 @@ char *cursor_id(struct cursor *cursor)
 	struct text id = { 0 };
 
 	if (*start != '"') {
-		cursor->at += strcspn(start, " \t");
+		const char *pasted = strstr(start, NO_BREAK_SPACE), *blank = start + strcspn(start, " \t");
+
+		cursor->at = pasted && pasted < blank ? pasted : blank;
 		return alloc_copy(start, cursor->at - start);
 	}
 	for (cursor->at++; *cursor->at && *cursor->at != '"'; cursor->at++) {

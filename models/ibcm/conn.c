@@ -160,10 +160,11 @@ void ibcm_conn_fill(const struct ibcm_conn *conn, enum wire_type type, struct wi
 	UNROLLED
 	for (size_t i = 0; i < ARRAY_SIZE(mirrors); i++) {
 		const struct mirror *mirror = &mirrors[i];
-		const void *member = (const char *)conn + member_offset(mirror, true);
+		const void *member;
 
 		if (!(wire_field(mirror->field)->types & BIT(type)) || !is_in(mirror, msg))
 			continue;
+		member = (const char *)conn + member_offset(mirror, true);
 		if (wire_field(mirror->field)->kind == WIRE_KIND_ADDRESS)
 			wire_set_address(msg, mirror->field, member);
 		else
@@ -179,10 +180,11 @@ void ibcm_conn_learn(struct ibcm_conn *conn, const struct wire_msg *msg, bool se
 	UNROLLED
 	for (size_t i = 0; i < ARRAY_SIZE(mirrors); i++) {
 		const struct mirror *mirror = &mirrors[i];
-		void *member = (char *)conn + member_offset(mirror, sent);
+		void *member;
 
 		if (!(mirror->taught_by & type) || !is_in(mirror, msg))
 			continue;
+		member = (char *)conn + member_offset(mirror, sent);
 		if (wire_field(mirror->field)->kind == WIRE_KIND_ADDRESS)
 			*(struct ip_addr *)member = wire_get_address(msg, mirror->field);
 		else

@@ -42,7 +42,7 @@ function listsView(run, show) {
 
 function progressView(run) {
     const [width, height, edge] = [900, 220, 50];
-    const points = run.progress.length ? [...run.progress, [run.seconds, run.progress[run.progress.length - 1][1]]] : [];
+    const points = [...run.progress, ...run.progress.slice(-1).map(last => [run.seconds, last[1]])];
     const most = Math.max(1, ...points.map(point => point[1]));
     const x = seconds => edge + (width - 2 * edge) * seconds / Math.max(run.seconds, 1);
     const y = count => height - 25 - (height - 40) * count / most;

@@ -16,7 +16,8 @@ function showPage(run) {
         matrixResults(run).length && ["matrix", "State by message", () => matrixView(run, show)],
         (run.must_pass || run.waivers) && ["lists", "Must-pass lists", () => listsView(run, show)],
     ].filter(Boolean);
-    const nav = el("nav", {}, tabs.map(([id, title]) => el("button", {id: `tab-${id}`, click: () => choose(id)}, title)));
+    const nav = el("nav", {},
+        tabs.map(([id, title]) => el("button", {id: `tab-${id}`, click: () => choose(id)}, title)));
 
     function choose(wanted) {
         for (const button of nav.children)

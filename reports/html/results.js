@@ -130,7 +130,8 @@ function resultsView(run) {
             refresh();
         };
         return number ? el("label", {class: `verdict ${verdict}`},
-            el("input", {type: "checkbox", checked: "", id: `show-${verdict}`, change: flip}), `${number} ${verdict}`) : null;
+            el("input", {type: "checkbox", checked: "", id: `show-${verdict}`, change: flip}),
+            `${number} ${verdict}`) : null;
     });
     refresh();
     const notRun = run.not_run.length ? el("details", {}, el("summary", {}, `${run.not_run.length} not run`),

@@ -44,3 +44,10 @@ def test_an_edit_in_the_source_tree_reaches_the_guest(drill):
     main = source / "drivers/infiniband/sw/siw/siw_main.c"
     main.write_text(main.read_text().replace("mpa_crc_required;", "mpa_crc_required = true;", 1))
     assert broken_rules() == []
+
+
+def test_the_kasan_kernel_raises_no_false_alarm_and_still_sees_leaks(drill):
+    run = drill.command("run", "--target", "siw", "--kernel", "6.12-kasan", "iwarp/passive/accept",
+                        "iwarp/passive/unlisten-half-open")
+    assert run.verdicts == {"iwarp/passive/accept": "pass",
+                            "iwarp/passive/unlisten-half-open": "crash"}, run

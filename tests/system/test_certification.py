@@ -25,7 +25,7 @@ def run_list(drill, names, *options, head=""):
 
 
 def redo_manifest(bundle):
-    files = sorted(path for path in bundle.rglob("*") if path.is_file() and path.name != "SHA256SUMS")
+    files = [path for path in bundle.rglob("*") if path.is_file() and path.name != "SHA256SUMS"]
     (bundle / "SHA256SUMS").write_text("".join(
         f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(bundle)}\n"
         for path in files))
@@ -40,7 +40,8 @@ def test_the_model_meets_the_shipped_lists_and_its_bundle_is_sound_anywhere(dril
     run = drill.command("run", "--bundle")
     lists = {each["name"]: each for each in run.report["must_pass"]}
     assert {path.stem for path in ROOT.glob("must-pass/*")} == set(lists)
-    assert all(each["outcome"] == "met" and each["counts"]["passed"] > 100 for each in lists.values())
+    for each in lists.values():
+        assert each["outcome"] == "met" and each["counts"]["passed"] > 100
 
     moved = shutil.move(run.out, drill.directory / "else where")
     drill.write("else where/SHA256SUMS.sig", "a lab's")
@@ -103,7 +104,8 @@ def cut_tape(bundle):
 
 @pytest.mark.parametrize("tamper, complaint", [
     (forge_verdict, 'bad: results.json gives the verdict as "pass", but the evidence gives "fail"'),
-    (drop_result, "misstates how the list"), (soften_scenario, "bad: "), (cut_tape, "ends too soon"),
+    (drop_result, "misstates how the list"), (soften_scenario, "bad: "),
+    (cut_tape, "ends too soon"),
     (lambda b: edit(b / "results.json", '"not met"', '"met"'), "misstates how the list"),
     (lambda b: edit(b / "results.json", '"fails_run": true', '"fails_run": false'), "results.json"),
     (lambda b: edit(b / "junit.xml", "failure", "system-out"), "junit.xml is not what"),
@@ -148,7 +150,8 @@ def test_a_stored_bundle_of_the_real_drivers_still_verifies(drill, stored):
 
 
 @pytest.mark.parametrize("option, content, cause", [
-    ("--must-pass", "s", "starts with the line 'format 1'"), ("--must-pass", "format 1", "no scenario"),
+    ("--must-pass", "s", "starts with the line 'format 1'"),
+    ("--must-pass", "format 1", "no scenario"),
     ("--must-pass", "format 2\ns", "format"), ("--must-pass", "format 1\ns 12ab", "a digest is"),
     ("--must-pass", "format 1\noptional ip6\ns", "did you mean 'ipv6'"),
     ("--waivers", "format 1\ns scenario.step", "needs a reason"),
@@ -168,6 +171,6 @@ def test_the_files_as_windows_saves_them(drill, encoding, newline):
     def saved(name, text):
         return drill.write(name, text.replace("\n", newline).encode(encoding))
     run = drill.command("run", "--must-pass", saved("l.list", f"FORMAT 1\n\t{digest}"), "--waivers",
-                        saved("w", "format 1\ns  Scenario.Step  # café \n"),
+                        saved("w", "format 1\ns\u00a0Scenario.Step  # café \n"),
                         saved("s.drill", "check 1 = 2\n"))
     assert run.status == 0 and run.only["waived"] == "café", run

@@ -61,7 +61,8 @@ def test_the_manual_pages(packages):
                                          ("run ibcm/active/stale-re", "ibcm/active/stale-rep")])
 def test_completion(packages, line, offer):
     script = ('. "$0/share/bash-completion/completions/rdmadrill"; COMP_WORDS=(rdmadrill "$@"); '
-              'COMP_CWORD=$#; _rdmadrill "$0/bin/rdmadrill" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; '
+              'COMP_CWORD=$#; '
+              '_rdmadrill "$0/bin/rdmadrill" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; '
               'echo "${COMPREPLY[@]}"')
     assert offer in said("bash", "-c", script, packages / "tar", *line.split()).split()
 

@@ -55,7 +55,7 @@ def page(chromium, request):
 
 
 def test_a_failure_is_on_top_with_its_step_marked_and_both_values(drill, page):
-    bad = drill.write("z.drill", "call connect\nrecv REQ mtu=5 [ibcm.message.values]\nsend REP\nrecv DREQ")
+    bad = drill.write("z.drill", "call connect\nrecv REQ mtu=5\nsend REP\nrecv DREQ")
     page.open(drill.command("run", "ibcm/active", bad).out)
     assert page.texts("#gate") == ["Failed"] and page.texts(".result .id")[0] == "z"
     assert [text.split()[0] for text in page.texts(".offending .arrow")] == ["REQ", "RTU"]

@@ -12,15 +12,16 @@ from driver.program import PROGRAM, ROOT
 def drive(drill, *arguments):
     environment = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
     return subprocess.run([sys.executable, "-m", "pytest", "-p", "pytest_rdmadrill", "-q",
-                           f"--drill-program={PROGRAM}", *arguments], cwd=drill.directory, text=True,
+                           f"--drill-program={PROGRAM}", *arguments], cwd=drill.directory,
                           env=environment | {"PYTHONPATH": str(ROOT / "ci/driver")},
-                          capture_output=True)
+                          capture_output=True, text=True)
 
 
 def test_the_suite_is_chosen_from_and_spread_over_workers(drill):
     drill.write("test_unrelated.py", "def test_stale(): assert False")
     done = drive(drill, "-n", "2", "-k", "stale and not libibcm", "--junitxml=out.xml")
-    names = [case.get("name") for case in ElementTree.parse(drill.directory / "out.xml").iter("testcase")]
+    cases = ElementTree.parse(drill.directory / "out.xml").iter("testcase")
+    names = [case.get("name") for case in cases]
     assert done.returncode == 0 and "ibcm/active/stale-rep" in names, done.stdout
     joined = drill.load("rdmadrill-out/results.json")
     assert [result["id"] for result in joined["results"]] == sorted(names) and joined["complete"]

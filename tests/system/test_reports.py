@@ -23,7 +23,8 @@ MIXED = {"pass": "call listen", "known": "check 1 = 2", "skip": 'skip "no # such
 @pytest.fixture
 def mixed(drill):
     files = [drill.write(f"{name}.drill", text) for name, text in MIXED.items()]
-    drill.write("known.expect", "format 1\n* iwarp.responder.acceptable\nknown fail scenario.step\nskip skip")
+    drill.write("known.expect",
+                "format 1\n* iwarp.responder.acceptable\nknown fail scenario.step\nskip skip")
     return drill.command("run", "--seed", "5", "--expect", "known.expect", *files)
 
 
@@ -41,7 +42,7 @@ def test_junit_fails_just_what_fails_the_run(mixed):
     cases = {case.get("name"): [child.tag for child in case] for case in suite.iter("testcase")}
     assert cases == {"pass": [], "warn": [], "known": ["skipped"], "skip": ["skipped"],
                      "error": ["error"], "fail": ["failure"]}
-    assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == list("6112")
+    assert [suite.get(key) for key in ("tests", "failures", "errors", "skipped")] == list("6112")
     assert 'fail.drill:3: recv REQ private="x"' in suite.find("*/failure").text
     facts = {each.get("name"): each.get("value") for each in suite.iter("property")}
     assert (facts["target"], facts["seed"]) == ("model", "5")
@@ -165,7 +166,8 @@ def test_diff_shows_verdicts_notes_and_what_breaks_no_rule(drill):
         files = [drill.write("worse.drill", f"check {first} = 1"),
                  drill.write("better.drill", f"check {second} = 1"),
                  drill.write("quiet.drill", f"call connect retry_count={first}\nrecv REQ"),
-                 drill.write("noted.drill", f"note n={first}"), drill.write(f"{out}.drill", "fresh")]
+                 drill.write("noted.drill", f"note n={first}"),
+                 drill.write(f"{out}.drill", "fresh")]
         drill.command("run", "--out", out, *files)
     diff = drill.command("diff", "old", "new")
     assert diff.status == 1, diff

@@ -55,7 +55,7 @@ import_guest() {
 	[[ $(guest_fact format) == "$guest_format" ]] ||
 		bad_input "--guest $guest is of a later format than $guest_format; use a newer rdmadrill"
 	[[ $(guest_fact target) == "$target" ]] ||
-		bad_input "--guest $guest is for --target $(guest_fact target | tr -cd a-z), not $target"
+		bad_input "--guest $guest is for --target $(guest_fact target | tr -cd '[:lower:]'), not $target"
 	release=$(guest_fact release)
 	((${#user_modules[@]} == 0)) || replace_modules
 }
