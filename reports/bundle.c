@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "reports/bundle.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -104,4 +105,23 @@ int bundle_seal(const struct report *report, const json_t *document, struct text
 	text_free(&manifest);
 	json_decref(files);
 	return err;
+}
+
+bool bundle_may_be_replaced(const char *directory, bool by_bundle, struct text *why)
+{
+	bool sealed = false, is_signed = false;
+	DIR *listing = opendir(directory);
+
+	for (const struct dirent *file; listing && (file = readdir(listing));) {
+		sealed |= !strcmp(file->d_name, MANIFEST_NAME);
+		is_signed |= !strncmp(file->d_name, MANIFEST_NAME ".", strlen(MANIFEST_NAME ".")) &&
+			     !strstr(file->d_name, ".new");
+	}
+	if (listing)
+		closedir(listing);
+	if (!sealed || (by_bundle && !is_signed))
+		return true;
+	text_add(why, "%s holds a%s bundle; remove it, or give --out another directory", directory,
+		 is_signed ? " signed" : "");
+	return false;
 }

@@ -13,6 +13,7 @@ enum section {
 	OTHER,
 	NOTES,
 	BEHAVIOUR,
+	BEHAVIOUR_BESIDE,
 	ONLY_BEFORE,
 	ONLY_AFTER,
 	SECTIONS
@@ -22,6 +23,7 @@ enum section {
 struct changes {
 	json_t *sections[SECTIONS];
 	const char *id;
+	size_t count;
 };
 
 static void note(struct changes *changes, enum section section, struct text *change)
@@ -32,6 +34,7 @@ static void note(struct changes *changes, enum section section, struct text *cha
 		json_member(changes->sections[section], json_string_value(key), json_array),
 		json_text(changes->id));
 	json_decref(key);
+	changes->count++;
 }
 
 static void add_unshared(struct text *out, const char *sign, const json_t *rules,
@@ -42,6 +45,30 @@ static void add_unshared(struct text *out, const char *sign, const json_t *rules
 			text_add(out, "%s%s", sign, text_in(rules, i));
 }
 
+/* The steps that were not met, as "RULE at line N". */
+static json_t *unmet_steps(const json_t *entry)
+{
+	json_t *steps = json_array(), *finding;
+
+	FOR_EACH_ITEM(finding, json_object_get(entry, "findings"))
+		if (json_object_get(finding, "unmet_line"))
+			json_array_append_new(
+				steps, json_sprintf("%s at line %lld", text_at(finding, "rule"),
+						    integer_at(finding, "unmet_line")));
+	return steps;
+}
+
+static void compare_steps(struct text *broken, struct text *mended, const json_t *before,
+			  const json_t *after)
+{
+	json_t *old = unmet_steps(before), *new = unmet_steps(after);
+
+	add_unshared(broken, "; now breaks ", new, old);
+	add_unshared(mended, "; no longer breaks ", old, new);
+	json_decref(old);
+	json_decref(new);
+}
+
 static void compare_verdicts(struct changes *changes, const json_t *before, const json_t *after)
 {
 	enum verdict was = verdict_named(text_at(before, "verdict")),
@@ -49,10 +76,12 @@ static void compare_verdicts(struct changes *changes, const json_t *before, cons
 	const json_t *old = json_object_get(before, "rules"),
 		     *new = json_object_get(after, "rules");
 	struct text change = { 0 }, broken = { 0 }, mended = { 0 };
-	bool worse;
+	bool edited = strcmp(text_at(before, "sha256"), text_at(after, "sha256")) != 0, worse;
 
 	add_unshared(&broken, "; now breaks ", new, old);
 	add_unshared(&mended, "; no longer breaks ", old, new);
+	if (!broken.len && !mended.len && !edited)
+		compare_steps(&broken, &mended, before, after);
 	worse = is > was || (is == was && broken.len);
 	text_add(&change, "%s -> %s%s%s", verdict_name(was), verdict_name(is), text_str(&broken),
 		 text_str(&mended));
@@ -62,7 +91,7 @@ static void compare_verdicts(struct changes *changes, const json_t *before, cons
 		     : worse			      ? WORSE
 						      : BETTER,
 		     &change);
-	if (strcmp(text_at(before, "sha256"), text_at(after, "sha256")) != 0) {
+	if (edited) {
 		text_free(&change);
 		text_add(&change, "the scenario itself has changed");
 		note(changes, OTHER, &change);
@@ -110,11 +139,11 @@ static void compare_keys(struct changes *changes, enum section section, json_t *
 	json_object_update(all, after);
 	json_object_foreach(all, key, unused) {
 		const json_t *was = json_object_get(before, key), *is = json_object_get(after, key);
-		const char *absent = section == BEHAVIOUR && strchr(key, '.') ? "0" : "none";
+		const char *absent = section != NOTES && strchr(key, '.') ? "0" : "none";
 		struct text change = { 0 };
 
 		if (json_equal(was, is) ||
-		    (section == BEHAVIOUR && !(has_had(before, key) && has_had(after, key))))
+		    (section != NOTES && !(has_had(before, key) && has_had(after, key))))
 			continue;
 		text_add(&change, "%s: ", key);
 		add_values(&change, was, absent);
@@ -123,6 +152,16 @@ static void compare_keys(struct changes *changes, enum section section, json_t *
 		note(changes, section, &change);
 	}
 	json_decref(all);
+}
+
+static bool breaks_rules(const json_t *entry)
+{
+	const json_t *finding;
+
+	FOR_EACH_ITEM(finding, json_object_get(entry, "findings"))
+		if (json_object_get(finding, "unmet_line"))
+			return true;
+	return false;
 }
 
 static void compare(struct changes *changes, const json_t *before, const json_t *after)
@@ -137,8 +176,10 @@ static void compare(struct changes *changes, const json_t *before, const json_t 
 		     json_object_get(after, "notes"));
 	/* Where a scenario was cut short, its verdict says more than all that is then missing. */
 	if (flag_at(before, "completed") && flag_at(after, "completed"))
-		compare_keys(changes, BEHAVIOUR, json_object_get(before, "behaviour"),
-			     json_object_get(after, "behaviour"));
+		compare_keys(
+			changes,
+			breaks_rules(before) || breaks_rules(after) ? BEHAVIOUR_BESIDE : BEHAVIOUR,
+			json_object_get(before, "behaviour"), json_object_get(after, "behaviour"));
 }
 
 static void print_section(struct text *out, const char *heading, json_t *section, size_t most)
@@ -191,13 +232,13 @@ bool diff_print(struct text *out, const json_t *before, const json_t *after)
 		"Other changes",
 		"Notes",
 		"Behaviour that breaks no rule",
+		"Behaviour in scenarios with an unmet step",
 		"Only in the first",
 		"Only in the second",
 	};
 	json_t *earlier = json_object(), *entry;
-	struct changes changes;
-	bool differ = false;
-	size_t shared = 0;
+	struct changes changes = { .count = 0 };
+	size_t scenarios = 0, differing = 0;
 	const char *id;
 
 	for (int i = 0; i < SECTIONS; i++)
@@ -205,8 +246,12 @@ bool diff_print(struct text *out, const json_t *before, const json_t *after)
 	FOR_EACH_ITEM(entry, json_object_get(before, "results"))
 		json_object_set(earlier, text_at(entry, "id"), entry);
 	FOR_EACH_ITEM(entry, json_object_get(after, "results")) {
+		size_t count = changes.count;
+
 		compare(&changes, json_object_get(earlier, text_at(entry, "id")), entry);
-		shared += !json_object_del(earlier, text_at(entry, "id"));
+		json_object_del(earlier, text_at(entry, "id"));
+		differing += changes.count > count;
+		scenarios++;
 	}
 	json_object_foreach(earlier, id, entry)
 		compare(&changes, entry, NULL);
@@ -215,11 +260,10 @@ bool diff_print(struct text *out, const json_t *before, const json_t *after)
 	for (int i = 0; i < SECTIONS; i++) {
 		print_section(out, headings[i], changes.sections[i],
 			      i <= BETTER ? SIZE_MAX : MOST_NAMED);
-		differ |= json_object_size(changes.sections[i]) > 0;
 		json_decref(changes.sections[i]);
 	}
-	text_add(out, "%s%s in %zu shared scenario%s.\n", out->len ? "\n" : "",
-		 differ ? "The runs differ" : "No difference", shared, shared == 1 ? "" : "s");
+	text_add(out, "%sScenarios that differ: %zu of %zu.\n", out->len ? "\n" : "",
+		 differing + json_object_size(earlier), scenarios + json_object_size(earlier));
 	json_decref(earlier);
-	return differ;
+	return changes.count;
 }

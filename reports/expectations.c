@@ -23,6 +23,19 @@ static bool steps_were_plain(const struct expectations *all, const struct result
 	return !result->note_count;
 }
 
+static bool line_is_allowed(const struct expectation *entry, const struct finding *finding)
+{
+	bool has_lines = false;
+
+	for (size_t i = 0; finding->unmet_line && i < entry->line_count; i++) {
+		if (entry->lines[i].rule == finding->rule &&
+		    entry->lines[i].line == finding->unmet_line)
+			return true;
+		has_lines |= entry->lines[i].rule == finding->rule;
+	}
+	return !has_lines;
+}
+
 static bool fits(const struct expectations *all, const struct expectation *entry,
 		 const struct result *result)
 {
@@ -34,6 +47,9 @@ static bool fits(const struct expectations *all, const struct expectation *entry
 		       (!entry->alone || steps_were_plain(all, result));
 	for (int rule = 0; rule < RULE_COUNT; rule++)
 		if (!all->everywhere[rule] && entry->rules[rule] != result_breaks(result, rule))
+			return false;
+	for (size_t i = 0; i < result->finding_count; i++)
+		if (!line_is_allowed(entry, &result->findings[i]))
 			return false;
 	return same_notes(entry, result);
 }
@@ -88,6 +104,9 @@ static void print_entry(struct text *out, const struct expectations *all,
 		if (all->everywhere[rule] || !result_breaks(result, rule))
 			continue;
 		text_add(&rest, " %s", rule_get(rule)->id);
+		for (size_t i = 0; i < result->finding_count; i++)
+			if ((int)result->findings[i].rule == rule && result->findings[i].unmet_line)
+				text_add(&rest, "@%zu", result->findings[i].unmet_line);
 		verdict = GREATER(verdict, verdict_of_breaking(rule));
 	}
 	for (size_t i = 0; i < result->note_count; i++)

@@ -12,6 +12,12 @@ struct expected_note {
 	char name[WORD_SIZE], value[WORD_SIZE];
 };
 
+/* A line of the scenario at which a step may break the rule. */
+struct expected_line {
+	enum rule_id rule;
+	size_t line;
+};
+
 struct expectation {
 	char *id;
 	size_t line;
@@ -20,6 +26,8 @@ struct expectation {
 	bool alone; /* for a crash: the steps that ran were met, and noted nothing */
 	bool leak;  /* and it is no worse than that */
 	bool rules[RULE_COUNT];
+	struct expected_line *lines; /* a rule that has none may be broken at any */
+	size_t line_count;
 	struct expected_note *notes;
 	size_t note_count;
 };

@@ -27,6 +27,20 @@ static bool read_note(struct cursor *cursor, struct expectation *entry)
 	return true;
 }
 
+static void read_lines_of(struct cursor *cursor, struct expectation *entry, enum rule_id rule)
+{
+	while (cursor_take(cursor, "@")) {
+		struct word digits = cursor_word(cursor, "");
+		char *end;
+		size_t line = strtoul(digits.chars, &end, 10);
+
+		if (!line || *end)
+			cursor_fail(cursor, digits.at,
+				    "expected the number of a scenario's line here");
+		*ARRAY_PUSH(entry->lines, entry->line_count) = (struct expected_line){ rule, line };
+	}
+}
+
 static void read_entry(struct cursor *cursor, struct expectation *entry)
 {
 	enum verdict implied = VERDICT_PASS;
@@ -52,6 +66,7 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 			continue;
 		rule = cursor_rule(cursor, true);
 		entry->rules[rule] = true;
+		read_lines_of(cursor, entry, rule);
 		implied = GREATER(implied, verdict_of_breaking(rule));
 	}
 	cursor_expect_end(cursor);
@@ -98,6 +113,7 @@ void expectations_free(struct expectations *expectations)
 {
 	for (size_t i = 0; i < expectations->count; i++) {
 		free(expectations->entries[i].id);
+		free(expectations->entries[i].lines);
 		free(expectations->entries[i].notes);
 	}
 	free(expectations->entries);

@@ -13,6 +13,8 @@ static json_t *finding_json(const struct finding *finding)
 		json_pack("{ss ss ss so}", "rule", rule->id, "level", rule_level_name(rule->level),
 			  "text", rule->text, "detail", json_text(finding->detail));
 
+	if (finding->unmet_line)
+		json_put(json, "unmet_line", json_integer((json_int_t)finding->unmet_line));
 	if (finding->place)
 		json_object_update_missing(json, finding->place);
 	return json;
@@ -43,7 +45,10 @@ json_t *result_to_json(const struct result *result)
 	json_t *rules = json_array(), *findings = json_array(), *notes = json_object(), *json;
 
 	for (size_t i = 0; i < result->finding_count; i++) {
-		json_array_append_new(rules, json_string(rule_get(result->findings[i].rule)->id));
+		const char *rule = rule_get(result->findings[i].rule)->id;
+
+		if (!json_lists(rules, rule))
+			json_array_append_new(rules, json_string(rule));
 		json_array_append_new(findings, finding_json(&result->findings[i]));
 	}
 	for (size_t i = 0; i < result->note_count; i++)
@@ -77,7 +82,9 @@ bool result_from_json(struct result *result, const struct scenario *scenario, co
 	FOR_EACH_ITEM(each, json_object_get(json, "findings")) {
 		enum rule_id rule = rule_find(text_at(each, "rule"));
 		struct finding *finding =
-			rule ? result_add_finding(result, rule, text_at(each, "detail")) : NULL;
+			rule ? result_add_finding(result, rule, integer_at(each, "unmet_line"),
+						  text_at(each, "detail"))
+			     : NULL;
 
 		if (!finding)
 			return false;

@@ -290,7 +290,7 @@ void audit_verdicts(struct audit *audit)
 		text_add(&audit->remarks,
 			 "Version %s wrote the reports, so only their hashes were checked. "
 			 "'rdmadrill "
-			 "report' writes them anew.\n",
+			 "report --out' writes them anew.\n",
 			 version);
 
 	for (size_t i = 0; i < rehearing.report.list_count; i++)

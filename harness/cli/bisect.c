@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
+#include "reports/bundle.h"
 #include "reports/files.h"
-#include "reports/report.h"
 
 #define CRASH_WITH "crash:"
 
@@ -13,12 +13,51 @@ static bool is_about_a_crash(const char *failure)
 	return !strcmp(failure, "crash") || !strncmp(failure, CRASH_WITH, strlen(CRASH_WITH));
 }
 
-static bool is_a_failure(const char *failure)
+static bool mentions(const struct scenario *scenario, const char *name, size_t len)
+{
+	for (size_t i = 0; i < scenario->source_count; i++)
+		for (size_t j = 0; j < scenario->sources[i]->line_count; j++)
+			for (const char *at = scenario->sources[i]->lines[j];
+			     (at = strchr(at, ' ')); at++)
+				if (!strncasecmp(at + 1, name, len) && at[1 + len] == '=')
+					return true;
+	return false;
+}
+
+/* The monitor may find any rule of the scenario's protocol broken. */
+static bool could_show(const struct scenario *scenario, const char *failure)
 {
 	enum rule_id rule = rule_find(failure);
+	bool ibcm = rule && (rule_has_prefix(rule, "ibcm.") || rule_has_prefix(rule, "libibcm."));
 
-	return is_about_a_crash(failure) || strchr(failure, '=') ||
-	       (rule && rule_get(rule)->level != RULE_MAY);
+	if (!rule)
+		return is_about_a_crash(failure) ||
+		       mentions(scenario, failure, strcspn(failure, "="));
+	return rule_get(rule)->level != RULE_MAY &&
+	       (ibcm ? scenario->protocols & BIT(WIRE_IBCM)
+		     : !rule_has_prefix(rule, "iw") || scenario->protocols & BIT(WIRE_IWARP));
+}
+
+/* A failure that cannot happen would make every commit good. Returns an exit status. */
+static int vet(const struct options *run, const char *failure)
+{
+	struct selection selection;
+	struct words rules = { 0 };
+	bool possible = false;
+	int status;
+
+	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
+		words_add(&rules, rule_get(rule)->id);
+	if (!is_about_a_crash(failure) && !strchr(failure, '=') && !rule_find(failure))
+		return complain(EXIT_USAGE, "'%s' is no rule, note or crash; did you mean '%s'?",
+				failure, words_nearest(&rules, failure));
+	status = selection_load(&selection, run, true);
+	for (size_t i = 0; i < selection.count; i++)
+		possible |= could_show(selection.scenarios[i], failure);
+	selection_free(&selection);
+	if (!status && !possible)
+		return complain(EXIT_USAGE, "none of these scenarios can show '%s'", failure);
+	return status;
 }
 
 static bool has_note(const json_t *entry, const char *failure)
@@ -74,20 +113,22 @@ int command_bisect(const struct options *options)
 	const char *failure = options->operand_count ? options->operands[0] : "";
 	struct options run = *options;
 	struct text why = { 0 };
-	struct selection selection;
 	json_t *document;
 	int status;
 
-	if (options->operand_count < 2 || !is_a_failure(failure))
+	if (options->operand_count < 2)
 		return complain(EXIT_USAGE,
 				"write 'rdmadrill bisect FAILURE SCENARIO...', where the failure "
 				"is a rule's id, 'crash', 'crash:TEXT' or a note's 'NAME=VALUE'");
 	run.operands++;
 	run.operand_count--;
-	status = selection_load(&selection, &run, true);
-	selection_free(&selection);
-	if (status)
+	if (vet(&run, failure))
 		return EXIT_USAGE;
+	if (!bundle_may_be_replaced(options->out, false, &why)) {
+		complain(0, "%s", text_str(&why));
+		text_free(&why);
+		return EXIT_USAGE;
+	}
 	remove_from(options->out, outputs->name);
 	command_run(&run);
 	document = document_read(options->out, &why);

@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "ibcm/table.h"
 #include "reports/digest.h"
+#include "reports/must_pass.h"
 
 static void print_scenario(const struct scenario *scenario, const struct options *options)
 {
@@ -35,6 +36,8 @@ int command_list(const struct options *options)
 
 	if (!status && options->by_rule)
 		status = print_coverage(&selection);
+	if (!status && options->digests)
+		printf("format %d\n", MUST_PASS_FORMAT);
 	for (size_t i = 0; !options->by_rule && i < selection.count; i++)
 		print_scenario(selection.scenarios[i], options);
 	selection_free(&selection);

@@ -8,6 +8,7 @@
 static const struct {
 	const char *name, *operands, *summary;
 	int (*run)(const struct options *options);
+	const char *more; /* for --help, behind the options */
 } commands[] = {
 	[COMMAND_RUN] = { "run", " [SCENARIO|DIR|GLOB]...",
 			  "Run scenarios against a target; with none named, the suite.",
@@ -21,8 +22,9 @@ static const struct {
 			    "Print the rules, with their levels, sources and evidence.",
 			    command_rules },
 	[COMMAND_LAB] = { "lab", "",
-			  "Say where the guest kernel's headers and sources are, or run a command "
-			  "in it.",
+			  "Boot the guest of rxe, siw or ucm, and say where its sources are, "
+			  "export "
+			  "it, or run a command in it.",
 			  command_lab },
 	[COMMAND_DOCTOR] = { "doctor", "",
 			     "Check a target step by step, and name the cure for the first thing "
@@ -38,14 +40,22 @@ static const struct {
 	[COMMAND_DECODE] = { "decode", " INPUT", "Print a fuzz input as a scenario.",
 			     command_decode },
 	[COMMAND_DIFF] = { "diff", " RUN RUN", "Say what has changed between two runs.",
-			   command_diff },
+			   command_diff,
+			   "A RUN is a directory or its results.json. The exit status is 1 if any "
+			   "result differs." },
 	[COMMAND_BISECT] = { "bisect", " FAILURE SCENARIO...",
 			     "For 'git bisect run': exit with 1 just if the scenarios show this "
 			     "failure.",
-			     command_bisect },
+			     command_bisect,
+			     "FAILURE is a rule's id, crash, crash:TEXT, or a note's NAME=VALUE. "
+			     "The exit status is 0\nif it does not show, 125 if this commit cannot "
+			     "tell, and 255 for bad usage." },
 	[COMMAND_VERIFY] = { "verify", " BUNDLE",
 			     "Check a bundle's hashes, and judge its evidence again.",
-			     command_verify },
+			     command_verify,
+			     "The exit status is 1 if anything was changed or left out, or a "
+			     "demanded list is not met.\nA sound bundle of a failing device gives "
+			     "0." },
 	[COMMAND_REPORT] = { "report", " RUN...",
 			     "Write a run's reports anew, or join several runs into one.",
 			     command_report },
@@ -83,6 +93,8 @@ static int run_command(enum command_id command, int argc, char **argv)
 		printf("usage: rdmadrill %s [OPTION]...%s\n%s\n\n", commands[command].name,
 		       commands[command].operands, commands[command].summary);
 		options_print_help(command);
+		if (commands[command].more)
+			printf("\n%s\n", commands[command].more);
 	} else if (!status) {
 		status = commands[command].run(&options);
 	}

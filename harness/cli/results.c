@@ -117,6 +117,8 @@ static int join(json_t *whole, const struct options *options, struct text *why)
 			? complain(EXIT_USAGE, "--out names one of the runs; name a new directory")
 			: EXIT_FINE;
 
+	if (!status && !bundle_may_be_replaced(options->out, false, why))
+		status = complain(EXIT_USAGE, "%s", text_str(why));
 	for (size_t i = 0; i < options->operand_count && !status; i++)
 		status = take_part(results, origins, whole, options->operands[i]);
 	if (!status) {
@@ -142,6 +144,8 @@ int command_report(const struct options *options)
 	status = !document	      ? EXIT_USAGE
 		 : options->out_given ? join(document, options, &why)
 				      : EXIT_FINE;
+	if (!status && !options->out_given && !bundle_may_be_replaced(out, true, &why))
+		status = complain(EXIT_USAGE, "%s", text_str(&why));
 	if (!status && (why.len || outputs_write(document, out, ARRAY_SIZE(outputs), &why)))
 		status = complain(EXIT_SETUP, "%s", text_str(&why));
 	if (!status) {
@@ -164,8 +168,8 @@ static int demand_list(const struct audit *audit, const char *name)
 		json_t *judged = must_pass_judge(&list, audit->document);
 
 		status = must_pass_is_met(judged) ? EXIT_FINE : EXIT_FINDINGS;
-		text_add(&text, "As demanded: ");
-		must_pass_explain(&text, judged);
+		text_add(&text, "%s: the list %s, which was demanded, is %s.\n",
+			 status ? "NOT MET" : "Met", name, text_at(judged, "outcome"));
 		terminal_show(&text);
 		json_decref(judged);
 	} else {
@@ -199,13 +203,13 @@ static int show_audit(struct audit *audit, const struct options *options)
 	terminal_show_totals(audit->document);
 	if (!json_object_get(audit->document, "must_pass"))
 		puts("The run was held against no must-pass list.");
+	puts("This is no approval by the IBTA or UNH-IOL. Who made the bundle shows only in a "
+	     "signature.");
 	for (size_t i = 0; i < options->lists.count; i++) {
 		int met = demand_list(audit, options->lists.items[i]);
 
 		status = GREATER(status, met);
 	}
-	puts("This is no approval by the IBTA or UNH-IOL. Who made the bundle shows only in a "
-	     "signature.");
 	return status;
 }
 

@@ -227,6 +227,20 @@ static int exit_status(const struct report *report, const json_t *document)
 	return objected ? EXIT_FINDINGS : EXIT_FINE;
 }
 
+static void notice_idle_waivers(const json_t *document)
+{
+	const json_t *waiver, *entry;
+
+	FOR_EACH_ITEM(waiver, json_object_get(document, "waivers")) {
+		FOR_EACH_ITEM(entry, json_object_get(document, "results"))
+			if (!strcmp(text_at(entry, "id"), text_at(waiver, "id")))
+				break;
+		if (!entry && strcmp(text_at(waiver, "id"), "*") != 0)
+			complain(0, "a waiver names %s, which is not in this run",
+				 text_at(waiver, "id"));
+	}
+}
+
 static int conclude(struct run *run)
 {
 	const struct options *options = run->options;
@@ -238,6 +252,7 @@ static int conclude(struct run *run)
 		outputs_write(document, options->out, ARRAY_SIZE(outputs), error);
 	if (options->bundle && !error->len)
 		bundle_seal(&run->report, document, error);
+	notice_idle_waivers(document);
 	if (!options->serve)
 		terminal_show_summary(document, options->out);
 	if (!options->serve && !error->len)

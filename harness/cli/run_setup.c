@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "cli/run.h"
@@ -44,32 +45,37 @@ static void open_lists(struct run *run, struct text *error)
 			open_list(run, usual_lists[dialect], false, error);
 }
 
-/* With no scenario named, the lists that were asked for say what is run. */
+/* With no scenario named, the lists say what is run. An id is looked for here, and in the suite. */
+static int select_by_name(struct run *run)
+{
+	struct options named = *run->options;
+	json_t *unused;
+	const char *id;
+	int status;
+
+	for (size_t i = 0; i < run->list_count; i++) {
+		json_object_foreach(run->lists[i].digests, id, unused) {
+			char *file = text_format("%s.drill", id);
+
+			if (run->lists[i].shipped || access(file, F_OK))
+				file[strlen(id)] = '\0';
+			*ARRAY_PUSH(named.operands, named.operand_count) = file;
+		}
+	}
+	status = selection_load(&run->selection, &named, true);
+	while (named.operand_count)
+		free(named.operands[--named.operand_count]);
+	free(named.operands);
+	return status;
+}
+
 static int select_scenarios(struct run *run)
 {
 	const struct options *options = run->options;
-	struct selection *selection = &run->selection;
-	bool by_lists = options->lists.count && !options->operand_count;
-	int status =
-		selection_load(selection, options, options->slow || by_lists || options->serve);
-	size_t kept = 0;
 
-	for (size_t i = 0; by_lists && i < selection->count; i++) {
-		bool listed = false;
-
-		for (size_t j = 0; j < run->list_count; j++)
-			listed |= !!json_object_get(run->lists[j].digests,
-						    selection->scenarios[i]->id);
-		if (listed)
-			selection->scenarios[kept++] = selection->scenarios[i];
-		else
-			scenario_free(selection->scenarios[i]);
-	}
-	selection->count = by_lists ? kept : selection->count;
-	if (!status && !selection->count)
-		return complain(EXIT_USAGE, "the list names none of the suite's scenarios for this "
-					    "target; name your own behind the options");
-	return status;
+	if (options->lists.count && !options->operand_count)
+		return select_by_name(run);
+	return selection_load(&run->selection, options, options->slow || options->serve);
 }
 
 static json_t *time_of_day(void)
@@ -124,6 +130,8 @@ int run_read_input(struct run *run)
 	if (options->resume && !error.len &&
 	    !(run->earlier = document_read(options->out, &error)) && errno == ENOENT)
 		text_free(&error);
+	if (!error.len)
+		bundle_may_be_replaced(options->out, options->bundle, &error);
 	open_lists(run, &error);
 	status = error.len ? complain(EXIT_USAGE, "%s", text_str(&error)) : select_scenarios(run);
 	text_free(&error);

@@ -22,19 +22,13 @@ static bool is_passing(const struct wire_field *field)
 	return field->kind == WIRE_KIND_ADDRESS;
 }
 
-/* Keeps the least values, so that their order of coming does not matter. Takes over both texts. */
+/* Keeps each value once, in the order of coming. Takes over both texts. */
 static void add_value(json_t *behaviour, char *key, struct text *value)
 {
 	json_t *values = json_member(behaviour, key, json_array);
-	size_t place = 0;
 
-	while (place < json_array_size(values) &&
-	       strcmp(text_in(values, place), text_str(value)) < 0)
-		place++;
-	if (place == json_array_size(values) ||
-	    strcmp(text_in(values, place), text_str(value)) != 0)
-		json_array_insert_new(values, place, json_text(text_str(value)));
-	json_array_remove(values, MOST_VALUES);
+	if (json_array_size(values) < MOST_VALUES && !json_lists(values, text_str(value)))
+		json_array_append_new(values, json_text(text_str(value)));
 	text_free(value);
 	free(key);
 }

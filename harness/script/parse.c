@@ -370,6 +370,16 @@ static void parse_blocks(struct parser *parser, struct step *step)
 		parser->variables.count--;
 }
 
+static bool starts_a_step(struct cursor cursor)
+{
+	struct word word = cursor_word(&cursor, "");
+
+	for (size_t i = 0; i < STEP_KIND_COUNT; i++)
+		if (!strcmp(verbs[i].name, word.chars))
+			return true;
+	return false;
+}
+
 /* Returns NO_NAME if the line does not start with "NAME:". */
 static int parse_conn_prefix(struct parser *parser)
 {
@@ -380,6 +390,10 @@ static int parse_conn_prefix(struct parser *parser)
 
 	if (!cursor_take(&ahead, ":"))
 		return NO_NAME;
+	for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
+		if (!strcmp(headers[i].name, name.chars) && !starts_a_step(ahead))
+			cursor_fail(&parser->cursor, name.at, "write '%s' without a colon",
+				    name.chars);
 	while (conn < scenario->conn_count && strcmp(scenario->conn_names[conn], name.chars) != 0)
 		conn++;
 	if (conn == scenario->conn_count) {

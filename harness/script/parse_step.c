@@ -187,6 +187,8 @@ static void parse_clauses(struct parser *parser, struct step *step, const struct
 		int index = words_find(&valid, word.chars);
 		struct key key;
 
+		if (*word.at == ',')
+			cursor_fail(cursor, word.at, "only blanks go between fields");
 		if (index < 0)
 			cursor_fail_unknown(cursor, &word, "field or keyword", &valid);
 		if (subject_find_field(&clauses->fields, word.chars, &key)) {

@@ -36,14 +36,17 @@ bool result_breaks(const struct result *result, enum rule_id rule)
 	return false;
 }
 
-struct finding *result_add_finding(struct result *result, enum rule_id rule, const char *detail)
+struct finding *result_add_finding(struct result *result, enum rule_id rule, size_t unmet_line,
+				   const char *detail)
 {
 	struct finding *finding;
 
-	if (result_breaks(result, rule))
-		return NULL;
+	for (size_t i = 0; i < result->finding_count; i++)
+		if (result->findings[i].rule == rule &&
+		    (!unmet_line || result->findings[i].unmet_line == unmet_line))
+			return NULL;
 	finding = ARRAY_PUSH(result->findings, result->finding_count);
-	*finding = (struct finding){ rule, alloc_string(detail) };
+	*finding = (struct finding){ rule, unmet_line, alloc_string(detail) };
 	return finding;
 }
 

@@ -22,9 +22,10 @@ enum verdict {
 	VERDICT_COUNT,
 };
 
-/* The first time that a rule was broken. */
+/* The first time that a rule was broken: at one line of the scenario, or by the monitor's word. */
 struct finding {
 	enum rule_id rule;
+	size_t unmet_line; /* of the scenario's own file; 0 for the monitor */
 	char *detail;
 	json_t *place; /* the running step and the rung of the ladder, or null */
 };
@@ -59,8 +60,9 @@ bool result_is_leak(const struct result *result);
 /* Null if there is no such note. */
 const char *result_note(const struct result *result, const char *name);
 
-/* Returns null if the rule has been broken before. */
-struct finding *result_add_finding(struct result *result, enum rule_id rule, const char *detail);
+/* Returns null if it is no news. */
+struct finding *result_add_finding(struct result *result, enum rule_id rule, size_t unmet_line,
+				   const char *detail);
 void result_drop_findings(struct result *result);
 
 /* A note that is made again with another value lists both, with a comma between. */

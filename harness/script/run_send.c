@@ -120,11 +120,13 @@ static bool expect_tcp(struct runner *runner, const struct step *step, struct ru
 		return false;
 	if (tcp->phase == TCP_PHASE_SYN_SENT || accepted != open) {
 		runner->missed_in_time = true;
-		return runner_break(runner, step, "expected TCP port %u to %s, but it %s",
-				    tcp->remote.port, open ? "accept" : "refuse",
-				    tcp->phase == TCP_PHASE_SYN_SENT ? "did not answer"
-				    : accepted			     ? "accepted"
-								     : "refused");
+		return runner_break(
+			runner, step, "expected TCP port %u to %s, but it %s%s", tcp->remote.port,
+			open ? "accept" : "refuse",
+			tcp->phase == TCP_PHASE_SYN_SENT ? "did not answer"
+			: accepted			 ? "accepted"
+							 : "refused",
+			open && !runner->route_count ? "; there has been no 'call listen'" : "");
 	}
 	/* The refusal was this step's business, not a later recv's. */
 	if (!open)

@@ -13,7 +13,7 @@ static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
 	struct runner *runner = owner;
 
 	runner->monitor_speaks = true;
-	evidence_place(runner, result_add_finding(runner->result, rule, detail), runner->step);
+	evidence_place(runner, result_add_finding(runner->result, rule, 0, detail), runner->step);
 	runner->monitor_speaks = false;
 }
 
@@ -64,12 +64,17 @@ bool runner_break(struct runner *runner, const struct step *step, const char *fo
 	va_start(args, format);
 	text_vadd(&detail, format, args);
 	va_end(args);
+	/* A choice fails before any of its steps has begun. */
+	if (step->file == runner->scenario->path)
+		runner->session.tester.trace.mark = step->line;
 	/* What goes wrong once the device has crashed is the crash's doing. */
 	if (runner->session.target->without_agent && rule_get(step->rule)->sight != RULE_SEEN_WIRE)
 		runner_skip(runner, "'%s' depends on the device's application", step->text);
 	else if (!session_has_ended(&runner->session))
 		evidence_place(runner,
-			       result_add_finding(runner->result, step->rule, text_str(&detail)),
+			       result_add_finding(runner->result, step->rule,
+						  runner->session.tester.trace.mark,
+						  text_str(&detail)),
 			       step);
 	text_free(&detail);
 	return false;

@@ -2,13 +2,16 @@
 #include "syntax/cursor.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/alloc.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define CONTEXT_SHOWN 100
+#define LONGEST_LIST 1200
 
 const char *cursor_here(struct cursor *cursor)
 {
@@ -132,6 +135,19 @@ void cursor_fail(const struct cursor *cursor, const char *at, const char *format
 	longjmp(*cursor->on_error, 1);
 }
 
+static _Noreturn void list_valid(const struct cursor *cursor, const struct word *word,
+				 const char *what, const struct words *words)
+{
+	char list[LONGEST_LIST] = "";
+	size_t len = 0, i = 0;
+
+	for (; i < words->count && len + strlen(words->list[i]) + 1 < sizeof(list); i++)
+		if (words_find(words, words->list[i]) == (int)i)
+			len += snprintf(list + len, sizeof(list) - len, " %s", words->list[i]);
+	cursor_fail(cursor, word->at, "unknown %s '%.*s'; there are:%s%s", what,
+		    (int)strlen(word->chars), word->at, list, i < words->count ? " ..." : "");
+}
+
 void cursor_fail_unknown(const struct cursor *cursor, const struct word *word, const char *what,
 			 const struct words *words)
 {
@@ -144,6 +160,10 @@ void cursor_fail_unknown(const struct cursor *cursor, const struct word *word, c
 	if (!nearest)
 		cursor_fail(cursor, word->at, "unknown %s '%.*s'; there is none here", what, len,
 			    word->at);
+	/* A guess that has hardly a letter right helps nobody. */
+	if (word_distance(nearest, word->chars) >= (size_t)len - (len > 3) &&
+	    strncasecmp(nearest, word->chars, 1) != 0)
+		list_valid(cursor, word, what, words);
 	cursor_fail(cursor, word->at, "unknown %s '%.*s'; did you mean '%s'?", what, len, word->at,
 		    nearest);
 }
@@ -178,7 +198,8 @@ char *cursor_id(struct cursor *cursor)
 	struct text id = { 0 };
 
 	if (*start != '"') {
-		const char *pasted = strstr(start, NO_BREAK_SPACE), *blank = start + strcspn(start, " \t");
+		const char *pasted = strstr(start, NO_BREAK_SPACE),
+			   *blank = start + strcspn(start, " \t");
 
 		cursor->at = pasted && pasted < blank ? pasted : blank;
 		return alloc_copy(start, cursor->at - start);

@@ -2,6 +2,10 @@
 /* global el, table */
 /* exported headerView, rulesView, listsView, progressView */
 
+function listName(list) {
+    return list.sha256 ? `${list.name} (not rdmadrill's own)` : list.name;
+}
+
 function headerView(run) {
     const lists = run.must_pass || [];
     const red = run.results.some(result => result.fails_run) ||
@@ -11,7 +15,7 @@ function headerView(run) {
     const [colour, word] = red ? ["red", "Failed"] : unsure ? ["amber", "Incomplete"] : ["green", "Passed"];
     return el("header", {class: colour},
         el("h1", {}, el("span", {id: "gate"}, word), " ", el("span", {id: "summary"}, run.summary)),
-        lists.map(list => el("p", {class: "list"}, `Must-pass list ${list.name}: `, el("b", {}, list.outcome))),
+        lists.map(list => el("p", {}, `Must-pass list ${listName(list)}: `, el("b", {}, list.outcome))),
         el("dl", {}, Object.entries(run.facts).map(([name, value]) =>
             el("div", {}, el("dt", {}, name === "version" ? "rdmadrill" : name), el("dd", {}, value)))));
 }
@@ -30,7 +34,7 @@ function listsView(run, show) {
         el("td", {}, el("button", {class: "link", click: () => show(id)}, id)), rest.map(text => el("td", {}, text)));
     return el("section", {},
         (run.must_pass || []).map(list => [
-            el("h2", {}, `${list.name}${list.sha256 ? " (not rdmadrill's own list)" : ""}: ${list.outcome}`),
+            el("h2", {}, `${listName(list)}: ${list.outcome}`),
             el("p", {}, Object.entries(list.counts).map(([name, count]) => `${count} ${name}`).join(", ")),
             list.exceptions.length ? table("exceptions", ["Scenario", "Standing", "Reason"],
                 list.exceptions.map(each => row(each.id, each.standing, each.reason))) : null]),

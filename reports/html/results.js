@@ -50,7 +50,7 @@ function resultBody(run, result) {
     const findings = result.findings || [];
     const fresh = findings.filter(finding => !finding.known);
     const file = result.sources && result.sources[0].file;
-    const lines = new Set(fresh.filter(finding => finding.file === file).map(finding => finding.line));
+    const lines = new Set(fresh.map(finding => finding.unmet_line));
     const fold = (title, open, content) => el("details", {open: open && ""}, el("summary", {}, title), content);
     const notes = Object.entries(result.notes || {}).map(([name, value]) => `${name}=${value}`);
     return el("div", {class: "body"},

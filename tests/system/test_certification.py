@@ -135,6 +135,16 @@ def test_a_manifest_cannot_leave_out_a_file_or_name_one_outside(drill):
     assert "names no file of the bundle" in said and "junit.xml is not in SHA256SUMS" in said
 
 
+def test_a_bundle_is_not_overwritten_by_mistake(drill):
+    bundle = run_list(drill, ["good"]).out
+    assert "holds a bundle" in drill.command("run", "good.drill").stderr
+    assert drill.command("run", "--bundle", "--must-pass", "my.list").status == 0
+    drill.write("rdmadrill-out/SHA256SUMS.asc", "")
+    for words in "run --bundle good.drill", "report rdmadrill-out", "bisect crash good.drill":
+        assert "holds a signed bundle" in drill.command(*words.split()).stderr
+    assert drill.command("verify", bundle).status == 0
+
+
 def test_a_plain_run_is_no_bundle(drill):
     verified = drill.command("verify", drill.play("fresh").out)
     assert verified.status == 2 and "is no bundle" in verified.stderr
@@ -170,7 +180,7 @@ def test_the_files_as_windows_saves_them(drill, encoding, newline):
 
     def saved(name, text):
         return drill.write(name, text.replace("\n", newline).encode(encoding))
-    run = drill.command("run", "--must-pass", saved("l.list", f"FORMAT 1\n\t{digest}"), "--waivers",
+    run = drill.command("run", "--must-pass", saved("l.list", digest.upper().replace("\nS ", "\n\ts ")), "--waivers",
                         saved("w", "format 1\ns\u00a0Scenario.Step  # café \n"),
                         saved("s.drill", "check 1 = 2\n"))
     assert run.status == 0 and run.only["waived"] == "café", run

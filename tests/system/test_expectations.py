@@ -11,10 +11,10 @@ SCENARIOS = {
     "odd #name": 'skip "not today"',
 }
 KNOWN = """format 1
-bad fail rdmacm.call.result rdmacm.qp.follows
+bad fail rdmacm.call.result@1 rdmacm.qp.follows@2
 noted pass way=left
 "odd #name" skip
-soft warn iwarp.frame.timeout
+soft warn iwarp.frame.timeout@1
 """
 
 
@@ -38,9 +38,10 @@ def test_what_was_written_is_then_expected(drill, gate):
 
 
 @pytest.mark.parametrize("old, new, differs", [
-    (" rdmacm.qp.follows", "", "bad"),
-    ("qp.follows", "qp.follows rdmacm.depths.agree", "bad"),
-    ("soft warn iwarp.frame.timeout", "", "soft"),
+    (" rdmacm.qp.follows@2", "", "bad"),
+    ("follows@2", "follows@1@3", "bad"),
+    ("follows@2", "follows rdmacm.depths.agree", "bad"),
+    ("soft warn iwarp.frame.timeout@1", "", "soft"),
     ("way=left", "way=right", "noted"),
     (" way=left", "", "noted"),
     ('" skip', '" pass', "odd #name"),
@@ -54,9 +55,9 @@ def test_any_difference_fails_the_gate(gate, old, new, differs):
 
 
 def test_a_rule_for_the_whole_target_hides_no_other(gate):
-    everywhere = KNOWN.replace("rdmacm.call.result ", "") + "* rdmacm.call.result\n"
+    everywhere = KNOWN.replace("rdmacm.call.result@1 ", "") + "* rdmacm.call.result\n"
     assert gate(everywhere).status == 0
-    assert gate(everywhere.replace("bad fail rdmacm.qp.follows", "")).status == 1
+    assert gate(everywhere.replace("bad fail rdmacm.qp.follows@2", "")).status == 1
 
 
 def test_several_entries_are_alternatives(gate):
@@ -76,7 +77,7 @@ def test_an_update_changes_only_what_it_must(drill, gate):
     assert drill.command("run", "--write-expect", "known", "scenarios").status == 3
 
     assert (drill.directory / "known").read_text() == kept + KNOWN.removeprefix(
-        "format 1\n").replace("follows", "follows  # a reason")
+        "format 1\n").replace("follows@2", "follows@2  # a reason")
 
 
 def test_another_kind_of_file_is_not_overwritten(drill, gate):

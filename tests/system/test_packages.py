@@ -2,6 +2,7 @@
 """The .deb and the tarball, unpacked somewhere else."""
 
 import os
+import re
 import shlex
 import subprocess
 
@@ -48,6 +49,14 @@ def test_a_program_builds_on_the_models(packages, tmp_path):
     said("cc", "-Wall", "-Werror", ROOT / "tests/stored/models_user.c", *shlex.split(flags), "-o",
          tmp_path / "user")
     assert said(tmp_path / "user").split() == ["ibcm.message.values", "REJ"]
+
+
+def test_the_installed_manuals_links_hold(packages):
+    pages = list(packages.glob("deb/usr/share/doc/rdmadrill/**/*.md"))
+    links = [(page, link) for page in pages
+             for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    assert len(links) > 50
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
 def test_the_manual_pages(packages):

@@ -158,7 +158,7 @@ def test_two_seeds_make_no_difference(drill):
     for seed in "12":
         drill.command("run", "--seed", seed, "--out", seed)
     same = drill.command("diff", "1", "2/results.json")
-    assert same.status == 0 and "No difference in 5" in same.stdout, same
+    assert same.status == 0 and "differ: 0 of 5" in same.stdout, same
 
 
 def test_diff_shows_verdicts_notes_and_what_breaks_no_rule(drill):
@@ -178,6 +178,16 @@ def test_diff_shows_verdicts_notes_and_what_breaks_no_rule(drill):
         assert part in diff.stdout
 
 
+def test_a_known_failure_hides_no_new_one_of_the_same_rule(drill):
+    drill.write("part.part", "check 1 = 1")
+    steps = "use part.part\ncheck 2 = 3"
+    assert drill.play(steps, "--write-expect", "known", "--out", "old").status == 1
+    assert drill.play(steps, "--expect", "known").status == 0
+    drill.write("part.part", "check 1 = 0")
+    run = drill.play(steps, "--expect", "known")
+    assert run.status == 1 and "actual:   s fail scenario.step@1@2" in run.stdout, run
+
+
 @pytest.mark.parametrize("content, cause", [
     ("", "not JSON"), ("[]", "no format"), ('{"format": 2}', "later format"),
     ('{"format": 1, "results": [{"id": "../../x", "verdict": "pass"}]}', "each with an id")])
@@ -195,6 +205,7 @@ def test_what_is_no_run(drill, command, content, cause):
     ("ibcm.passive.accept", "send REQ\nrecv RTU\nrecv REP [ibcm.passive.accept]", 125),
     ("ibcm.passive.accept", "call accept", 125), ("crash", 'skip "no"', 125),
     ("crash", "check 1 = 2", 0), ("n=2", "note n=2", 1), ("n=2", "note n=3", 0),
+    ("m=2", "note n=2", 255), ("ibcm.passive.accept", "send MPA_REQ", 255),
     ("ibcm.passive.acept", "fresh", 255), ("crash", "nonsense", 255), ("--nonsense", "fresh", 255)])
 def test_bisect_blames_only_the_named_failure(drill, failure, steps, status):
     run = drill.command("bisect", failure, drill.write("s.drill", steps))

@@ -10,6 +10,8 @@ SKETCH = (SUITE / "ibcm/active/repeated-rep.drill").read_text()
 
 @pytest.mark.parametrize("scenario, place, message", [
     ("title t\n\nrecieve REQ", "3:1", "unknown step 'recieve'; did you mean 'recv'?"),
+    ("title: t", "1:1", "without a colon"), ("send SEND data=1", "1:11", " payload"),
+    ("recv MPA_REP ird=4, ord=2", "1:19", "only blanks"),
     ("titel t", "1:1", "did you mean 'title'?"),
     ("send  RQE", "1:7", "did you mean 'REQ'?"),
     ("\tsend REQ privat=\"x\"", "1:11", "did you mean 'private'?"),
