@@ -66,6 +66,9 @@ void ktap_print(struct text *out, const json_t *document, const char *directory)
 		if (entry_needs_a_look(each))
 			entry_explain(&details, document, each, directory, "");
 		add_diagnostics(out, &details);
+		/* Some parsers count an XFAIL as a pass, which a waived result must never be. */
+		if (gate == GATE_KNOWN && json_object_get(each, "waived"))
+			gate = GATE_SKIPPED;
 		add_test(out, ++number, text_at(each, "id"), gate, text_str(&message));
 		text_free(&message);
 	}
@@ -75,7 +78,8 @@ void ktap_print(struct text *out, const json_t *document, const char *directory)
 		must_pass_explain(&details, each);
 		add_diagnostics(out, &details);
 		text_add(&message, "must-pass/%s", text_at(each, "name"));
-		add_test(out, ++number, text_str(&message), must_pass_gate(each),
+		add_test(out, ++number, text_str(&message),
+			 must_pass_gate(each) == GATE_KNOWN ? GATE_SKIPPED : must_pass_gate(each),
 			 text_at(each, "outcome"));
 		text_free(&message);
 	}

@@ -67,6 +67,7 @@ def test_how_a_list_has_gone(drill, names, head, waivers, outcome, standing):
     assert judged["outcome"] == outcome and run.status == (not outcome.startswith("met")), run
     assert judged["counts"]["passed"] == judged["counts"][standing] == 1
     if standing == "waived":
+        assert " # SKIP waived (a _1 reason)" in (run.out / "results.ktap").read_text()
         assert all("a #1 reason" in text for text in (
             run.stdout, (run.out / "junit.xml").read_text(), (run.out / "report.html").read_text()))
     assert drill.command("verify", run.out).status == (outcome == "not run in full")
