@@ -175,6 +175,7 @@ void campaign_run(struct campaign *campaign)
 	size_t count = 0;
 
 	campaign->earlier_executions = campaign->executions;
+	campaign->first_corpus = corpus_count(campaign->directory);
 	save(campaign);
 	for (; count < campaign->jobs && campaign->options->time_limit; count++) {
 		jobs[count] = (struct job){ .campaign = campaign, .number = count };

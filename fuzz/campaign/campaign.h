@@ -58,6 +58,7 @@ struct campaign {
 	enum feedback feedback;
 	bool known_rules[RULE_COUNT];
 	int lock_file;
+	uint64_t first_corpus; /* its inputs, when the engines start */
 
 	pthread_mutex_t lock; /* over all below */
 	nsec_t started, earlier_time;
@@ -128,3 +129,4 @@ int corpus_add_seeds(const char *directory, const struct scenario *scenario, enu
 /* Takes in the inputs of the campaign in @from, whichever engine has kept them. */
 int corpus_gather(const char *directory, const char *from, struct text *why);
 uint64_t directory_size(const char *directory);
+uint64_t corpus_count(const char *campaign_directory);

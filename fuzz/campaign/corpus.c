@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Directories of inputs. */
+#include <dirent.h>
 #include <fts.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -96,4 +97,18 @@ uint64_t directory_size(const char *directory)
 		fts_close(walk);
 	free(path);
 	return size;
+}
+
+uint64_t corpus_count(const char *campaign_directory)
+{
+	char *path = text_format("%s/corpus", campaign_directory);
+	DIR *listing = opendir(path);
+	uint64_t count = 0;
+
+	while (listing && readdir(listing))
+		count++;
+	if (listing)
+		closedir(listing);
+	free(path);
+	return count;
 }

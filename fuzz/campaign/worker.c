@@ -17,7 +17,7 @@
 #define REPEAT_INTERVAL 100
 #define LATE_FREES (2 * SEC)
 /* The inputs that it takes a restored guest to get up to speed. */
-#define WARMING_UP 4
+#define WARMING_UP 8
 #define MOST_ERRORS_IN_A_ROW 5
 #define ENGINE_LINES_KEPT 12
 
@@ -27,7 +27,7 @@ struct worker {
 	struct history history;
 	struct input input;
 	uint8_t counts[COVERAGE_SIZE];
-	uint64_t played;
+	uint64_t offered, played;
 	unsigned int errors;
 	struct text engine_output;
 };
@@ -143,7 +143,9 @@ static bool admit(struct worker *worker, const uint8_t *bytes, size_t len)
 		return false;
 	worker->input.ipv6 &= !!(campaign->target->capabilities & BIT(CAPABILITY_IPV6));
 	pthread_mutex_lock(&campaign->lock);
-	held_back = caution_holds_back(&campaign->caution, &worker->input);
+	/* An engine starts with its corpus, and would drop for good a seed that was held back. */
+	held_back = ++worker->offered > campaign->first_corpus &&
+		    caution_holds_back(&campaign->caution, &worker->input);
 	campaign->held_back += held_back;
 	pthread_mutex_unlock(&campaign->lock);
 	return !held_back;

@@ -67,6 +67,9 @@ size_t session_hang_up(struct session *session)
 	tester_hang_up(&session->tester);
 	if (session->target->without_agent)
 		tester_say_goodbye(&session->tester);
+	/* A fuzzer can race a reset with a destroy if it wants to. Not every input should do so. */
+	if (session->tester.fuzzing && session->tester.host.tcp_conns)
+		session_idle(session);
 	return agent_client_call(&session->agent, "reset");
 }
 
