@@ -50,15 +50,18 @@ def plant(drill: Drill, name: str) -> Path:
     return source
 
 
-def planted_finding(out: Path, bug: Bug) -> Any:
+def is_planted(out: Path, finding: Any, bug: Bug) -> bool:
     """Damaged memory shows when it is freed, by when planted() has returned to its caller."""
+    log = (out / finding["scenario"]).with_name("kernel.log")
+    said = finding["signature"] + (log.read_text() if log.exists() else "")
+    return bool(re.search(rf"planted[-+.]|-planted|\b{bug.function}\+", said))
+
+
+def planted_finding(out: Path, bug: Bug) -> Any:
     stats = out / "stats.json"
-    for finding in json.loads(stats.read_text())["findings"] if stats.exists() else []:
-        log = (out / finding["scenario"]).with_name("kernel.log")
-        said = finding["signature"] + (log.read_text() if log.exists() else "")
-        if finding["attempts"] and re.search(rf"planted|\b{bug.function}\+", said):
-            return finding
-    return None
+    findings = json.loads(stats.read_text())["findings"] if stats.exists() else []
+    return next((each for each in findings if each["attempts"] and is_planted(out, each, bug)),
+                None)
 
 
 def count_seeds(drill: Drill, target: str) -> int:
@@ -67,13 +70,24 @@ def count_seeds(drill: Drill, target: str) -> int:
     return len(list((drill.directory / "seeds" / dialect).iterdir()))
 
 
+def remember_stock_findings(out: Path, known: Path, bug: Bug) -> None:
+    """Not their inputs. So later campaigns need not spend their minutes on the same triage."""
+    stats = json.loads((out / "stats.json").read_text())
+    known.mkdir(exist_ok=True)
+    (known / "stats.json").write_text(json.dumps({
+        "format": stats["format"], "dialect": stats["dialect"],
+        "findings": [each for each in stats["findings"] if not is_planted(out, each, bug)]}))
+
+
 def hunt(drill: Drill, name: str, feedback: str) -> str:
     target = BUGS[name].target
     options = ["--target", target, "--source", str(plant(drill, name))]
     out = WORK / f"{name}-{feedback}"
+    known = WORK / f"known-{target}"
     shutil.rmtree(out, ignore_errors=True)
     with subprocess.Popen([drill.program, "fuzz", *options, "--jobs", "1", "--out", out,
-                           "--seconds", str(SECONDS), "--feedback", feedback, "--expect", "stock"],
+                           "--seconds", str(SECONDS), "--feedback", feedback, "--expect", "stock",
+                           *(["--merge", known] if known.exists() else [])],
                           stdout=subprocess.DEVNULL) as campaign:
         while campaign.poll() is None and not planted_finding(out, BUGS[name]):
             time.sleep(1)
@@ -81,6 +95,7 @@ def hunt(drill: Drill, name: str, feedback: str) -> str:
     if campaign.returncode > 1:
         raise RuntimeError(f"the campaign has ended with status {campaign.returncode}")
 
+    remember_stock_findings(out, known, BUGS[name])
     finding = planted_finding(out, BUGS[name])
     if not finding:
         return f"not found in {json.loads((out / 'stats.json').read_text())['executions']} inputs"
