@@ -72,7 +72,7 @@ static bool open_session(struct player *player)
 	if (!session->tester.past)
 		session->tester.past = &player->past;
 	stop_listening(session);
-	reply = session_insist(session, agent_client_call(&session->agent, "describe"), "describe");
+	reply = session_ask(session, "describe");
 	if (reply)
 		player->description = *reply;
 	if (player->target->idles)
@@ -177,9 +177,7 @@ bool player_play(struct player *player, const struct scenario *scenario)
 	session_renew(&runner->session, random_next(&player->random));
 	runner_begin(runner);
 	if (scenario->needs & BIT(CAPABILITY_RESOURCES))
-		runner->resources_at_start = session_insist(
-			&runner->session, agent_client_call(&runner->session.agent, "resources"),
-			"counting resources");
+		runner->resources_at_start = session_ask(&runner->session, "resources");
 	if (!session_has_ended(&runner->session))
 		run_block(runner, &scenario->body);
 	if (!session_has_ended(&runner->session))

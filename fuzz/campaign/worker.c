@@ -12,8 +12,11 @@
 #include "link/interrupt.h"
 #include "link/process.h"
 
-/* Inputs between two looks at a guest's memory, after which it is restored. */
+/* Inputs between two restores of a guest. */
 #define BATCH_SIZE 2000
+/* And between two looks at its memory, since a crash takes along any leak that was not yet seen. */
+#define MOST_UNEXAMINED 300
+#define LEAST_UNEXAMINED 20
 #define REPEAT_INTERVAL 100
 #define LATE_FREES (2 * SEC)
 /* The inputs that it takes a restored guest to get up to speed. */
@@ -25,6 +28,7 @@ struct worker {
 	struct campaign *campaign;
 	struct player player;
 	struct history history;
+	size_t examined; /* of those inputs */
 	struct input input;
 	uint8_t counts[COVERAGE_SIZE];
 	uint64_t offered, played;
@@ -35,6 +39,7 @@ struct worker {
 static void start_afresh(struct worker *worker)
 {
 	player_drop(&worker->player);
+	worker->examined = 0;
 	while (worker->history.count)
 		text_free(&worker->history.inputs[--worker->history.count]);
 	pthread_mutex_lock(&worker->campaign->lock);
@@ -71,18 +76,22 @@ static void follow_up(struct worker *worker, bool late)
 {
 	struct symptoms seen = worker->player.symptoms;
 	bool disturbed = !worker->player.runner;
+	size_t cleared = late ? worker->examined : 0;
+	const struct history suspects = { cleared ? worker->history.inputs + cleared
+						  : worker->history.inputs,
+					  worker->history.count - cleared };
 
 	worker->player.symptoms = (struct symptoms){ .count = 0 };
 	for (size_t i = 0; i < seen.count; i++) {
 		struct fuzz_case *entry = claim(worker->campaign, &seen.list[i]);
 
 		if (entry)
-			triage(worker->campaign, &worker->player, entry, &worker->history,
-			       &seen.log, late);
+			triage(worker->campaign, &worker->player, entry, &suspects, &seen.log,
+			       late);
 		disturbed |= !!entry;
 	}
 	symptoms_clear(&seen);
-	if (disturbed || late)
+	if (disturbed)
 		start_afresh(worker);
 }
 
@@ -98,11 +107,14 @@ static bool has_news(struct worker *worker)
 	return news;
 }
 
-static void end_batch(struct worker *worker)
+static void examine(struct worker *worker)
 {
+	if (worker->examined == worker->history.count)
+		return;
 	if (player_examine(&worker->player, 0) && worker->player.runner && has_news(worker))
 		player_examine(&worker->player, LATE_FREES);
 	follow_up(worker, true);
+	worker->examined = worker->history.count;
 }
 
 static bool play(struct worker *worker, const uint8_t *bytes, size_t len)
@@ -156,7 +168,7 @@ static void execute(struct worker *worker, const uint8_t *bytes, size_t len)
 {
 	struct campaign *campaign = worker->campaign;
 	nsec_t start = clock_now();
-	bool survived = play(worker, bytes, len);
+	bool survived = play(worker, bytes, len), novel = false;
 
 	if (survived && !campaign->disk_full)
 		memcpy(worker->counts, worker->player.counts, COVERAGE_SIZE);
@@ -165,15 +177,22 @@ static void execute(struct worker *worker, const uint8_t *bytes, size_t len)
 	caution_learn(&campaign->caution, &worker->input, !survived);
 	caution_charge(&campaign->caution, clock_now() - start,
 		       !survived || worker->history.count <= WARMING_UP);
-	for (size_t i = 0; survived && i < COVERAGE_SIZE; i++)
+	for (size_t i = 0; survived && i < COVERAGE_SIZE; i++) {
+		novel |= worker->player.counts[i] && !campaign->seen[i];
 		campaign->seen[i] |= worker->player.counts[i];
+	}
 	pthread_mutex_unlock(&campaign->lock);
 
 	if (survived && ++worker->played % REPEAT_INTERVAL == 0 && !campaign->disk_full)
 		measure_sameness(worker, bytes, len);
 	follow_up(worker, false);
+	novel &= worker->offered > campaign->first_corpus;
+	if (worker->history.count >= BATCH_SIZE ||
+	    worker->history.count - worker->examined >=
+		    (novel ? LEAST_UNEXAMINED : MOST_UNEXAMINED))
+		examine(worker);
 	if (worker->history.count >= BATCH_SIZE)
-		end_batch(worker);
+		start_afresh(worker);
 }
 
 /* Returns false once the engine has gone. */
@@ -249,7 +268,7 @@ void worker_run(struct campaign *campaign, unsigned int number)
 	else
 		attend(worker, engine, relay[0], output[0]);
 	if (!interrupt_signal())
-		end_batch(worker);
+		examine(worker);
 
 	close(relay[0]);
 	close(output[0]);

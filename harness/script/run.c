@@ -22,26 +22,14 @@ static uint64_t seed_for(const struct scenario *scenario, uint64_t seed)
 	return random_next(&seed);
 }
 
-static const struct line *ask(struct session *session, const char *verb)
-{
-	const struct line *reply =
-		session_insist(session, agent_client_call(&session->agent, "%s", verb), verb);
-
-	if (!reply || !line_number(reply, "error", 0))
-		return reply;
-	text_add(&session->error, "the agent's call '%s' failed: %s", verb,
-		 strerror((int)line_number(reply, "error", 0)));
-	return NULL;
-}
-
 /* Returns whether a stall casts doubt on what was found. */
 static bool play(struct runner *runner)
 {
 	struct session *session = &runner->session;
 
-	runner->description = ask(session, "describe");
+	runner->description = session_ask(session, "describe");
 	if (runner->description && runner->scenario->needs & BIT(CAPABILITY_RESOURCES))
-		runner->resources_at_start = ask(session, "resources");
+		runner->resources_at_start = session_ask(session, "resources");
 	if (session_has_ended(session) || !session_start_probes(session))
 		return false;
 	session->longest_stall = 0;

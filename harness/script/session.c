@@ -56,8 +56,8 @@ static void on_frame(void *owner, const uint8_t *frame, size_t len)
 	struct session *session = owner;
 	nsec_t now = session_now(session);
 
-	if (session->idles_owed && says_idle(frame, len)) {
-		session->idles_owed--;
+	if (session->awaits_idle && says_idle(frame, len)) {
+		session->awaits_idle = false;
 		return;
 	}
 	if (session->recorder)
@@ -243,6 +243,18 @@ const struct line *session_insist(struct session *session, size_t tag, const cha
 	return reply;
 }
 
+const struct line *session_ask(struct session *session, const char *verb)
+{
+	const struct line *reply =
+		session_insist(session, agent_client_call(&session->agent, "%s", verb), verb);
+
+	if (!reply || !line_number(reply, "error", 0))
+		return reply;
+	text_add(&session->error, "the agent's call '%s' failed: %s", verb,
+		 strerror((int)line_number(reply, "error", 0)));
+	return NULL;
+}
+
 /* A device that ignores the probe has had all our patience by the end, which serves as well. */
 static void probe(struct session *session)
 {
@@ -282,9 +294,9 @@ bool session_idle(struct session *session)
 		nsec_t deadline = session_now(session) + SILENCE_LIMIT;
 
 		sent = session->frames_sent;
-		session->idles_owed = 1;
+		session->awaits_idle = true;
 		session->link->tell_agent(session->link, text_str(&call));
-		while (session->idles_owed && session_now(session) < deadline &&
+		while (session->awaits_idle && session_now(session) < deadline &&
 		       session_pump(session, deadline))
 			;
 	}

@@ -37,7 +37,8 @@ struct session {
 	struct text crash, error;
 	bool interrupted;
 
-	size_t frames_sent, idles_owed;
+	size_t frames_sent;
+	bool awaits_idle;
 	nsec_t log_patience; /* how long a crashed kernel's console must be quiet */
 	nsec_t ping_due, silence;
 	nsec_t longest_stall; /* of a ping's round trip, so the tester's or the device's */
@@ -73,6 +74,9 @@ const struct line *session_await(struct session *session, size_t tag, nsec_t dea
 
 /* The same for a call that must return. If it does not, the device has hung in @doing. */
 const struct line *session_insist(struct session *session, size_t tag, const char *doing);
+
+/* The same for a call without arguments, whose failure is an error. */
+const struct line *session_ask(struct session *session, const char *verb);
 
 /* probes.c */
 bool session_start_probes(struct session *session);

@@ -12,7 +12,13 @@ function headerView(run) {
         lists.some(list => list.gates && !list.outcome.startsWith("met"));
     const unsure = run.results.some(result => result.verdict === "error") || !run.complete ||
         (run.kind === "run" && run.results.every(result => result.verdict === "skip"));
-    const [colour, word] = red ? ["red", "Failed"] : unsure ? ["amber", "Incomplete"] : ["green", "Passed"];
+    const [, colour, word] = [
+        [red, "red", "Failed"],
+        [unsure, "amber", "Incomplete"],
+        [run.results.some(result => result.waived), "amber", "Failures waived"],
+        [run.expectations, lists.every(list => list.outcome === "met") ? "green" : "amber", "As expected"],
+        [true, "green", "Passed"],
+    ].find(([applies]) => applies);
     return el("header", {class: colour},
         el("h1", {}, el("span", {id: "gate"}, word), " ", el("span", {id: "summary"}, run.summary)),
         lists.map(list => el("p", {}, `Must-pass list ${listName(list)}: `, el("b", {}, list.outcome))),

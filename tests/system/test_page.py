@@ -105,7 +105,7 @@ def test_bytes_from_the_device_stay_text(drill, page):
     drill.command("report", run.out)
     page.open(run.out)
     assert HOSTILE in page.texts(".log")[0] and HOSTILE in page.texts(".fields .wrong")[0]
-    assert page.texts("img") == []
+    assert page.texts("img") == [] and page.texts("#gate") == ["Failures waived"]
     page.find("#tab-lists").click()
     assert HOSTILE in page.texts(".waivers td") and page.texts("img") == []
 
