@@ -13,7 +13,7 @@
 
 #define TIME_TO_SHRINK (20 * SEC)
 /* Among the inputs since the last restore: a share of the campaign so far, within these. */
-#define LEAST_TIME_TO_SEARCH (20 * SEC)
+#define LEAST_TIME_TO_SEARCH (30 * SEC)
 #define MOST_TIME_TO_SEARCH (600 * SEC)
 #define SHARE_TO_SEARCH 10
 #define TIME_TO_CONFIRM (10 * SEC)
@@ -134,8 +134,10 @@ static void shrink(struct trial *trial)
 {
 	const struct text *last = &trial->inputs[trial->count - 1];
 	nsec_t share = (nsec_t)campaign_seconds(trial->campaign) * SEC / SHARE_TO_SEARCH;
-	bool alone = !trial->late && (recurs(trial, last, 1, 0, 0) ||
-				      (player_drop(trial->player), recurs(trial, last, 1, 0, 0)));
+	/* Even of a leak, the last is the likeliest cause: its new coverage has had it looked for.
+	 */
+	bool alone = recurs(trial, last, 1, 0, 0) ||
+		     (!trial->late && (player_drop(trial->player), recurs(trial, last, 1, 0, 0)));
 
 	/* Examining the guest finds damaged memory, so the input that tripped over it can go. */
 	trial->late |= !alone && trial->symptom.kind == SYMPTOM_REPORT;

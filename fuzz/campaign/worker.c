@@ -16,7 +16,7 @@
 #define BATCH_SIZE 2000
 /* And between two looks at its memory, since a crash takes along any leak that was not yet seen. */
 #define MOST_UNEXAMINED 300
-#define LEAST_UNEXAMINED 20
+#define LEAST_UNEXAMINED 10
 #define REPEAT_INTERVAL 100
 #define LATE_FREES (2 * SEC)
 /* The inputs that it takes a restored guest to get up to speed. */
