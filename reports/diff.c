@@ -129,6 +129,33 @@ static bool has_had(const json_t *behaviour, const char *key)
 	return !key[len];
 }
 
+/* Whether the end of a connection is seen before that of the scenario is a matter of timing. */
+static bool is_among(const char *sequence, const json_t *others)
+{
+	static const char *const endings[] = { "", " FIN", " RST", " disconnected" };
+
+	for (size_t i = 0; i < json_array_size(others); i++) {
+		const char *other = text_in(others, i);
+		size_t len = LESSER(strlen(sequence), strlen(other));
+
+		for (size_t j = 0; j < ARRAY_SIZE(endings) && !strncmp(sequence, other, len); j++)
+			if (!strcmp(sequence[len] ? sequence + len : other + len, endings[j]))
+				return true;
+	}
+	return false;
+}
+
+static bool same_sequences(const json_t *was, const json_t *is)
+{
+	for (size_t i = 0; i < json_array_size(was); i++)
+		if (!is_among(text_in(was, i), is))
+			return false;
+	for (size_t i = 0; i < json_array_size(is); i++)
+		if (!is_among(text_in(is, i), was))
+			return false;
+	return true;
+}
+
 static void compare_keys(struct changes *changes, enum section section, json_t *before,
 			 json_t *after)
 {
@@ -143,6 +170,7 @@ static void compare_keys(struct changes *changes, enum section section, json_t *
 		struct text change = { 0 };
 
 		if (json_equal(was, is) ||
+		    (section != NOTES && !strchr(key, '.') && same_sequences(was, is)) ||
 		    (section != NOTES && !(has_had(before, key) && has_had(after, key))))
 			continue;
 		text_add(&change, "%s: ", key);

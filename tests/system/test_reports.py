@@ -178,6 +178,16 @@ def test_diff_shows_verdicts_notes_and_what_breaks_no_rule(drill):
         assert part in diff.stdout
 
 
+@pytest.mark.parametrize("was, now, status", [("SEND FIN", "SEND", 0), ("SEND FIN", "SEND RST", 1),
+                                              ("SEND", "SEND TERMINATE", 1)])
+def test_a_close_that_races_with_the_scenarios_end_is_no_difference(drill, was, now, status):
+    for name, messages in ("a", was), ("b", now):
+        drill.write(name, json.dumps({"format": 1, "results": [
+            {"id": "s", "verdict": "pass", "completed": True,
+             "behaviour": {"messages": [messages]}}]}))
+    assert drill.command("diff", "a", "b").status == status
+
+
 def test_a_known_failure_hides_no_new_one_of_the_same_rule(drill):
     drill.write("part.part", "check 1 = 1")
     steps = "use part.part\ncheck 2 = 3"
