@@ -17,7 +17,7 @@ struct check_page {
 
 void check_page_hear(struct check_page *page, struct observed *connection, int side,
 		     const struct wire_msg *msg, uint64_t frame);
-void check_page_accuse(struct check_page *page, enum rule_id rule, const char *detail);
+void check_page_accuse(struct check_page *page, enum rule_id id, const char *detail);
 void check_page_conclude(struct check_page *page, const struct observed *connection,
 			 const char *from, const char *to, const char *outcome);
 

@@ -261,6 +261,13 @@ static void compare_outputs(struct rehearing *rehearing)
 	json_decref(made);
 }
 
+static bool is_an_earlier_release(const char *version)
+{
+	const char *const bounds[] = { FIRST_VERSION, RDMADRILL_VERSION };
+
+	return strverscmp(version, bounds[0]) >= 0 && strverscmp(version, bounds[1]) < 0;
+}
+
 void audit_verdicts(struct audit *audit)
 {
 	const json_t *results = json_object_get(audit->document, "results");
@@ -270,8 +277,7 @@ void audit_verdicts(struct audit *audit)
 		audit,
 		{ audit->directory, json_deep_copy(audit->document) },
 		.scenarios = alloc_zeroed(count * sizeof(struct scenario *)),
-		.same_version = strverscmp(version, RDMADRILL_VERSION) >= 0 ||
-				strverscmp(version, FIRST_VERSION) < 0,
+		.same_version = !is_an_earlier_release(version),
 		.capture_fd = memfd_create("capture", MFD_CLOEXEC),
 	};
 

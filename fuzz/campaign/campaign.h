@@ -38,7 +38,7 @@ struct fuzz_case {
 	struct symptom symptom;
 	enum standing standing;
 	bool in_triage;
-	uint64_t count; /* times seen */
+	uint64_t count, heard_at; /* times seen: in all, and up to its last triage */
 	unsigned int attempts, reproduced;
 	size_t inputs; /* in its scenario */
 	/* Of the campaign, when it was first seen. */

@@ -17,6 +17,7 @@
 /* And between two looks at its memory, since a crash takes along any leak that was not yet seen. */
 #define MOST_UNEXAMINED 300
 #define LEAST_UNEXAMINED 10
+#define SHARE_FOR_TRIAGE 8
 #define REPEAT_INTERVAL 100
 #define LATE_FREES (2 * SEC)
 /* The inputs that it takes a restored guest to get up to speed. */
@@ -47,11 +48,14 @@ static void start_afresh(struct worker *worker)
 	pthread_mutex_unlock(&worker->campaign->lock);
 }
 
-/* A doubtful case gets another hearing each time that it has become eight times as common. */
-static bool is_due(const struct fuzz_case *entry)
+/* A doubtful case is heard again once it is eight times as common, if triage has time to spare. */
+static bool is_due(const struct campaign *campaign, const struct fuzz_case *entry)
 {
+	bool has_time = campaign->triage_time * SHARE_FOR_TRIAGE <
+			(clock_now() - campaign->started) * campaign->jobs;
+
 	return entry->standing == STANDING_DOUBTFUL && !entry->in_triage &&
-	       !(entry->count & (entry->count - 1)) && __builtin_ctzll(entry->count) % 3 == 0;
+	       (!entry->heard_at || (entry->count >= 8 * entry->heard_at && has_time));
 }
 
 /* Counts the symptom, and returns its case if this worker is to triage it. */
@@ -64,10 +68,12 @@ static struct fuzz_case *claim(struct campaign *campaign, const struct symptom *
 		entry = campaign_case(campaign, symptom);
 	if (entry)
 		entry->count++;
-	if (entry && is_due(entry))
+	if (entry && is_due(campaign, entry)) {
 		entry->in_triage = true;
-	else
+		entry->heard_at = entry->count;
+	} else {
 		entry = NULL;
+	}
 	pthread_mutex_unlock(&campaign->lock);
 	return entry;
 }

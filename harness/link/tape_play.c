@@ -39,7 +39,7 @@ static bool take_entry(struct tape *tape, struct entry *entry)
 	char *line = tape->trouble.len ? NULL : take_line(tape);
 	nsec_t time;
 
-	*entry = (struct entry){ strsep(&line, " ") };
+	*entry = (struct entry){ line ? strsep(&line, " ") : "" };
 	if (!line)
 		return !stray(tape, "the tape ends too soon");
 	time = strtoll(line, &line, 10);

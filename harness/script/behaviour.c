@@ -96,7 +96,7 @@ json_t *behaviour_of(const struct tester *tester)
 		const struct trace_entry *entry = &tester->trace.entries[i];
 		char *name = entry->kind == TRACE_EVENT
 				     ? alloc_copy(entry->text, strcspn(entry->text, " "))
-				     : NULL;
+				     : alloc_string("");
 		int type = event_type_find(name);
 
 		if (entry->conn != TRACE_NO_CONN && entry->kind == TRACE_FROM_DEVICE) {
