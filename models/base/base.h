@@ -12,7 +12,11 @@
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 /* Before a loop over a constant table: the compiler then keeps only the rows that can matter. */
+#ifdef __AFL_COMPILER
+#define UNROLLED /* it would take minutes over that */
+#else
 #define UNROLLED _Pragma("GCC unroll 512")
+#endif
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
 /* Time in nanoseconds, from an origin that the caller chooses. */
