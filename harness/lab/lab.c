@@ -17,6 +17,7 @@
 
 #define EXIT_BAD_INPUT 2
 #define EXIT_EXPLAINED 3
+#define SLOW_KERNEL_SCALE 4
 
 static void add_list(struct command *command, const char *kind, const struct lab_list *list)
 {
@@ -188,6 +189,8 @@ int lab_open(struct lab *lab, const struct lab_options *options)
 
 	err = prepare(lab, options);
 	machine->arguments = lab_fact(lab, "arguments");
+	if (lab_fact(lab, "slow"))
+		lab->target.time_percent *= SLOW_KERNEL_SCALE;
 	if (!err && options->instrumented)
 		err = read_sites(lab);
 	if (!err)
