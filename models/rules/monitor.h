@@ -38,7 +38,7 @@ struct monitor_side {
 				uint32_t local_id, digest;
 			} requests[3];
 			struct monitor_endpoint endpoints[MONITOR_VALUES];
-			bool refused_rep;
+			bool refused_rep, asked_for_xrc;
 		};
 		struct {
 			/*

@@ -120,6 +120,7 @@ void monitor_note_ibcm(struct monitor_side *side, const struct wire_msg *msg)
 	/* XRC names its QP in the field for an EE context. */
 	if (msg->type == WIRE_REP && wire_get(msg, F_REP_EECN))
 		remember(&side->memories[QPN], wire_get(msg, F_REP_EECN));
+	side->asked_for_xrc |= msg->type == WIRE_REQ && wire_get(msg, F_REQ_TRANSPORT) == IBCM_XRC;
 	side->refused_rep |= refuses_rep(msg);
 	if (slot >= 0) {
 		side->requests[slot].local_id = wire_get(msg, F_LOCAL_ID);
@@ -138,6 +139,9 @@ static void check_echo(const struct sighting *sighting, const struct echo *echo)
 	 */
 	if (sighting->from_capture && (echo->field == F_LOCAL_ID || echo->field == F_REMOTE_ID ||
 				       sighting->msg->type == WIRE_SIDR_REP))
+		return;
+	/* Only for XRC can an EE context of 0 in the REP have been meant as the QP. */
+	if (echo->origins->memory == QPN && !value && sighting->own->asked_for_xrc)
 		return;
 	/* From TimeWait, a DREP may have any transaction id. */
 	if (sighting->msg->type == WIRE_DREP && echo->field == F_MAD_TID &&

@@ -145,6 +145,8 @@ def test_what_cannot_be_decoded(drill, content, cause):
     "try call listen\ntry send MPA_REQ hold\ntry tcp open\ntry send MPA_REQ peer_to_peer=1\n"
     "try call accept",
     "try call connect\ntry send MPA_REQ markers=1",
+    "api libibcm\ntry call send_req transport=extended\ntry send REP qpn=7 eecn=0\n"
+    "try call send_rtu\ntry call send_lap",
     'api libibcm\ntry call send_sidr_req service_id=0x1060001 private="\\x77"',
     "api libibcm\ntry call listen service_id=0 mask=0x10\ntry send RTU\ntry call send_rep",
     "api libibcm\ntry call listen service_id=0x1060009\ntry send RTU\ntry call send_rep",
