@@ -181,7 +181,8 @@ def test_the_files_as_windows_saves_them(drill, encoding, newline):
 
     def saved(name, text):
         return drill.write(name, text.replace("\n", newline).encode(encoding))
-    run = drill.command("run", "--must-pass", saved("l.list", digest.upper().replace("\nS ", "\n\ts ")), "--waivers",
+    listed = saved("l.list", digest.upper().replace("\nS ", "\n\ts "))
+    run = drill.command("run", "--must-pass", listed, "--waivers",
                         saved("w", "format 1\ns\u00a0Scenario.Step  # café \n"),
                         saved("s.drill", "check 1 = 2\n"))
     assert run.status == 0 and run.only["waived"] == "café", run
