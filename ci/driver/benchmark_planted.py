@@ -87,7 +87,7 @@ def hunt(drill: Drill, name: str, feedback: str) -> str:
     shutil.rmtree(out, ignore_errors=True)
     with subprocess.Popen([drill.program, "fuzz", *options, "--jobs", "1", "--out", out,
                            "--seconds", str(SECONDS), "--feedback", feedback, "--expect", "stock",
-                           *(["--merge", known] if known.exists() else [])],
+                           *(["--merge", str(known)] if known.exists() else [])],
                           stdout=subprocess.DEVNULL) as campaign:
         while campaign.poll() is None and not planted_finding(out, BUGS[name]):
             time.sleep(1)
