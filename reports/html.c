@@ -34,6 +34,11 @@ json_t *html_read_text(const char *path)
 	struct text bytes = { 0 }, shown = { 0 }, ignored = { 0 };
 	int err = read_regular_file(path, RECORD_MAX_SIZE, &bytes, &ignored);
 
+	text_free(&ignored);
+	if (err) {
+		text_free(&bytes);
+		return NULL;
+	}
 	text_add_raw(&shown, text_str(&bytes), LESSER(bytes.len, MOST_TEXT_BYTES));
 	if (bytes.len > MOST_TEXT_BYTES) {
 		size_t resumed = GREATER(MOST_TEXT_BYTES, bytes.len - MOST_TEXT_BYTES);
@@ -42,8 +47,7 @@ json_t *html_read_text(const char *path)
 			 bytes.chars + resumed);
 	}
 	text_free(&bytes);
-	text_free(&ignored);
-	return err ? NULL : json_take_text(&shown);
+	return json_take_text(&shown);
 }
 
 /* With no '<' in it, nothing can end the element. Takes over @json. */

@@ -10,9 +10,10 @@ def test_an_exported_guest_needs_no_cache_and_its_evidence_holds(drill):
     drill.lab("siw", "--export", "siw.guest")
     elsewhere = {"RDMADRILL_CACHE": "/nonexistent/cache"}
     run = drill.command("run", "--target", "siw", "--guest", "siw.guest", "--bundle", "--jobs", "1",
-                        "iwarp/passive/accept", "iwarp/active/connect", **elsewhere)
+                        "--expect", "stock", "iwarp/passive/accept", "iwarp/active/connect",
+                        **elsewhere)
 
-    assert run.status == 0 and run.verdicts["iwarp/active/connect"] == "warn", run
+    assert run.status == 0 and run.verdicts["iwarp/active/connect"] == "fail", run
     assert run.report["kernel"].startswith("6.12.") and run.report["driver"] == "siw"
     assert all(result["drops"].keys() == {"received", "sent"} for result in run.results.values())
     verified = drill.command("verify", run.out)
