@@ -22,6 +22,8 @@ static void explain_finding(struct text *out, const json_t *finding)
 	if (json_object_get(finding, "step"))
 		text_add(out, "  %s:%lld: %s\n", text_at(finding, "file"),
 			 integer_at(finding, "line"), text_at(finding, "step"));
+	if (json_object_get(finding, "round"))
+		text_add(out, "    with %s\n", text_at(finding, "round"));
 	text_add(out, "    %s\n    breaks %s (%s): %s\n", text_at(finding, "detail"),
 		 text_at(finding, "rule"), text_at(finding, "level"), text_at(finding, "text"));
 }

@@ -25,6 +25,23 @@ static json_int_t rung_of(const struct trace *trace, const struct record *record
 	return rung;
 }
 
+/* The variables' values, the outermost first; or null outside a loop. */
+static json_t *round_of(const struct runner *runner)
+{
+	struct text round = { 0 };
+
+	for (const struct loop *loop = runner->loop; loop; loop = loop->outer) {
+		struct text inner = round;
+
+		round = (struct text){ 0 };
+		text_add(&round, "$%s=", loop->step->words);
+		value_print(&round, &runner->variables[loop->step->variable]);
+		text_add(&round, "%s%s", inner.len ? " " : "", text_str(&inner));
+		text_free(&inner);
+	}
+	return round.len ? json_take_text(&round) : NULL;
+}
+
 void evidence_place(struct runner *runner, struct finding *finding, const struct step *step)
 {
 	const struct trace *trace = &runner->session.tester.trace;
@@ -34,6 +51,7 @@ void evidence_place(struct runner *runner, struct finding *finding, const struct
 		return;
 	finding->place = json_pack("{so sI so}", "file", json_text(step->file), "line",
 				   (json_int_t)step->line, "step", json_text(step->text));
+	json_put(finding->place, "round", round_of(runner));
 	json_put(finding->place, rung >= 0 || runner->monitor_speaks ? "rung" : "before_rung",
 		 json_integer(rung >= 0 ? rung : (json_int_t)trace->count));
 	if (runner->accused && json_array_size(runner->comparisons))

@@ -240,7 +240,8 @@ static void parse_for(struct parser *parser, struct step *step)
 
 	step->variable = (int)parser->variables.count;
 	parser->variable_kinds[step->variable] = last->kind;
-	words_add(&parser->variables, parser_keep(parser, name.chars, strlen(name.chars)));
+	step->words = parser_keep(parser, name.chars, strlen(name.chars));
+	words_add(&parser->variables, step->words);
 	parser->scenario->variable_count =
 		GREATER(parser->scenario->variable_count, parser->variables.count);
 }

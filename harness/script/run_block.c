@@ -145,6 +145,18 @@ static bool run_repeat(struct runner *runner, const struct step *step)
 	return true;
 }
 
+static bool run_round(struct runner *runner, const struct step *step, struct value value)
+{
+	const struct loop loop = { step, runner->loop };
+	bool goes_on;
+
+	runner->variables[step->variable] = value;
+	runner->loop = &loop;
+	goes_on = run_block(runner, step->blocks);
+	runner->loop = loop.outer;
+	return goes_on;
+}
+
 static bool run_range(struct runner *runner, const struct step *step)
 {
 	struct value first, last;
@@ -153,8 +165,7 @@ static bool run_range(struct runner *runner, const struct step *step)
 	    !runner_value(runner, step->amount->next, &last))
 		return false;
 	for (; first.number <= last.number; first.number++) {
-		runner->variables[step->variable] = first;
-		if (!run_block(runner, step->blocks))
+		if (!run_round(runner, step, first))
 			return false;
 		if (first.number == last.number)
 			break;
@@ -167,9 +178,10 @@ static bool run_for(struct runner *runner, const struct step *step)
 	if (step->range)
 		return run_range(runner, step);
 	for (const struct expression *item = step->amount; item; item = item->next) {
+		struct value value;
+
 		runner->step = step;
-		if (!runner_value(runner, item, &runner->variables[step->variable]) ||
-		    !run_block(runner, step->blocks))
+		if (!runner_value(runner, item, &value) || !run_round(runner, step, value))
 			return false;
 	}
 	return true;

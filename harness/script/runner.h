@@ -36,11 +36,18 @@ struct margin {
 	size_t line;
 };
 
+/* A `for` that is in one of its rounds. */
+struct loop {
+	const struct step *step;
+	const struct loop *outer;
+};
+
 struct runner {
 	const struct scenario *scenario;
 	struct session session;
 	struct result *result;
 	const struct step *step;
+	const struct loop *loop;
 	size_t rounds, crowd_size;
 	nsec_t waiting_since;
 	bool missed_in_time; /* a finding that a stall could explain */

@@ -123,7 +123,7 @@ struct step {
 	int variable;
 	bool again, hold, background, range, any, then;
 	struct expression *amount, *after, *within, *truncate, *split;
-	const char *words; /* a note's name or a skip's reason */
+	const char *words; /* the name of a note or a loop variable, or a skip's reason */
 	struct block *blocks;
 };
 

@@ -14,6 +14,7 @@ function findingBox(finding, rule) {
     return el("div", {class: `finding${finding.known ? " known" : ""}`},
         finding.step && el("div", {}, el("code", {}, finding.step),
             el("span", {class: "dim"}, ` at ${finding.file}:${finding.line}`)),
+        finding.round && el("div", {class: "round"}, "With ", el("code", {}, finding.round)),
         el("div", {class: "detail"}, finding.detail),
         el("div", {}, "Breaks ", el("code", {}, finding.rule),
             ` (${finding.level}${finding.known ? ", known everywhere" : ""}): ${finding.text || ""}`),

@@ -101,6 +101,12 @@ def test_a_used_file_has_its_own_rules_and_takes_the_connection(drill):
     assert run.only["rules"] == ["scenario.step"] and ":3:" in run.only["message"]
 
 
+def test_a_failure_in_a_loop_names_its_round(drill):
+    run = drill.play("for a in 1..3\nfor b in 5, 7\ncheck $a + $b != 9\nend\nend\ncheck 1 = 2")
+    assert [each.get("round") for each in run.only["findings"]] == ["$a=2 $b=7", None], run
+    assert "with $a=2 $b=7" in run.stdout
+
+
 def test_notes_carry_no_verdict(drill):
     run = drill.play("send REQ\nrecv REJ as r\nnote why=$r.reason\nnote seen=one\nnote seen=two")
     assert run.only["verdict"] == "pass"

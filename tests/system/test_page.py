@@ -69,6 +69,11 @@ def test_a_missing_message_has_its_place(drill, page):
     assert page.texts(".rung")[-1].startswith("expected REP, got nothing")
 
 
+def test_a_failure_in_a_loop_shows_its_round(drill, page):
+    page.open(drill.play("for n in 1..3\ncheck $n != 2\nend").out)
+    assert page.texts(".round") == ["With $n=2"]
+
+
 def test_filtering_and_the_rule_table(drill, page):
     page.open(drill.command("run", "ibcm/passive", drill.write("s.drill", "check 1 = 2")).out)
     page.find("#show-fail").click()
