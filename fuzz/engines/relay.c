@@ -3,7 +3,9 @@
 #include "engines/relay.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -25,6 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t len)
 	uint8_t packet[1 + INPUT_MAX_SIZE] = { 0 };
 	ssize_t got;
 
+	/* AFL++ has this process stop itself between inputs, and then it sees no socket close. */
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	len = LESSER(len, INPUT_MAX_SIZE);
 	if (len)
 		memcpy(packet + 1, input, len);

@@ -3,8 +3,10 @@
 
 import json
 import os
+import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -72,6 +74,29 @@ def test_a_campaign_that_is_killed_goes_on(drill):
     assert fuzz(drill, "--engine-option=-runs=300").status == 0
     assert stats(drill)["executions"] >= first["executions"] + 290
     assert len(corpus(drill)) > len(before)
+
+
+def processes_in(directory):
+    return [path.parent.name for path in Path("/proc").glob("[0-9]*/cwd")
+            if os.path.realpath(path) == str(directory)]
+
+
+def test_afls_target_does_not_outlive_the_campaign(drill):
+    """It has a session of its own, and stops itself between two inputs."""
+    with subprocess.Popen([PROGRAM, "fuzz", "--engine", "afl", "--jobs", "1", SEEDS["ibcm"]],
+                          cwd=drill.directory) as running:
+        while not list(drill.directory.glob("*/afl/*/fuzzer_stats")):
+            assert running.poll() is None
+            time.sleep(0.1)
+        (engine,) = (pid for pid in processes_in(drill.directory)
+                     if Path(f"/proc/{pid}/comm").read_text() == "afl-fuzz\n")
+        os.kill(int(engine), signal.SIGSTOP)
+        time.sleep(0.5)
+        running.send_signal(signal.SIGINT)
+    deadline = time.monotonic() + 20
+    while processes_in(drill.directory) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert processes_in(drill.directory) == []
 
 
 def with_finding(drill, out, signature, reproduced):
