@@ -220,8 +220,9 @@ bool player_examine(struct player *player, nsec_t wait)
 	begin(player);
 	if (!session || !player->target->checks_memory)
 		return true;
+	/* An input can ask for a TimeWait of hours. */
 	if (session_pump_until(session, session_now(session) + wait))
-		leaks = session_leaks(session, true);
+		leaks = session_leaks(session, true, true);
 	if (session_has_ended(session))
 		return close_session(player, "");
 	message = text_format("leak: %s", leaks ? leaks : "");

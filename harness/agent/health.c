@@ -19,6 +19,7 @@
 #define CACHES "{kmalloc-*,sock_inode_cache}"
 #define DROP_CACHES "/proc/sys/vm/drop_caches"
 #define OWNERS_FILE "/etc/rdmadrill/owners"
+#define TIME_WAIT "timewait" /* in the name of the function that allocates for it */
 #define KASAN_FILE "/etc/rdmadrill/kasan"
 
 /* How many live objects of one cache a function has allocated. */
@@ -202,6 +203,13 @@ int call_baseline(struct endpoint *endpoint, const struct line *line, struct ans
 	return err || baseline.count ? err : -ENODATA;
 }
 
+static void forget_time_wait(struct census *census)
+{
+	for (struct site *site = census->sites; site < census->sites + census->count; site++)
+		if (strstr(site->name, TIME_WAIT))
+			site->count = 0;
+}
+
 /* A pool may be refilled by another function than filled it, so its whole cache must have grown. */
 static void add_leaks(const struct census *now, struct answer *answer)
 {
@@ -228,6 +236,8 @@ int call_health(struct endpoint *endpoint, const struct line *line, struct answe
 	/* The shrinkers hurry kfree_rcu(), which can otherwise hold objects for seconds. */
 	write_to_all(DROP_CACHES, "2");
 	err = take_census(now);
+	if (line_number(line, "in_timewait", 0))
+		forget_time_wait(now);
 	if (!err)
 		add_leaks(now, answer);
 	free(now);

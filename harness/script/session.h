@@ -85,8 +85,11 @@ void session_take_probe(struct session *session, const struct line *line);
 /* teardown.c. Resets all TCP connections, and returns the tag of the call that destroys all ids. */
 size_t session_hang_up(struct session *session);
 
-/* The drivers' extra allocations, or null if there are none or the session has ended. */
-const char *session_leaks(struct session *session, bool last);
+/*
+ * The drivers' extra allocations, or null if there are none or the session has ended. With
+ * @in_time_wait, what they hold for that does not count.
+ */
+const char *session_leaks(struct session *session, bool last, bool in_time_wait);
 
 /* Destroys all ids, and checks that the device has come out of it sound. */
 void session_tear_down(struct session *session);

@@ -21,11 +21,11 @@ static nsec_t longest_time_wait(const struct tester *tester)
 	return longest;
 }
 
-const char *session_leaks(struct session *session, bool last)
+const char *session_leaks(struct session *session, bool last, bool in_time_wait)
 {
-	const struct line *reply =
-		session_insist(session, agent_client_call(&session->agent, "health last=%d", last),
-			       "the memory check");
+	size_t tag = agent_client_call(&session->agent, "health last=%d in_timewait=%d", last,
+				       in_time_wait);
+	const struct line *reply = session_insist(session, tag, "the memory check");
 
 	if (reply && line_number(reply, "error", 0))
 		text_add(&session->error, "the agent cannot check the device's memory: %s",
@@ -40,13 +40,13 @@ static void check_memory(struct session *session)
 	const char *leaks;
 
 	for (;; waited += pause, pause = LESSER(2 * pause, 2 * SEC)) {
-		bool last = !can_wait || waited >= LEAK_GRACE + time_wait;
+		bool last = waited >= LEAK_GRACE + (can_wait ? time_wait : 0);
 
-		leaks = session_leaks(session, last);
+		leaks = session_leaks(session, last, !can_wait);
 		if (!leaks || last || !session_pump_until(session, session_now(session) + pause))
 			break;
 	}
-	if (leaks && can_wait && !session_has_ended(session))
+	if (leaks && !session_has_ended(session))
 		text_add(&session->crash, "leak: still allocated after teardown: %s", leaks);
 }
 

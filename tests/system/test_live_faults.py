@@ -18,6 +18,21 @@ event established
 quiet
 """
 
+# The device is left in TimeWait for hours.
+LONG_TIME_WAIT = """
+call  listen
+send  REQ ack_timeout=30
+event connect_request
+call  accept private="{fault}"
+recv  REP
+send  RTU
+event established
+send  DREQ
+event disconnected
+call  disconnect
+recv  DREP
+"""
+
 # What the message says, and what the kept kernel log shows.
 CRASHES = {
     "leak": ("1 from faulty_accept", "faulty_accept is at work"),
@@ -87,12 +102,16 @@ def test_each_fault_of_a_broken_siw_gets_its_verdict_and_the_run_carries_on(dril
     assert unloadable.results == {}
 
 
-def test_a_broken_ib_cm_fails_a_rule_that_the_scenario_does_not_name(drill):
+def test_a_broken_ib_cm_fails_an_unnamed_rule_and_leaks_beside_time_wait(drill):
     module = broken_ib_cm(drill.lab("rxe"), drill.directory / "build")
+    waiting = [drill.write(f"{fault}.drill", LONG_TIME_WAIT.format(fault=fault))
+               for fault in ("fine", "leak")]
 
     run = drill.command("run", "--target", "rxe", "--jobs", "1", "--module", module,
-                        "ibcm/active/connect", "ibcm/passive/accept")
+                        "ibcm/active/connect", "ibcm/passive/accept", *waiting)
 
     assert run.status == 1, run
-    assert run.verdicts == {"ibcm/active/connect": "fail", "ibcm/passive/accept": "pass"}, run
+    assert run.verdicts == {"ibcm/active/connect": "fail", "ibcm/passive/accept": "pass",
+                            "fine": "pass", "leak": "crash"}, run
+    assert run.results["leak"]["message"].endswith("1 from faulty_send_mad"), run
     assert run.results["ibcm/active/connect"]["rules"] == ["ibcm.message.tid"]
