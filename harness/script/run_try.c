@@ -25,10 +25,12 @@ static void finish_call(struct runner *runner, const struct step *step)
 {
 	struct session *session = &runner->session;
 	const struct run_conn *conn = &runner->conns[step->conn];
-	nsec_t patience = step->call->subject == CALL_NEW_CONNECTION ? WHILE_RESOLVING : BRIEFLY;
+	bool connects = step->call->subject == CALL_NEW_CONNECTION;
+	nsec_t patience = connects ? WHILE_RESOLVING : BRIEFLY;
 	struct record result = { .keys = step->call->results };
 
-	if (!agent_client_reply(&session->agent, conn->background_tag) &&
+	/* Connecting sleeps, so its reply may overtake the word of idleness and the REQ. */
+	if ((connects || !agent_client_reply(&session->agent, conn->background_tag)) &&
 	    session_await(session, conn->background_tag,
 			  session_now(session) + session_scale(session, patience)))
 		session_idle(session);
