@@ -23,5 +23,5 @@ def test_an_exported_guest_needs_no_cache_and_its_evidence_holds(drill):
     for words, cause in (("rxe --guest siw.guest", "is for --target siw"),
                          ("siw --guest cut.guest", "is damaged"),
                          ("siw --guest siw.guest --kernel 6.1", "do not go with it")):
-        refused = drill.command("run", "--target", *words.split(), **elsewhere)
+        refused = drill.command("run", "--out", "other", "--target", *words.split(), **elsewhere)
         assert refused.status == 2 and cause in refused.stderr, refused
