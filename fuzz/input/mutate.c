@@ -153,7 +153,8 @@ static bool is_flag(const struct slot *slot)
 static bool is_plain_number(const struct slot *slot)
 {
 	return slot->role == SLOT_KEY && slot->key.kind == VALUE_NUMBER && !is_gatekeeper(slot) &&
-	       !same_name(slot->key.name, "service_id") && !same_name(slot->key.name, "port");
+	       !same_name(slot->key.name, "service_id") && !same_name(slot->key.name, "port") &&
+	       !same_name(slot->key.name, "backlog");
 }
 
 /* Any one of the verb's slots that @fits, or else @otherwise. */

@@ -81,6 +81,17 @@ static void print_setting(struct text *out, const struct input_step *step,
 	}
 }
 
+/* Linux's default has iWARP allocate for 1,024 requests, which takes longer than all else. */
+static void print_backlog(struct text *out, const struct input_step *step)
+{
+	const struct slot *backlog = slot_find(step->verb, name_code("backlog"));
+
+	for (size_t i = 0; i < step->count; i++)
+		backlog = step->settings[i].slot == backlog ? NULL : backlog;
+	if (backlog)
+		text_add(out, " backlog=%d", INPUT_MAX_STEPS);
+}
+
 void input_print_steps(struct text *out, const struct input *input)
 {
 	static const char *const starts[] = {
@@ -95,6 +106,8 @@ void input_print_steps(struct text *out, const struct input *input)
 			 step->verb->name);
 		for (size_t i = 0; i < step->count; i++)
 			print_setting(out, step, &step->settings[i]);
+		if (input->dialect == DIALECT_IWARP)
+			print_backlog(out, step);
 		text_add(out, "%s\n", step->verb->kind == VERB_WAIT && !step->count ? " 0ms" : "");
 	}
 	if (!input->count)

@@ -156,6 +156,14 @@ def test_a_scenario_becomes_an_input_and_that_a_scenario(drill):
     assert drill.play(decoded + "a: recv REJ reason=consumer").status == 0
 
 
+def test_an_iwarp_listener_gets_a_small_backlog_unless_it_has_one(drill):
+    drill.write("s.drill", "protocol iwarp\ncall listen\nb: call listen backlog=0")
+    drill.command("seeds", "--out", "seeds", "s.drill")
+    (seed,) = (drill.directory / "seeds/iwarp").iterdir()
+    assert drill.command("decode", seed).stdout.endswith(
+        "a: try call listen backlog=24\nb: try call listen backlog=0\n")
+
+
 @pytest.mark.parametrize("content, cause", [
     (b"", "not a fuzz input"), (b"RDF\2\0\0", "later format"), (bytes(4097), "limit of 4096")],
     ids=["empty", "later", "large"])
