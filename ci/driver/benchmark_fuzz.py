@@ -12,7 +12,8 @@ from pathlib import Path
 from driver.program import RELEASE, ROOT, Drill
 
 SECONDS = 20
-CYCLES = 400
+CYCLES = 1000
+INPUTS = 8000  # a count, since the first minutes of a campaign are mostly triage
 IN_PROCESS = {"ibcm": ["ibcm", "libibcm"], "iwarp": ["iwarp"]}
 CYCLE = {
     "rxe": "send REQ\nevent connect_request\ncall accept\nrecv REP\nsend RTU\nevent established\n"
@@ -44,8 +45,8 @@ def measure_live(drill: Drill, target: str) -> None:
         raise RuntimeError(repr(bare))
     cycles = CYCLES / bare.only["device_seconds"]
 
-    run = drill.command("fuzz", "--target", target, "--jobs", "1", "--seconds", str(3 * SECONDS),
-                        "--out", target, "--expect", "stock")
+    run = drill.command("fuzz", "--target", target, "--jobs", "1", "--out", target,
+                        f"--engine-option=-runs={INPUTS}", "--expect", "stock")
     if run.status > 1:
         raise RuntimeError(repr(run))
     stats = json.loads((drill.directory / target / "stats.json").read_text())
