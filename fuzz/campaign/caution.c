@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "campaign/caution.h"
 
-/* Known crashes get a quarter of the time, and may run this far ahead of it. */
-#define OTHERS_PER_CRASH_TIME 3
+/* Known crashes get a tenth of the time, and may run this far ahead of it. */
+#define OTHERS_PER_CRASH_TIME 9
 #define CREDIT (5 * SEC)
 /* The deeper the debt, the lower the odds of a crash that hold an input back. */
 #define DEBT_PER_ODDS SEC

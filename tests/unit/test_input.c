@@ -120,7 +120,7 @@ static void inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up
 		caution_charge(&caution, SEC, true);
 	}
 	assert_false(caution_holds_back(&caution, &harmless));
-	caution_charge(&caution, 10 * SEC, false);
+	caution_charge(&caution, 30 * SEC, false);
 	assert_false(caution_holds_back(&caution, &risky));
 }
 
