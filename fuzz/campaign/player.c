@@ -7,6 +7,8 @@
 
 /* Far less than a run allows. Triage then asks a run whether it was a hang. */
 #define TEARDOWN_PATIENCE (2 * SEC)
+#define KNOWN_HANG_PATIENCE (100 * MSEC)
+#define HANG "hang: destroying the ids does not return"
 #define LOG_PATIENCE (250 * MSEC)
 
 static void ignore_event(void *owner, const struct line *event)
@@ -24,16 +26,13 @@ static void stop_listening(struct session *session)
 }
 
 /* Turns the end of the session, if it has ended, into a symptom or an error. */
-static bool close_session(struct player *player, const char *frames)
+static bool close_session(struct player *player, const char *stack)
 {
 	struct session *session = &player->runner->session;
 	bool sound;
 
 	session_close(session);
-	for (size_t len; *frames; frames += len) {
-		len = strcspn(frames, "]") + !!strchr(frames, ']');
-		text_add(&session->kernel.log, "%.*s\n", (int)len, frames);
-	}
+	text_add(&session->kernel.log, "%s", stack);
 	if (session->crash.len)
 		symptoms_add_crash(&player->symptoms, text_str(&session->crash),
 				   text_str(&session->kernel.log));
@@ -139,26 +138,62 @@ static void take_feedback(struct player *player)
 		count_replies(&session->tester.trace, player->counts);
 }
 
-/* Returns where the device is stuck, which the caller frees, or null. */
-static char *tear_down(struct session *session)
+/* Returns where the device waits, a frame to a line, which the caller frees. */
+static char *read_stack(struct session *session)
 {
+	const struct line *reply = session_insist(
+		session, agent_client_call(&session->agent, "blocked"), "reading stacks");
+	const char *frames = reply ? line_value(reply, "text") : NULL;
+	struct text stack = { 0 };
+	char *lines;
+
+	for (size_t len; frames && *frames; frames += len) {
+		len = strcspn(frames, "]") + !!strchr(frames, ']');
+		text_add(&stack, "%.*s\n", (int)len, frames);
+	}
+	lines = alloc_string(text_str(&stack));
+	text_free(&stack);
+	return lines;
+}
+
+static bool is_a_known_hang(const struct player *player, const char *stack)
+{
+	struct symptoms seen = { .count = 0 };
+	bool known;
+
+	symptoms_add_crash(&seen, HANG, stack);
+	known = *stack && player->is_known && player->is_known(player->owner, seen.list->signature);
+	symptoms_clear(&seen);
+	return known;
+}
+
+/* Returns where the device is stuck, which the caller frees, or null. */
+static char *tear_down(const struct player *player)
+{
+	struct session *session = &player->runner->session;
 	size_t tag = session_hang_up(session);
-	const struct line *stack;
 
 	if (session->target->idles && session_idle(session) &&
 	    agent_client_reply(&session->agent, tag))
 		return NULL;
-	if (session_await(session, tag,
-			  session_now(session) + session_scale(session, TEARDOWN_PATIENCE))) {
-		session_idle(session);
-		return NULL;
+	for (bool last = !player->is_known || !session->target->idles;; last = true) {
+		nsec_t patience = last ? TEARDOWN_PATIENCE : KNOWN_HANG_PATIENCE;
+		char *stack;
+
+		if (session_await(session, tag,
+				  session_now(session) + session_scale(session, patience))) {
+			session_idle(session);
+			return NULL;
+		}
+		stack = read_stack(session);
+		if (!session_has_ended(session) && (last || is_a_known_hang(player, stack))) {
+			text_add(&session->crash, HANG);
+			return stack;
+		}
+		free(stack);
+		if (session_has_ended(session))
+			return NULL;
 	}
-	stack = session_insist(session, agent_client_call(&session->agent, "blocked"),
-			       "reading stacks");
-	if (!stack)
-		return NULL;
-	text_add(&session->crash, "hang: destroying the ids does not return");
-	return alloc_string(line_value(stack, "text") ? line_value(stack, "text") : "");
 }
 
 bool player_play(struct player *player, const struct scenario *scenario)
@@ -181,7 +216,7 @@ bool player_play(struct player *player, const struct scenario *scenario)
 	if (!session_has_ended(&runner->session))
 		run_block(runner, &scenario->body);
 	if (!session_has_ended(&runner->session))
-		stuck = tear_down(&runner->session);
+		stuck = tear_down(player);
 	take_feedback(player);
 	stop_listening(&runner->session);
 	runner_end(runner);

@@ -13,11 +13,14 @@ enum feedback {
 	FEEDBACK_NONE,
 };
 
-/* Set the first three, and zero the rest. */
+/* Set the first three, the next two or neither, and zero the rest. */
 struct player {
 	const struct target *target;
 	enum feedback feedback;
 	uint64_t random;
+	/* A hang that is known need not be waited out. */
+	bool (*is_known)(void *owner, const char *signature);
+	void *owner;
 
 	struct runner *runner; /* null until it has a device */
 	struct line description;

@@ -113,6 +113,19 @@ static bool has_news(struct worker *worker)
 	return news;
 }
 
+static bool is_known(void *owner, const char *signature)
+{
+	struct campaign *campaign = owner;
+	const struct fuzz_case *entry;
+	bool known;
+
+	pthread_mutex_lock(&campaign->lock);
+	entry = campaign_find(campaign, signature);
+	known = entry && entry->standing != STANDING_DOUBTFUL;
+	pthread_mutex_unlock(&campaign->lock);
+	return known;
+}
+
 static void examine(struct worker *worker)
 {
 	if (worker->examined == worker->history.count)
@@ -263,7 +276,8 @@ void worker_run(struct campaign *campaign, unsigned int number)
 	worker->campaign = campaign;
 	worker->player = (struct player){ campaign->target, campaign->feedback,
 					  campaign->seed + campaign->earlier_executions +
-						  ((uint64_t)number << 48) };
+						  ((uint64_t)number << 48),
+					  is_known, campaign };
 	if (!socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, relay) &&
 	    !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, output))
 		engine = engine_start(campaign, number, relay[1], output[1]);
