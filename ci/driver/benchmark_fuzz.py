@@ -37,18 +37,23 @@ def in_process_rate(target: str, directories: list[str]) -> int:
     return round(int(re.findall(r"number_of_executed_units: *(\d+)", said)[0]) / spent)
 
 
-def measure_live(drill: Drill, target: str) -> None:
+def cycle_rate(drill: Drill, target: str) -> float:
     header = "api libibcm\n" if target == "ucm" else ""
     bare = drill.play(f"{header}call listen\nrepeat {CYCLES}\nfresh\n{CYCLE[target]}\nend",
                       "--target", target, "--coverage", "unused.info")
     if bare.status:
         raise RuntimeError(repr(bare))
-    cycles = CYCLES / bare.only["device_seconds"]
+    return CYCLES / float(bare.only["device_seconds"])
 
+
+def measure_live(drill: Drill, target: str) -> None:
+    """A shared machine's speed drifts, so the cycles are timed on both sides of the campaign."""
+    before = cycle_rate(drill, target)
     run = drill.command("fuzz", "--target", target, "--jobs", "1", "--out", target,
                         f"--engine-option=-runs={INPUTS}", "--expect", "stock")
     if run.status > 1:
         raise RuntimeError(repr(run))
+    cycles = (before + cycle_rate(drill, target)) / 2
     stats = json.loads((drill.directory / target / "stats.json").read_text())
     inputs = stats["executions"] / (stats["seconds"] - stats["triage_seconds"])
     print(f"{target}: {inputs:.0f} inputs a second outside triage, {inputs / cycles:.2f} of its "
