@@ -33,12 +33,13 @@ enum {
 /*
  * SLUB checks every object and records who allocated it. A panic ends QEMU at once, and an NMI
  * from us becomes one, with a trace. Expedited RCU lets teardown finish in milliseconds. The
- * timer checks are off because emulation on a busy machine fails them.
+ * timer checks are off because emulation on a busy machine fails them. Routing interrupts through
+ * ACPI would take half of an emulated boot, and time out under KASAN.
  */
 #define KERNEL_ARGUMENTS                                                                          \
 	"console=ttyS0 ignore_loglevel slub_debug=FZPU panic=-1 unknown_nmi_panic=1 nokaslr "     \
 	"rcupdate.rcu_expedited=1 no_timer_check tsc=reliable mitigations=off cryptomgr.notests " \
-	"net.ifnames=0 reboot=t"
+	"net.ifnames=0 reboot=t acpi=noirq"
 
 static void add_option(struct command *command, const char *option, char *value)
 {
@@ -52,8 +53,7 @@ static char *kernel_arguments(const struct machine *machine)
 	const struct net_identity *identity = &machine->identity;
 	struct text arguments = { 0 };
 
-	text_add(&arguments,
-		 KERNEL_ARGUMENTS " %s ipv4=", machine->arguments ? machine->arguments : "");
+	text_add(&arguments, KERNEL_ARGUMENTS " ipv4=");
 	ip_addr_print(&arguments, &identity->v4);
 	text_add(&arguments, " ipv6=");
 	ip_addr_print(&arguments, &identity->v6);

@@ -17,7 +17,6 @@
 struct machine {
 	int kernel, initramfs;
 	int memory, device_state; /* together, the snapshot */
-	const char *arguments;	  /* further ones for the kernel; may be null */
 	bool kvm;
 	unsigned int cpus;
 	struct net_identity identity;

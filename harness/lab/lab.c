@@ -188,7 +188,6 @@ int lab_open(struct lab *lab, const struct lab_options *options)
 	}
 
 	err = prepare(lab, options);
-	machine->arguments = lab_fact(lab, "arguments");
 	if (lab_fact(lab, "slow"))
 		lab->target.time_percent *= SLOW_KERNEL_SCALE;
 	if (!err && options->instrumented)
