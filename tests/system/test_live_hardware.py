@@ -114,9 +114,14 @@ def test_the_verdicts_are_those_of_the_built_in_target(bench, target, protocol, 
         assert run.report["driver"] == target and run.report["kernel"].startswith("6.12.")
 
 
-def test_a_device_that_dies_is_reset_and_the_run_goes_on(bench):
+def test_a_device_is_fuzzed_by_its_replies_and_is_reset_when_it_dies(bench):
     bench.switch_on("rxe", "--load", "8021q")
     bench.describe("roce", PACKET)
+    run = bench.command("fuzz", "--target", "device.ini", "--engine-option=-runs=20", "--expect",
+                        EXPECTATIONS / "rxe.expect", "--out", "campaign", "ibcm/passive/accept")
+    stats = bench.load("campaign/stats.json")
+    assert run.status == 0 and stats["executions"] >= 15 and stats["progress"][-1][1] >= 5, run
+
     bench.write("doomed.drill", "call listen port=9999\nwait 60s")
     bench.shell(f"{SSH} '(until rdma res show cm_id | grep -q :9999; do sleep 1; done; "
                 "echo c >/proc/sysrq-trigger) </dev/null >/dev/null 2>&1 &'")
