@@ -7,6 +7,10 @@
 #define FITS_ANYWHERE 56 /* in the private data of every message */
 #define MOST_BYTES 600	 /* beyond MPA's private data */
 
+/* Cuts in and just behind MPA's header, with few enough pieces to be cheap. */
+#define LEAST_PIECE 7
+#define PIECE_SIZES 20
+
 #define POOL_SIZE (4 * WIRE_MAX_SIZE)
 
 struct mutation {
@@ -207,6 +211,26 @@ static void add_settings(struct mutation *m, struct input_step *step)
 			add_setting(m, step);
 }
 
+/* On a stream, how long a message is and where it is cut matter more than most of its fields. */
+static void reshape_stream(struct mutation *m)
+{
+	bool cut = below(m, 2);
+	uint16_t code = name_code(cut ? "split" : "private");
+
+	for (struct input_step *step = m->input.steps; step < m->input.steps + m->input.count;
+	     step++) {
+		const struct slot *slot = slot_find(step->verb, code);
+
+		if (!slot || !below(m, 4))
+			continue;
+		if (cut)
+			input_set(step,
+				  (struct setting){ slot, LEAST_PIECE + below(m, PIECE_SIZES) });
+		else
+			change_value(m, step, (struct setting){ slot });
+	}
+}
+
 static void change_setting(struct mutation *m, struct input_step *step)
 {
 	if (step->count)
@@ -307,10 +331,12 @@ static void change_once(struct mutation *m)
 
 	for (size_t lot = below(m, 100); lot >= changes[row].weight; row++)
 		lot -= changes[row].weight;
-	if (m->input.count)
-		changes[row].apply(m, &m->input.steps[late_place(m, m->input.count)]);
-	else
+	if (!m->input.count)
 		add_step(m, NULL);
+	else if (m->input.dialect == DIALECT_IWARP && !below(m, 6))
+		reshape_stream(m);
+	else
+		changes[row].apply(m, &m->input.steps[late_place(m, m->input.count)]);
 }
 
 /* Works on a copy, since settings point into the bytes that the result overwrites. */

@@ -104,6 +104,23 @@ static void mutations_reach_every_verb_and_always_parse(void **state)
 	}
 }
 
+static void a_stream_is_often_cut(void **state)
+{
+	struct input seed = { DIALECT_IWARP, .count = 1 }, mutant;
+	size_t cut = 0;
+
+	seed.steps[0].verb = verb_find(DIALECT_IWARP, name_code("MPA_REQ"));
+	for (uint64_t round = 0; round < 1000; round++) {
+		uint8_t bytes[INPUT_MAX_SIZE];
+		size_t len = input_encode(&seed, bytes, sizeof(bytes));
+
+		input_decode(&mutant, bytes, input_mutate(bytes, len, sizeof(bytes), round));
+		if (mutant.count && input_option(mutant.steps, SLOT_SPLIT))
+			cut++;
+	}
+	assert_in_range(cut, 50, 200);
+}
+
 static void inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up(void **state)
 {
 	static struct caution caution;
@@ -131,6 +148,7 @@ int main(void)
 		cmocka_unit_test(a_later_format_is_refused_and_an_unknown_step_passed_over),
 		cmocka_unit_test(no_two_names_have_one_code),
 		cmocka_unit_test(mutations_reach_every_verb_and_always_parse),
+		cmocka_unit_test(a_stream_is_often_cut),
 		cmocka_unit_test(
 			inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up),
 	};
