@@ -40,9 +40,14 @@ def test_an_edit_in_the_source_tree_reaches_the_guest(drill):
         assert run.status < 2, run
         return run.only["rules"]
 
-    assert broken_rules() == ["iwarp.crc.default"]
     main = source / "drivers/infiniband/sw/siw/siw_main.c"
-    main.write_text(main.read_text().replace("mpa_crc_required;", "mpa_crc_required = true;", 1))
+    stock = main.read_text()
+    main.write_text(f"#error a slip\n{stock}")
+    unbuilt = drill.command("run", "--target", "siw", "--source", source)
+    assert unbuilt.status == 3 and "#error a slip" in unbuilt.stderr, unbuilt
+    main.write_text(stock)
+    assert broken_rules() == ["iwarp.crc.default"]
+    main.write_text(stock.replace("mpa_crc_required;", "mpa_crc_required = true;", 1))
     assert broken_rules() == []
 
 

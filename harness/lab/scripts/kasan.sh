@@ -32,7 +32,7 @@ use_kasan_series() {
 			step "configuring it" configure_kasan "$root/source" "$root/build" ||
 			cannot "cannot configure Linux $series"
 		step "building Linux $series with KASAN and lockdep, which takes about 20 minutes of CPU time" \
-			make -C "$root/build" -j "$(nproc)" || cannot "Linux $series does not build. Is libelf-dev installed?"
+			make -sC "$root/build" -j "$(nproc)" || cannot "Linux $series does not build. Is libelf-dev installed?"
 		touch "$root/complete"
 	fi
 	series=''

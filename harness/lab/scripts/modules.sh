@@ -73,7 +73,7 @@ build_drivers() {
 		NOSTDINC_FLAGS += -I$build/include -I$build/include/uapi -I$build/include/trace
 		obj-m += ${*/%//}
 	END
-	step "building $* for Linux $release" make -C "$headers" "M=$build/drivers/infiniband" \
+	step "building $* for Linux $release" make -sC "$headers" "M=$build/drivers/infiniband" \
 		-j "$(nproc)" "CONFIG_RDMA_${driver^^}=m" "${make_flags[@]}" "${make_goals[@]}" ||
 		cannot "the drivers in $from do not build for Linux $release"
 }
@@ -129,7 +129,7 @@ build_own_module() {
 				>>"$build/Kbuild"
 			flags=("KBUILD_EXTRA_SYMBOLS=$source_build/drivers/infiniband/Module.symvers")
 		fi
-		step "building $name for Linux $release" make -C "$headers" "M=$build" -j "$(nproc)" \
+		step "building $name for Linux $release" make -sC "$headers" "M=$build" -j "$(nproc)" \
 			"${flags[@]}" modules || cannot "the module $name does not build for Linux $release"
 		touch "$build/complete"
 	fi
