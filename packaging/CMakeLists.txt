@@ -4,20 +4,23 @@ set(root ${PROJECT_SOURCE_DIR})
 set(data share/rdmadrill)
 
 install(TARGETS rdmadrill rdmadrill-agent)
-install(DIRECTORY ${root}/scenarios ${root}/targets ${root}/must-pass ${root}/schemas
-  ${root}/ci/expectations ${root}/ci/recipes ${root}/harness/kernel ${root}/harness/agent
+install(DIRECTORY ${root}/scenarios DESTINATION ${data} PATTERN must-pass EXCLUDE
+  PATTERN expectations EXCLUDE)
+install(DIRECTORY ${root}/scenarios/must-pass ${root}/scenarios/expectations ${root}/reports/schemas
+  ${root}/ci/recipes ${root}/harness/kernel ${root}/harness/agent
   DESTINATION ${data} PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY ${root}/harness/remote/examples/ DESTINATION ${data}/targets)
 install(DIRECTORY ${root}/harness/lab/scripts ${root}/harness/lab/image DESTINATION ${data}/lab
   USE_SOURCE_PERMISSIONS)
-install(FILES ${root}/ci/driver/pytest_rdmadrill.py DESTINATION lib/python3/dist-packages)
+install(FILES ${root}/harness/pytest/pytest_rdmadrill.py DESTINATION lib/python3/dist-packages)
 install(FILES completion.sh DESTINATION share/bash-completion/completions RENAME rdmadrill)
 install(FILES ${root}/README.md ${root}/LICENSE DESTINATION share/doc/rdmadrill)
 install(DIRECTORY ${root}/docs ${root}/LICENSES DESTINATION share/doc/rdmadrill)
 
 # So that the manual's links into the source tree hold where it is installed.
 set(links ${CMAKE_CURRENT_BINARY_DIR}/links)
-file(MAKE_DIRECTORY ${links}/ci ${links}/harness)
-foreach(place scenarios schemas targets ci/expectations ci/recipes harness/kernel harness/lab)
+file(MAKE_DIRECTORY ${links}/ci ${links}/harness ${links}/reports)
+foreach(place scenarios reports/schemas targets ci/expectations ci/recipes harness/kernel harness/lab)
   cmake_path(GET place FILENAME name)
   string(REGEX REPLACE "[^/]+" ".." up ${place})
   file(CREATE_LINK ../${up}/rdmadrill/${name} ${links}/${place} SYMBOLIC)
@@ -28,7 +31,7 @@ install(DIRECTORY ${links}/ DESTINATION share/doc/rdmadrill)
 configure_file(rdmadrill-models.pc.in rdmadrill-models.pc @ONLY)
 install(TARGETS models ARCHIVE DESTINATION lib/rdmadrill)
 install(DIRECTORY ${root}/models DESTINATION include/rdmadrill FILES_MATCHING PATTERN *.h
-  PATTERN *.def)
+  PATTERN *.def PATTERN minmax.h EXCLUDE)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/rdmadrill-models.pc DESTINATION lib/pkgconfig)
 
 set(manual ${CMAKE_CURRENT_BINARY_DIR}/man1)

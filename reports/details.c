@@ -2,6 +2,7 @@
 /* A result in words, for the terminal, JUnit, KTAP and pytest alike. */
 #include <stdlib.h>
 
+#include "base/minmax.h"
 #include "reports/records.h"
 #include "reports/report.h"
 
@@ -33,10 +34,10 @@ static void show_ladder(struct text *out, const struct record_place *place, size
 {
 	json_t *record = record_read(place), *ladder = json_object_get(record, "ladder");
 
-	end = LESSER(end, json_array_size(ladder));
+	end = MIN(end, json_array_size(ladder));
 	if (end)
 		text_add(out, "  %-8s  %-7s tester | device\n", "seconds", "");
-	for (size_t i = end - LESSER(end, LADDER_LINES); i < end; i++) {
+	for (size_t i = end - MIN(end, LADDER_LINES); i < end; i++) {
 		text_add(out, "  ");
 		ladder_print(out, ladder, i, i + 1);
 	}

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/minmax.h"
 #include "reports/report.h"
 
 #define MOST_NAMED 3
@@ -87,9 +88,9 @@ static void compare_verdicts(struct changes *changes, const json_t *before, cons
 		 text_str(&mended));
 	if (was != is || broken.len || mended.len)
 		note(changes,
-		     GREATER(was, is) > VERDICT_CRASH ? OTHER
-		     : worse			      ? WORSE
-						      : BETTER,
+		     MAX(was, is) > VERDICT_CRASH ? OTHER
+		     : worse			  ? WORSE
+						  : BETTER,
 		     &change);
 	if (edited) {
 		text_free(&change);
@@ -136,7 +137,7 @@ static bool is_among(const char *sequence, const json_t *others)
 
 	for (size_t i = 0; i < json_array_size(others); i++) {
 		const char *other = text_in(others, i);
-		size_t len = LESSER(strlen(sequence), strlen(other));
+		size_t len = MIN(strlen(sequence), strlen(other));
 
 		for (size_t j = 0; j < ARRAY_SIZE(endings) && !strncmp(sequence, other, len); j++)
 			if (!strcmp(sequence[len] ? sequence + len : other + len, endings[j]))
@@ -221,7 +222,7 @@ static void print_section(struct text *out, const char *heading, json_t *section
 		size_t count = json_array_size(ids);
 
 		text_add(out, "%s%s%s", *change ? "  " : "", change, *change ? "\n" : "");
-		for (size_t i = 0; i < LESSER(count, most); i++)
+		for (size_t i = 0; i < MIN(count, most); i++)
 			text_add(out, "      %s\n", text_in(ids, i));
 		if (count > most)
 			text_add(out, "      and %zu more\n", count - most);

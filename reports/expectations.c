@@ -4,6 +4,8 @@
 
 #include <strings.h>
 
+#include "base/minmax.h"
+
 static bool same_notes(const struct expectation *entry, const struct result *result)
 {
 	for (size_t i = 0; i < entry->note_count; i++) {
@@ -40,7 +42,7 @@ static bool fits(const struct expectations *all, const struct expectation *entry
 		 const struct result *result)
 {
 	/* Pass, warn and fail follow from the rules. */
-	if (GREATER(entry->verdict, VERDICT_FAIL) != GREATER(result->verdict, VERDICT_FAIL))
+	if (MAX(entry->verdict, VERDICT_FAIL) != MAX(result->verdict, VERDICT_FAIL))
 		return false;
 	if (entry->verdict == VERDICT_CRASH)
 		return (!entry->leak || result_is_leak(result)) &&
@@ -107,7 +109,7 @@ static void print_entry(struct text *out, const struct expectations *all,
 		for (size_t i = 0; i < result->finding_count; i++)
 			if ((int)result->findings[i].rule == rule && result->findings[i].unmet_line)
 				text_add(&rest, "@%zu", result->findings[i].unmet_line);
-		verdict = GREATER(verdict, verdict_of_breaking(rule));
+		verdict = MAX(verdict, verdict_of_breaking(rule));
 	}
 	for (size_t i = 0; i < result->note_count; i++)
 		text_add(&rest, " %s=%s", result->notes[i].name, result->notes[i].value);

@@ -3,7 +3,7 @@
 
 /* The results that a target is known to give. docs/results.md describes the file. */
 
-#include "script/result.h"
+#include "exec/result.h"
 #include "syntax/words.h"
 
 #define EXPECTATIONS_FORMAT 1

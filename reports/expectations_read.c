@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "reports/expectations.h"
 #include "syntax/cursor.h"
 
@@ -67,7 +68,7 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 		rule = cursor_rule(cursor, true);
 		entry->rules[rule] = true;
 		read_lines_of(cursor, entry, rule);
-		implied = GREATER(implied, verdict_of_breaking(rule));
+		implied = MAX(implied, verdict_of_breaking(rule));
 	}
 	cursor_expect_end(cursor);
 	entry->comment = cursor->at;

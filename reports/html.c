@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "reports/html.h"
 
+#include "base/minmax.h"
 #include "reports/records.h"
 #include "reports/report.h"
 
@@ -39,9 +40,9 @@ json_t *html_read_text(const char *path)
 		text_free(&bytes);
 		return NULL;
 	}
-	text_add_raw(&shown, text_str(&bytes), LESSER(bytes.len, MOST_TEXT_BYTES));
+	text_add_raw(&shown, text_str(&bytes), MIN(bytes.len, MOST_TEXT_BYTES));
 	if (bytes.len > MOST_TEXT_BYTES) {
-		size_t resumed = GREATER(MOST_TEXT_BYTES, bytes.len - MOST_TEXT_BYTES);
+		size_t resumed = MAX(MOST_TEXT_BYTES, bytes.len - MOST_TEXT_BYTES);
 
 		text_add(&shown, "%s%s", resumed > MOST_TEXT_BYTES ? "\n[...]\n" : "",
 			 bytes.chars + resumed);
@@ -79,8 +80,8 @@ static void shorten_ladder(json_t *detail, const json_t *entry)
 		return;
 	FOR_EACH_ITEM(finding, json_object_get(entry, "findings"))
 		if (json_object_get(finding, "rung") && !flag_at(finding, "known"))
-			end = LESSER(count, (size_t)integer_at(finding, "rung") + MOST_RUNGS / 10);
-	end = GREATER(end, MOST_RUNGS);
+			end = MIN(count, (size_t)integer_at(finding, "rung") + MOST_RUNGS / 10);
+	end = MAX(end, MOST_RUNGS);
 	kept = json_array();
 	for (size_t i = end - MOST_RUNGS; i < end; i++)
 		json_array_append(kept, json_array_get(ladder, i));

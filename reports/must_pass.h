@@ -3,8 +3,8 @@
 
 /* Must-pass lists, and waivers. docs/certification.md describes both files. */
 
+#include "exec/result.h"
 #include "reports/gate.h"
-#include "script/result.h"
 
 #define MUST_PASS_FORMAT 1
 #define WAIVERS_FORMAT 1

@@ -3,7 +3,7 @@
 
 /* The files of one attempt at a scenario, under a run's scenarios/. */
 
-#include "script/result.h"
+#include "exec/result.h"
 
 #define RECORD_FORMAT 1
 #define RECORD_MAX_SIZE ((size_t)256 << 20)

@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "link/tape.h"
+#include "exec/run.h"
+#include "replay/tape.h"
 #include "reports/bundle.h"
 #include "reports/digest.h"
 #include "reports/files.h"
 #include "reports/records.h"
-#include "script/run.h"
 
 #define FIRST_VERSION "0.1.0"
 

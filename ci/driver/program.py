@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("RDMADRILL", ROOT / "build/sanitizers/rdmadrill"))
 RELEASE = Path(os.environ.get("RDMADRILL", ROOT / "build/release/rdmadrill"))
 SUITE = ROOT / "scenarios"
-EXPECTATIONS = ROOT / "ci/expectations"
+EXPECTATIONS = ROOT / "scenarios/expectations"
 
 # A sanitizer's report must not pass for one of the program's own exit statuses.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "link/clock.h"
-#include "link/interrupt.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 #include "reports/lcov.h"
 
 #define TICK (200 * MSEC)

@@ -6,8 +6,8 @@
 
 #include <pthread.h>
 
-#include "campaign/caution.h"
 #include "campaign/player.h"
+#include "campaign/throttle.h"
 #include "lab/lab.h"
 #include "reports/expectations.h"
 
@@ -67,11 +67,11 @@ struct campaign {
 	struct text error; /* which has stopped it */
 	uint64_t executions, earlier_executions, held_back, restores;
 	uint64_t repeats;
-	double sameness; /* summed over the repeats */
+	double stability; /* summed over the repeats */
 	bool seen[COVERAGE_SIZE];
 	struct fuzz_case cases[CAMPAIGN_MAX_CASES];
 	size_t case_count;
-	struct caution caution;
+	struct crash_throttle throttle;
 	json_t *progress; /* coverage over time */
 };
 
@@ -82,7 +82,7 @@ struct history {
 };
 
 /* What a finding's directory holds. */
-struct exhibits {
+struct artifacts {
 	struct text scenario, log;
 	struct text record;  /* of a run that has shown it */
 	const char *capture; /* a path, or null */
@@ -115,7 +115,7 @@ int store_open(struct campaign *campaign, struct text *why);
 int store_merge(struct campaign *campaign, const char *directory, struct text *why);
 int store_save(struct campaign *campaign, struct text *why);
 int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
-		  const struct exhibits *exhibits, struct text *why);
+		  const struct artifacts *artifacts, struct text *why);
 void store_close(struct campaign *campaign);
 
 /* page.c */

@@ -8,7 +8,7 @@
 
 #include "campaign/campaign.h"
 #include "engines/relay.h"
-#include "link/process.h"
+#include "os/process.h"
 
 /* An engine waits while its worker is busy with triage. */
 #define A_DAY_IN_MILLISECONDS 86400000

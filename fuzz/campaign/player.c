@@ -141,7 +141,7 @@ static void take_feedback(struct player *player)
 /* Returns where the device waits, a frame to a line, which the caller frees. */
 static char *read_stack(struct session *session)
 {
-	const struct line *reply = session_insist(
+	const struct line *reply = session_await_or_hang(
 		session, agent_client_call(&session->agent, "blocked"), "reading stacks");
 	const char *frames = reply ? line_value(reply, "text") : NULL;
 	struct text stack = { 0 };

@@ -3,9 +3,9 @@
 
 /* Plays one scenario after another on the same device, and takes a fresh one only when it must. */
 
-#include "campaign/symptom.h"
+#include "campaign/signature.h"
+#include "exec/runner.h"
 #include "input/input.h"
-#include "script/runner.h"
 
 enum feedback {
 	FEEDBACK_COVERAGE,

@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/minmax.h"
 #include "campaign/campaign.h"
 #include "reports/files.h"
 #include "reports/lcov.h"
@@ -90,7 +91,7 @@ static int save_stats(struct campaign *campaign, struct text *why)
 		(json_int_t)campaign->executions, "seconds", campaign_seconds(campaign),
 		"held_back", (json_int_t)campaign->held_back, "restores",
 		(json_int_t)campaign->restores, "sameness",
-		campaign->repeats ? json_real(campaign->sameness / (double)campaign->repeats)
+		campaign->repeats ? json_real(campaign->stability / (double)campaign->repeats)
 				  : NULL,
 		"findings", findings, "expected", expected, "progress", campaign->progress);
 	json_object_set_new(document, "triage_seconds",
@@ -121,15 +122,15 @@ int store_save(struct campaign *campaign, struct text *why)
 }
 
 int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
-		  const struct exhibits *exhibits, struct text *why)
+		  const struct artifacts *artifacts, struct text *why)
 {
 	struct text frames = { 0 };
-	const struct text *contents[] = { &exhibits->scenario, &exhibits->log, &frames,
-					  &exhibits->record };
+	const struct text *contents[] = { &artifacts->scenario, &artifacts->log, &frames,
+					  &artifacts->record };
 	int err = 0;
 
-	if (exhibits->capture && !campaign->disk_full)
-		read_file(exhibits->capture, MAX_FILE_SIZE, &frames);
+	if (artifacts->capture && !campaign->disk_full)
+		read_file(artifacts->capture, MAX_FILE_SIZE, &frames);
 	for (size_t i = 0; i < ARRAY_SIZE(contents) && !err; i++)
 		err = put(campaign, entry->symptom.signature, finding_files[i], contents[i], why);
 	text_free(&frames);
@@ -270,7 +271,7 @@ int store_open(struct campaign *campaign, struct text *why)
 	campaign->held_back = integer_at(stats, "held_back");
 	campaign->restores = integer_at(stats, "restores");
 	campaign->earlier_time =
-		(nsec_t)LESSER(json_number_value(json_object_get(stats, "seconds")), 1e9) * SEC;
+		(nsec_t)MIN(json_number_value(json_object_get(stats, "seconds")), 1e9) * SEC;
 	err = take_campaign(campaign, stats, NULL, why);
 	json_decref(stats);
 	return err;

@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "campaign/campaign.h"
-#include "link/clock.h"
-#include "link/interrupt.h"
+#include "exec/run.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 #include "reports/records.h"
-#include "script/run.h"
 
 #define TIME_TO_SHRINK (20 * SEC)
 /* Among the inputs since the last restore: a share of the campaign so far, within these. */
@@ -68,7 +69,7 @@ static bool recurs(struct trial *trial, const struct text *inputs, size_t count,
 
 static void drop_inputs(struct trial *trial, size_t first, size_t count)
 {
-	count = LESSER(count, trial->count - first);
+	count = MIN(count, trial->count - first);
 	for (size_t i = 0; i < count; i++)
 		text_free(&trial->inputs[first + i]);
 	trial->count -= count;
@@ -141,8 +142,7 @@ static void shrink(struct trial *trial)
 
 	/* Examining the guest finds damaged memory, so the input that tripped over it can go. */
 	trial->late |= !alone && trial->symptom.kind == SYMPTOM_REPORT;
-	trial->deadline =
-		clock_now() + LESSER(GREATER(share, LEAST_TIME_TO_SEARCH), MOST_TIME_TO_SEARCH);
+	trial->deadline = clock_now() + MIN(MAX(share, LEAST_TIME_TO_SEARCH), MOST_TIME_TO_SEARCH);
 	if (alone)
 		drop_inputs(trial, 0, trial->count - 1);
 	else if (recurs(trial, trial->inputs, trial->count, 0, 0))
@@ -157,7 +157,7 @@ static void shrink(struct trial *trial)
 /* A scenario has one family, so it takes the last input's. */
 static void print_scenario(struct trial *trial, struct text *out)
 {
-	size_t first = trial->count - LESSER(trial->count, MOST_INPUTS);
+	size_t first = trial->count - MIN(trial->count, MOST_INPUTS);
 
 	text_free(out);
 	text_add(out, "title  %s\n", trial->symptom.signature);
@@ -179,9 +179,9 @@ static const struct symptom *same_in(const struct symptoms *seen, const struct s
 	return symptoms_find(seen, wanted->signature);
 }
 
-/* Runs the scenario as its user will. The exhibits become those of a run that has shown it. */
+/* Runs the scenario as its user will. The artifacts become those of a run that has shown it. */
 static void confirm(const struct trial *trial, const struct scenario *scenario,
-		    struct fuzz_case *found, struct exhibits *exhibits)
+		    struct fuzz_case *found, struct artifacts *artifacts)
 {
 	nsec_t deadline = clock_now() + TIME_TO_CONFIRM;
 	struct result result;
@@ -190,7 +190,7 @@ static void confirm(const struct trial *trial, const struct scenario *scenario,
 	while (found->attempts < (clock_now() < deadline ? MOST_ATTEMPTS : LEAST_ATTEMPTS) &&
 	       !run_scenario(scenario,
 			     &(struct run_setup){ trial->campaign->target, 1 + found->attempts,
-						  shown ? NULL : exhibits->capture },
+						  shown ? NULL : artifacts->capture },
 			     &result)) {
 		struct symptoms seen = { .count = 0 };
 		const struct symptom *same;
@@ -206,9 +206,9 @@ static void confirm(const struct trial *trial, const struct scenario *scenario,
 		     !strcmp(same->signature, trial->symptom.signature))) {
 			shown = true;
 			memcpy(found->symptom.title, same->title, sizeof(same->title));
-			record_print_file(&exhibits->record, FILE_RECORD, &result, "");
-			text_free(&exhibits->log);
-			text_add(&exhibits->log, "%s%s", text_str(&result.kernel_log),
+			record_print_file(&artifacts->record, FILE_RECORD, &result, "");
+			text_free(&artifacts->log);
+			text_add(&artifacts->log, "%s%s", text_str(&result.kernel_log),
 				 same->kind == SYMPTOM_HANG ? text_str(trial->first_log) : "");
 		}
 		symptoms_clear(&seen);
@@ -217,18 +217,18 @@ static void confirm(const struct trial *trial, const struct scenario *scenario,
 }
 
 static void publish(struct campaign *campaign, struct fuzz_case *entry, struct fuzz_case found,
-		    struct exhibits exhibits)
+		    struct artifacts artifacts)
 {
 	struct text symbolised = { 0 }, why = { 0 };
 
 	if (campaign->lab) {
-		lab_symbolise(campaign->lab, &exhibits.log, &symbolised);
-		exhibits.log = symbolised;
+		lab_symbolise(campaign->lab, &artifacts.log, &symbolised);
+		artifacts.log = symbolised;
 	}
 	pthread_mutex_lock(&campaign->lock);
 	found.count = entry->count;
 	*entry = found;
-	store_finding(campaign, entry, &exhibits, &why);
+	store_finding(campaign, entry, &artifacts, &why);
 	pthread_mutex_unlock(&campaign->lock);
 	if (why.len)
 		campaign_fail(campaign, "%s", text_str(&why));
@@ -246,7 +246,7 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 				   .inputs = history->count,
 				   .seconds = entry->seconds,
 				   .executions = entry->executions };
-	struct exhibits exhibits = { .capture = NULL };
+	struct artifacts artifacts = { .capture = NULL };
 	struct text ignored = { 0 };
 	int capture_fd = memfd_create("capture", MFD_CLOEXEC);
 	char *capture = text_format("/proc/self/fd/%d", capture_fd);
@@ -258,23 +258,23 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 	for (size_t i = 0; i < history->count; i++)
 		text_add_raw(ARRAY_PUSH(trial.inputs, trial.count), history->inputs[i].chars,
 			     history->inputs[i].len);
-	text_add(&exhibits.log, "%s", text_str(first_log));
-	print_scenario(&trial, &exhibits.scenario);
+	text_add(&artifacts.log, "%s", text_str(first_log));
+	print_scenario(&trial, &artifacts.scenario);
 	if (certain)
-		publish(campaign, entry, found, exhibits);
+		publish(campaign, entry, found, artifacts);
 
 	shrink(&trial);
 	player_drop(player);
-	print_scenario(&trial, &exhibits.scenario);
-	exhibits.capture = capture;
-	found.inputs = LESSER(trial.count, MOST_INPUTS);
-	scenario = scenario_parse_text(text_str(&exhibits.scenario), "scenario.drill", &ignored);
+	print_scenario(&trial, &artifacts.scenario);
+	artifacts.capture = capture;
+	found.inputs = MIN(trial.count, MOST_INPUTS);
+	scenario = scenario_parse_text(text_str(&artifacts.scenario), "scenario.drill", &ignored);
 	if (scenario) {
-		confirm(&trial, scenario, &found, &exhibits);
+		confirm(&trial, scenario, &found, &artifacts);
 		scenario_free(scenario);
 	}
 	if (certain ? found.attempts : found.reproduced)
-		publish(campaign, entry, found, exhibits);
+		publish(campaign, entry, found, artifacts);
 	pthread_mutex_lock(&campaign->lock);
 	entry->in_triage = false;
 	campaign->triage_time += clock_now() - start;
@@ -282,9 +282,9 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 
 	drop_inputs(&trial, 0, trial.count);
 	free(trial.inputs);
-	text_free(&exhibits.scenario);
-	text_free(&exhibits.log);
-	text_free(&exhibits.record);
+	text_free(&artifacts.scenario);
+	text_free(&artifacts.log);
+	text_free(&artifacts.record);
 	text_free(&ignored);
 	free(capture);
 	close(capture_fd);

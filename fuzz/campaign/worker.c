@@ -7,10 +7,11 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "campaign/campaign.h"
-#include "link/clock.h"
-#include "link/interrupt.h"
-#include "link/process.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
+#include "os/process.h"
 
 /* Inputs between two restores of a guest. */
 #define BATCH_SIZE 2000
@@ -148,7 +149,7 @@ static bool play(struct worker *worker, const uint8_t *bytes, size_t len)
 }
 
 /* Of the places that either of two runs has reached, the share that both have. */
-static void measure_sameness(struct worker *worker, const uint8_t *bytes, size_t len)
+static void measure_stability(struct worker *worker, const uint8_t *bytes, size_t len)
 {
 	size_t both = 0, either = 0;
 
@@ -160,7 +161,7 @@ static void measure_sameness(struct worker *worker, const uint8_t *bytes, size_t
 	}
 	pthread_mutex_lock(&worker->campaign->lock);
 	worker->campaign->repeats += either > 0;
-	worker->campaign->sameness += either ? (double)both / (double)either : 0;
+	worker->campaign->stability += either ? (double)both / (double)either : 0;
 	pthread_mutex_unlock(&worker->campaign->lock);
 }
 
@@ -176,7 +177,7 @@ static bool admit(struct worker *worker, const uint8_t *bytes, size_t len)
 	pthread_mutex_lock(&campaign->lock);
 	/* An engine starts with its corpus, and would drop for good a seed that was held back. */
 	held_back = ++worker->offered > campaign->first_corpus &&
-		    caution_holds_back(&campaign->caution, &worker->input);
+		    throttle_holds_back(&campaign->throttle, &worker->input);
 	campaign->held_back += held_back;
 	pthread_mutex_unlock(&campaign->lock);
 	return !held_back;
@@ -193,9 +194,9 @@ static void execute(struct worker *worker, const uint8_t *bytes, size_t len)
 		memcpy(worker->counts, worker->player.counts, COVERAGE_SIZE);
 	pthread_mutex_lock(&campaign->lock);
 	campaign->executions++;
-	caution_learn(&campaign->caution, &worker->input, !survived);
-	caution_charge(&campaign->caution, clock_now() - start,
-		       !survived || worker->history.count <= WARMING_UP);
+	throttle_learn(&campaign->throttle, &worker->input, !survived);
+	throttle_charge(&campaign->throttle, clock_now() - start,
+			!survived || worker->history.count <= WARMING_UP);
 	for (size_t i = 0; survived && i < COVERAGE_SIZE; i++) {
 		novel |= worker->player.counts[i] && !campaign->seen[i];
 		campaign->seen[i] |= worker->player.counts[i];
@@ -203,7 +204,7 @@ static void execute(struct worker *worker, const uint8_t *bytes, size_t len)
 	pthread_mutex_unlock(&campaign->lock);
 
 	if (survived && ++worker->played % REPEAT_INTERVAL == 0 && !campaign->disk_full)
-		measure_sameness(worker, bytes, len);
+		measure_stability(worker, bytes, len);
 	follow_up(worker, false);
 	novel &= worker->offered > campaign->first_corpus;
 	if (worker->history.count >= BATCH_SIZE ||
@@ -236,7 +237,7 @@ static bool read_output(struct worker *worker, int fd)
 	char block[4096];
 	ssize_t len = recv(fd, block, sizeof(block), MSG_DONTWAIT);
 
-	text_add_raw(output, block, GREATER(len, 0));
+	text_add_raw(output, block, MAX(len, 0));
 	text_drop_front(output, text_last_lines(output, ENGINE_LINES_KEPT));
 	return len > 0;
 }

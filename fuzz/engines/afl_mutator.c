@@ -2,6 +2,7 @@
 /* The mutator, as a library for AFL_CUSTOM_MUTATOR_LIBRARY. */
 #include <stdlib.h>
 
+#include "base/minmax.h"
 #include "input/input.h"
 
 struct mutator {
@@ -29,8 +30,8 @@ size_t afl_custom_fuzz(void *state, const uint8_t *bytes, size_t len, uint8_t **
 	struct mutator *mutator = state;
 	uint64_t seed = random_next(&mutator->random);
 
-	room = LESSER(room, sizeof(mutator->out));
-	len = LESSER(len, room);
+	room = MIN(room, sizeof(mutator->out));
+	len = MIN(len, room);
 	*out = memcpy(mutator->out, bytes, len);
 	return !other || seed % 8 ? input_mutate(*out, len, room, seed)
 				  : input_cross(*out, len, room, other, other_len, seed);

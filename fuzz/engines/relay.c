@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/minmax.h"
 #include "input/input.h"
 #include "targets/entry.h"
 
@@ -29,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t len)
 
 	/* AFL++ has this process stop itself between inputs, and then it sees no socket close. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	len = LESSER(len, INPUT_MAX_SIZE);
+	len = MIN(len, INPUT_MAX_SIZE);
 	if (len)
 		memcpy(packet + 1, input, len);
 	got = send(RELAY_FD, packet, 1 + len, MSG_NOSIGNAL);

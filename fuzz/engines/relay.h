@@ -6,6 +6,6 @@
  * a zero byte and an input, and gets COVERAGE_SIZE counts back.
  */
 
-#include "link/link.h"
+#include "target/link.h"
 
 #define RELAY_FD 3

@@ -5,14 +5,14 @@
 
 #include "wire/mpa.h"
 
-#define MAX_VERBS 40
-#define MAX_SLOTS 2048
+#define MAX_OPERATIONS 40
+#define MAX_PARAMETERS 2048
 #define LONGEST_WAIT_MILLISECONDS 20
 
-static struct verb verbs[DIALECT_COUNT][MAX_VERBS];
-static struct verbs dialects[DIALECT_COUNT];
-static struct slot slots[MAX_SLOTS];
-static size_t slot_count;
+static struct operation operations[DIALECT_COUNT][MAX_OPERATIONS];
+static struct operations dialects[DIALECT_COUNT];
+static struct parameter parameters[MAX_PARAMETERS];
+static size_t parameter_count;
 
 /* FNV-1a, folded. */
 uint16_t name_code(const char *name)
@@ -24,46 +24,48 @@ uint16_t name_code(const char *name)
 	return (uint16_t)(hash ^ hash >> 16);
 }
 
-static struct verb *add_verb(enum dialect dialect, enum verb_kind kind, const char *name)
+static struct operation *add_operation(enum dialect dialect, enum operation_kind kind,
+				       const char *name)
 {
-	struct verb *verb = &verbs[dialect][dialects[dialect].count++];
+	struct operation *operation = &operations[dialect][dialects[dialect].count++];
 
-	dialects[dialect].list = verbs[dialect];
-	*verb = (struct verb){ name, name_code(name), kind, WIRE_TYPE_COUNT,
-			       .slots = slots + slot_count };
-	return verb;
+	dialects[dialect].list = operations[dialect];
+	*operation = (struct operation){ name, name_code(name), kind, WIRE_TYPE_COUNT,
+					 .parameters = parameters + parameter_count };
+	return operation;
 }
 
-static void add_slot(struct verb *verb, enum slot_role role, struct key key,
-		     enum wire_field_id field)
+static void add_parameter(struct operation *operation, enum parameter_role role, struct key key,
+			  enum wire_field_id field)
 {
-	if (slot_find(verb, name_code(key.name)))
+	if (parameter_find(operation, name_code(key.name)))
 		return;
-	slots[slot_count++] = (struct slot){ name_code(key.name), role, key, field };
-	verb->slot_count++;
+	parameters[parameter_count++] = (struct parameter){ name_code(key.name), role, key, field };
+	operation->parameter_count++;
 }
 
-static void add_option(struct verb *verb, enum slot_role role, const char *name, int64_t most)
+static void add_option(struct operation *operation, enum parameter_role role, const char *name,
+		       int64_t most)
 {
-	add_slot(verb, role, (struct key){ name, VALUE_NUMBER, most }, WIRE_FIELD_COUNT);
+	add_parameter(operation, role, (struct key){ name, VALUE_NUMBER, most }, WIRE_FIELD_COUNT);
 }
 
 static void add_send(enum dialect dialect, enum wire_type type)
 {
-	struct verb *verb = add_verb(dialect, VERB_SEND, wire_type_name(type));
+	struct operation *operation = add_operation(dialect, OPERATION_SEND, wire_type_name(type));
 
-	verb->type = type;
+	operation->type = type;
 	if (type >= WIRE_FIN)
 		return;
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
 		if (wire_field(id)->types & BIT(type))
-			add_slot(verb, SLOT_KEY, key_of_field(id), id);
-	add_option(verb, SLOT_AGAIN, "again", 1);
-	add_option(verb, SLOT_TRUNCATE, "truncate",
+			add_parameter(operation, PARAMETER_KEY, key_of_field(id), id);
+	add_option(operation, PARAMETER_AGAIN, "again", 1);
+	add_option(operation, PARAMETER_TRUNCATE, "truncate",
 		   dialect == DIALECT_IWARP ? MPA_MAX_ENCODED : WIRE_MAD_SIZE);
 	if (dialect == DIALECT_IWARP) {
-		add_option(verb, SLOT_HOLD, "hold", 1);
-		add_option(verb, SLOT_SPLIT, "split", MPA_MAX_ENCODED);
+		add_option(operation, PARAMETER_HOLD, "hold", 1);
+		add_option(operation, PARAMETER_SPLIT, "split", MPA_MAX_ENCODED);
 	}
 }
 
@@ -83,18 +85,19 @@ static void add_calls(enum dialect dialect)
 	const struct api *api = dialect == DIALECT_LIBIBCM ? &libibcm_api : &rdmacm_api;
 
 	for (const struct call *call = api->calls; call->name; call++) {
-		struct verb *verb;
+		struct operation *operation;
 
 		if (call->subject == CALL_DEVICE)
 			continue;
-		verb = add_verb(dialect, VERB_CALL, call->name);
-		verb->call = call;
+		operation = add_operation(dialect, OPERATION_CALL, call->name);
+		operation->call = call;
 		for (enum wire_type type = 0; type < WIRE_MAD; type++)
 			if (!strncmp(call->name, "send_", strlen("send_")) &&
 			    !strcasecmp(call->name + strlen("send_"), wire_type_name(type)))
-				verb->type = type;
+				operation->type = type;
 		for (const struct key *key = call->arguments; key->name; key++)
-			add_slot(verb, SLOT_KEY, *key, limited_field(verb->type, key->name));
+			add_parameter(operation, PARAMETER_KEY, *key,
+				      limited_field(operation->type, key->name));
 	}
 }
 
@@ -105,17 +108,17 @@ __attribute__((constructor)) static void make_dictionary(void)
 			if ((wire_type_protocol(type) == WIRE_IWARP) == (dialect == DIALECT_IWARP))
 				add_send(dialect, type);
 		add_calls(dialect);
-		add_verb(dialect, VERB_FRESH, "fresh");
-		add_option(add_verb(dialect, VERB_WAIT, "wait"), SLOT_AMOUNT, "amount",
-			   LONGEST_WAIT_MILLISECONDS);
+		add_operation(dialect, OPERATION_FRESH, "fresh");
+		add_option(add_operation(dialect, OPERATION_WAIT, "wait"), PARAMETER_AMOUNT,
+			   "amount", LONGEST_WAIT_MILLISECONDS);
 	}
-	add_verb(DIALECT_IWARP, VERB_OPEN, "open");
-	add_verb(DIALECT_IWARP, VERB_REFUSE, "refuse");
-	add_option(add_verb(DIALECT_IWARP, VERB_FLUSH, "flush"), SLOT_AMOUNT, "amount",
-		   MPA_MAX_ENCODED);
+	add_operation(DIALECT_IWARP, OPERATION_OPEN, "open");
+	add_operation(DIALECT_IWARP, OPERATION_REFUSE, "refuse");
+	add_option(add_operation(DIALECT_IWARP, OPERATION_FLUSH, "flush"), PARAMETER_AMOUNT,
+		   "amount", MPA_MAX_ENCODED);
 }
 
-const struct verbs *dialect_verbs(enum dialect dialect)
+const struct operations *dialect_operations(enum dialect dialect)
 {
 	return &dialects[dialect];
 }
@@ -134,18 +137,18 @@ enum dialect dialect_of(const struct target *target)
 	return target->capabilities & BIT(CAPABILITY_RDMACM) ? DIALECT_IBCM : DIALECT_LIBIBCM;
 }
 
-const struct verb *verb_find(enum dialect dialect, uint16_t code)
+const struct operation *operation_find(enum dialect dialect, uint16_t code)
 {
 	for (size_t i = 0; i < dialects[dialect].count; i++)
-		if (verbs[dialect][i].code == code)
-			return &verbs[dialect][i];
+		if (operations[dialect][i].code == code)
+			return &operations[dialect][i];
 	return NULL;
 }
 
-const struct slot *slot_find(const struct verb *verb, uint16_t code)
+const struct parameter *parameter_find(const struct operation *operation, uint16_t code)
 {
-	for (size_t i = 0; i < verb->slot_count; i++)
-		if (verb->slots[i].code == code)
-			return &verb->slots[i];
+	for (size_t i = 0; i < operation->parameter_count; i++)
+		if (operation->parameters[i].code == code)
+			return &operation->parameters[i];
 	return NULL;
 }

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "base/minmax.h"
+
 #define MAGIC "RDF"
 #define HEADER_SIZE 6
 #define STEP_SIZE 4
@@ -21,22 +23,22 @@ const char *input_fixed_address(uint64_t number)
 
 void input_set(struct input_step *step, struct setting setting)
 {
-	const struct key *key = &setting.slot->key;
+	const struct key *key = &setting.parameter->key;
 	size_t index = 0;
 
 	if (key->kind == VALUE_BYTES)
-		setting.len = LESSER(setting.len, (size_t)key->most);
+		setting.len = MIN(setting.len, (size_t)key->most);
 	else if (key->kind == VALUE_ADDRESS)
 		setting.number %= ADDRESS_COUNT;
 	else if (key->most)
 		setting.number %= (uint64_t)key->most + 1;
 	/* A device is not to blame for an illegal value that its application has asked for. */
-	if (step->verb->call && setting.slot->field < WIRE_FIELD_COUNT) {
-		const struct wire_field *field = wire_field(setting.slot->field);
+	if (step->operation->call && setting.parameter->field < WIRE_FIELD_COUNT) {
+		const struct wire_field *field = wire_field(setting.parameter->field);
 
-		setting.number = LESSER(GREATER(setting.number, field->lowest), field->highest);
+		setting.number = MIN(MAX(setting.number, field->lowest), field->highest);
 	}
-	while (index < step->count && step->settings[index].slot != setting.slot)
+	while (index < step->count && step->settings[index].parameter != setting.parameter)
 		index++;
 	if (index == INPUT_MAX_SETTINGS)
 		return;
@@ -56,32 +58,34 @@ void input_remove_step(struct input *input, size_t index)
 		(--input->count - index) * sizeof(*input->steps));
 }
 
-const struct setting *input_option(const struct input_step *step, enum slot_role role)
+const struct setting *input_option(const struct input_step *step, enum parameter_role role)
 {
 	for (size_t i = 0; i < step->count; i++)
-		if (step->settings[i].slot->role == role)
+		if (step->settings[i].parameter->role == role)
 			return &step->settings[i];
 	return NULL;
 }
 
-/* Returns where the step ends. @step has no verb if that is unknown. */
+/* Returns where the step ends. @step has no operation if that is unknown. */
 static size_t decode_step(struct input_step *step, enum dialect dialect, const uint8_t *bytes,
 			  size_t at, size_t len)
 {
 	size_t settings = bytes[at + 3];
 
-	step->verb = verb_find(dialect, load_be(bytes + at, 2));
+	step->operation = operation_find(dialect, load_be(bytes + at, 2));
 	step->conn = bytes[at + 2] % INPUT_CONNS;
 	step->count = 0;
 	for (at += STEP_SIZE; settings-- && at + SETTING_SIZE <= len;) {
 		struct setting setting = {
-			.slot = step->verb ? slot_find(step->verb, load_be(bytes + at, 2)) : NULL,
+			.parameter = step->operation ? parameter_find(step->operation,
+								      load_be(bytes + at, 2))
+						     : NULL,
 			.bytes = bytes + at + SETTING_SIZE,
-			.len = LESSER(load_be(bytes + at + 2, 2), len - at - SETTING_SIZE)
+			.len = MIN(load_be(bytes + at + 2, 2), len - at - SETTING_SIZE)
 		};
 
-		setting.number = load_be(setting.bytes, LESSER(setting.len, 8));
-		if (setting.slot)
+		setting.number = load_be(setting.bytes, MIN(setting.len, 8));
+		if (setting.parameter)
 			input_set(step, setting);
 		at += SETTING_SIZE + setting.len;
 	}
@@ -101,14 +105,14 @@ int input_decode(struct input *input, const uint8_t *bytes, size_t len)
 	input->count = 0;
 	for (size_t at = HEADER_SIZE; at + STEP_SIZE <= len && input->count < INPUT_MAX_STEPS;) {
 		at = decode_step(&input->steps[input->count], input->dialect, bytes, at, len);
-		input->count += !!input->steps[input->count].verb;
+		input->count += !!input->steps[input->count].operation;
 	}
 	return 0;
 }
 
 static size_t stored_size(const struct setting *setting)
 {
-	if (setting->slot->key.kind == VALUE_BYTES)
+	if (setting->parameter->key.kind == VALUE_BYTES)
 		return setting->len;
 	return setting->number ? (size_t)(71 - __builtin_clzll(setting->number)) / 8 : 0;
 }
@@ -119,7 +123,7 @@ static size_t encode_step(const struct input_step *step, uint8_t *bytes, size_t 
 	if (at + STEP_SIZE > room)
 		return 0;
 	store_be(bytes + at, STEP_SIZE,
-		 (uint32_t)step->verb->code << 16 | step->conn << 8 | step->count);
+		 (uint32_t)step->operation->code << 16 | step->conn << 8 | step->count);
 	at += STEP_SIZE;
 	for (const struct setting *setting = step->settings; setting < step->settings + step->count;
 	     setting++) {
@@ -127,9 +131,9 @@ static size_t encode_step(const struct input_step *step, uint8_t *bytes, size_t 
 
 		if (at + SETTING_SIZE + size > room)
 			return 0;
-		store_be(bytes + at, SETTING_SIZE, (uint32_t)setting->slot->code << 16 | size);
+		store_be(bytes + at, SETTING_SIZE, (uint32_t)setting->parameter->code << 16 | size);
 		at += SETTING_SIZE;
-		if (setting->slot->key.kind != VALUE_BYTES)
+		if (setting->parameter->key.kind != VALUE_BYTES)
 			store_be(bytes + at, size, setting->number);
 		else if (size)
 			memcpy(bytes + at, setting->bytes, size);
@@ -149,10 +153,9 @@ size_t input_encode(const struct input *input, uint8_t *bytes, size_t room)
 		return 0;
 	memcpy(bytes, header, HEADER_SIZE);
 	for (size_t i = 0; i < input->count; i++) {
-		size_t end =
-			encode_step(&input->steps[i], bytes, len, LESSER(room, INPUT_MAX_SIZE));
+		size_t end = encode_step(&input->steps[i], bytes, len, MIN(room, INPUT_MAX_SIZE));
 
-		len = GREATER(len, end);
+		len = MAX(len, end);
 	}
 	return len;
 }

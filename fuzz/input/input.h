@@ -21,16 +21,16 @@ enum input_address {
 	ADDRESS_COUNT = FIRST_FIXED_ADDRESS + 7,
 };
 
-/* Its value fits its slot. The bytes belong to whoever made the input. */
+/* Its value fits its parameter. The bytes belong to whoever made the input. */
 struct setting {
-	const struct slot *slot;
+	const struct parameter *parameter;
 	uint64_t number;
 	const uint8_t *bytes;
 	size_t len;
 };
 
 struct input_step {
-	const struct verb *verb;
+	const struct operation *operation;
 	size_t conn;
 	size_t count;
 	struct setting settings[INPUT_MAX_SETTINGS];
@@ -53,13 +53,13 @@ int input_decode(struct input *input, const uint8_t *bytes, size_t len);
 /* Leaves out the steps that do not fit. */
 size_t input_encode(const struct input *input, uint8_t *bytes, size_t room);
 
-/* Makes the value fit. Replaces an earlier setting of the slot, and drops one too many. */
+/* Makes the value fit. Replaces an earlier setting of the parameter, and drops one too many. */
 void input_set(struct input_step *step, struct setting setting);
 void input_unset(struct input_step *step, size_t index);
 void input_remove_step(struct input *input, size_t index);
 
 /* Null if the step has no such setting. */
-const struct setting *input_option(const struct input_step *step, enum slot_role role);
+const struct setting *input_option(const struct input_step *step, enum parameter_role role);
 
 /* The text of an address from FIRST_FIXED_ADDRESS on. */
 const char *input_fixed_address(uint64_t number);

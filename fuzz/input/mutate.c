@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The mutator, for both engines. It changes steps and their settings, never the encoding. */
+#include "base/minmax.h"
 #include "input/input.h"
 
 #define MOST_CHANGES 3
@@ -31,7 +32,7 @@ static size_t late_place(struct mutation *m, size_t limit)
 {
 	size_t first = below(m, limit), second = below(m, limit);
 
-	return GREATER(first, second);
+	return MAX(first, second);
 }
 
 static uint64_t named_value(struct mutation *m, const struct wire_symbol *symbols)
@@ -45,10 +46,10 @@ static uint64_t named_value(struct mutation *m, const struct wire_symbol *symbol
 
 static uint64_t new_number(struct mutation *m, const struct setting *old)
 {
-	const struct slot *slot = old->slot;
+	const struct parameter *parameter = old->parameter;
 	const struct wire_field *field =
-		slot->field < WIRE_FIELD_COUNT ? wire_field(slot->field) : NULL;
-	uint64_t most = slot->key.most ? (uint64_t)slot->key.most : UINT64_MAX;
+		parameter->field < WIRE_FIELD_COUNT ? wire_field(parameter->field) : NULL;
+	uint64_t most = parameter->key.most ? (uint64_t)parameter->key.most : UINT64_MAX;
 	uint64_t power = (uint64_t)1 << below(m, 64 - __builtin_clzll(most)),
 		 usual = field ? field->initial : 1;
 	uint64_t lowest = field && field->limited ? field->lowest : 0,
@@ -72,8 +73,8 @@ static uint64_t new_number(struct mutation *m, const struct setting *old)
 		random_next(&m->random),
 	};
 
-	if (slot->key.symbols && below(m, 4))
-		return named_value(m, slot->key.symbols);
+	if (parameter->key.symbols && below(m, 4))
+		return named_value(m, parameter->key.symbols);
 	return choices[below(m, ARRAY_SIZE(choices))];
 }
 
@@ -82,7 +83,7 @@ static size_t new_length(struct mutation *m, const struct setting *old)
 	/* What each message's private data holds, and what fits in a byte. */
 	static const size_t edges[] = { 0,   4,	  36,  56,  72,	 92,  136, 148, 168,
 					196, 216, 220, 224, 252, 256, 508, 512 };
-	size_t most = LESSER((size_t)old->slot->key.most, MOST_BYTES);
+	size_t most = MIN((size_t)old->parameter->key.most, MOST_BYTES);
 	const size_t choices[] = { old->len,
 				   old->len,
 				   old->len + 1,
@@ -95,7 +96,7 @@ static size_t new_length(struct mutation *m, const struct setting *old)
 				   edges[below(m, ARRAY_SIZE(edges))] + below(m, 3) - 1 };
 	size_t len = choices[below(m, ARRAY_SIZE(choices))];
 
-	return LESSER(len, (size_t)old->slot->key.most);
+	return MIN(len, (size_t)old->parameter->key.most);
 }
 
 static void change_bytes(struct mutation *m, struct setting *setting)
@@ -104,14 +105,14 @@ static void change_bytes(struct mutation *m, struct setting *setting)
 	uint8_t *bytes = m->pool + m->pool_used;
 	size_t len = new_length(m, setting);
 
-	len = LESSER(len, POOL_SIZE - m->pool_used);
+	len = MIN(len, POOL_SIZE - m->pool_used);
 	m->pool_used += len;
 	memset(bytes, edges[below(m, ARRAY_SIZE(edges))], len);
 	if (setting->len)
-		memcpy(bytes, setting->bytes, LESSER(len, setting->len));
+		memcpy(bytes, setting->bytes, MIN(len, setting->len));
 	/* Headers come first. */
 	for (size_t count = len ? below(m, 4) : 0; count; count--)
-		bytes[below(m, below(m, 2) ? LESSER(len, 8) : len)] =
+		bytes[below(m, below(m, 2) ? MIN(len, 8) : len)] =
 			below(m, 2) ? edges[below(m, ARRAY_SIZE(edges))] : below(m, 256);
 	setting->bytes = bytes;
 	setting->len = len;
@@ -119,9 +120,9 @@ static void change_bytes(struct mutation *m, struct setting *setting)
 
 static void change_value(struct mutation *m, struct input_step *step, struct setting setting)
 {
-	if (setting.slot->key.kind == VALUE_BYTES)
+	if (setting.parameter->key.kind == VALUE_BYTES)
 		change_bytes(m, &setting);
-	else if (setting.slot->key.kind == VALUE_ADDRESS)
+	else if (setting.parameter->key.kind == VALUE_ADDRESS)
 		setting.number = below(m, ADDRESS_COUNT);
 	else
 		setting.number = new_number(m, &setting);
@@ -130,65 +131,68 @@ static void change_value(struct mutation *m, struct input_step *step, struct set
 
 /* A wrong header or id, or a wrong value where only one is right, seldom gets past a first check.
  */
-static bool is_gatekeeper(const struct slot *slot)
+static bool is_gatekeeper(const struct parameter *parameter)
 {
 	const struct wire_field *field =
-		slot->field < WIRE_FIELD_COUNT ? wire_field(slot->field) : NULL;
+		parameter->field < WIRE_FIELD_COUNT ? wire_field(parameter->field) : NULL;
 
-	return field && (slot->field <= F_REMOTE_ID || field->in_envelope ||
+	return field && (parameter->field <= F_REMOTE_ID || field->in_envelope ||
 			 (field->limited && field->lowest == field->highest));
 }
 
-static bool is_private_data(const struct slot *slot)
+static bool is_private_data(const struct parameter *parameter)
 {
-	return same_name(slot->key.name, "private");
+	return same_name(parameter->key.name, "private");
 }
 
-static bool has_named_values(const struct slot *slot)
+static bool has_named_values(const struct parameter *parameter)
 {
-	return slot->key.symbols && !is_gatekeeper(slot);
+	return parameter->key.symbols && !is_gatekeeper(parameter);
 }
 
-static bool is_flag(const struct slot *slot)
+static bool is_flag(const struct parameter *parameter)
 {
-	return slot->key.most == 1 && !is_gatekeeper(slot);
+	return parameter->key.most == 1 && !is_gatekeeper(parameter);
 }
 
-static bool is_plain_number(const struct slot *slot)
+static bool is_plain_number(const struct parameter *parameter)
 {
-	return slot->role == SLOT_KEY && slot->key.kind == VALUE_NUMBER && !is_gatekeeper(slot) &&
-	       !same_name(slot->key.name, "service_id") && !same_name(slot->key.name, "port") &&
-	       !same_name(slot->key.name, "backlog");
+	return parameter->role == PARAMETER_KEY && parameter->key.kind == VALUE_NUMBER &&
+	       !is_gatekeeper(parameter) && !same_name(parameter->key.name, "service_id") &&
+	       !same_name(parameter->key.name, "port") &&
+	       !same_name(parameter->key.name, "backlog");
 }
 
-/* Any one of the verb's slots that @fits, or else @otherwise. */
-static const struct slot *draw_slot(struct mutation *m, const struct verb *verb,
-				    bool (*fits)(const struct slot *slot),
-				    const struct slot *otherwise)
+/* Any one of the operation's parameters that @fits, or else @otherwise. */
+static const struct parameter *draw_parameter(struct mutation *m, const struct operation *operation,
+					      bool (*fits)(const struct parameter *parameter),
+					      const struct parameter *otherwise)
 {
 	size_t seen = 0;
 
-	for (size_t i = 0; i < verb->slot_count; i++)
-		if (fits(&verb->slots[i]) && !below(m, ++seen))
-			otherwise = &verb->slots[i];
+	for (size_t i = 0; i < operation->parameter_count; i++)
+		if (fits(&operation->parameters[i]) && !below(m, ++seen))
+			otherwise = &operation->parameters[i];
 	return otherwise;
 }
 
 static void add_setting(struct mutation *m, struct input_step *step)
 {
 	/* These steer a device more than most fields do. */
-	static bool (*const steering[])(const struct slot *) = { is_private_data, has_named_values,
-								 is_flag };
-	const struct slot *slot = step->verb->slots + below(m, step->verb->slot_count);
+	static bool (*const steering[])(const struct parameter *) = { is_private_data,
+								      has_named_values, is_flag };
+	const struct parameter *parameter =
+		step->operation->parameters + below(m, step->operation->parameter_count);
 	size_t kind = below(m, 2 * ARRAY_SIZE(steering));
 
-	if (!step->verb->slot_count)
+	if (!step->operation->parameter_count)
 		return;
-	for (int draws = 1; draws < MOST_DRAWS && is_gatekeeper(slot); draws++)
-		slot = step->verb->slots + below(m, step->verb->slot_count);
+	for (int draws = 1; draws < MOST_DRAWS && is_gatekeeper(parameter); draws++)
+		parameter =
+			step->operation->parameters + below(m, step->operation->parameter_count);
 	if (kind < ARRAY_SIZE(steering))
-		slot = draw_slot(m, step->verb, steering[kind], slot);
-	change_value(m, step, (struct setting){ slot });
+		parameter = draw_parameter(m, step->operation, steering[kind], parameter);
+	change_value(m, step, (struct setting){ parameter });
 }
 
 /* A device ignores most fields, so one run may as well try many of a message's. */
@@ -196,10 +200,11 @@ static void fill_step(struct mutation *m, struct input_step *step)
 {
 	for (size_t count = INPUT_MAX_SETTINGS / 2 + below(m, INPUT_MAX_SETTINGS / 2); count;
 	     count--) {
-		const struct slot *slot = draw_slot(m, step->verb, is_plain_number, NULL);
+		const struct parameter *parameter =
+			draw_parameter(m, step->operation, is_plain_number, NULL);
 
-		if (slot)
-			change_value(m, step, (struct setting){ slot });
+		if (parameter)
+			change_value(m, step, (struct setting){ parameter });
 	}
 }
 
@@ -219,15 +224,15 @@ static void reshape_stream(struct mutation *m)
 
 	for (struct input_step *step = m->input.steps; step < m->input.steps + m->input.count;
 	     step++) {
-		const struct slot *slot = slot_find(step->verb, code);
+		const struct parameter *parameter = parameter_find(step->operation, code);
 
-		if (!slot || !below(m, 4))
+		if (!parameter || !below(m, 4))
 			continue;
 		if (cut)
-			input_set(step,
-				  (struct setting){ slot, LEAST_PIECE + below(m, PIECE_SIZES) });
+			input_set(step, (struct setting){ parameter,
+							  LEAST_PIECE + below(m, PIECE_SIZES) });
 		else
-			change_value(m, step, (struct setting){ slot });
+			change_value(m, step, (struct setting){ parameter });
 	}
 }
 
@@ -255,8 +260,9 @@ static void share_setting(struct mutation *m, struct input_step *step)
 	for (size_t i = 0; i < step->count; i++) {
 		struct setting copy = step->settings[i];
 
-		copy.slot = slot_find(other->verb, copy.slot->code);
-		if (copy.slot && copy.slot->key.kind == step->settings[i].slot->key.kind)
+		copy.parameter = parameter_find(other->operation, copy.parameter->code);
+		if (copy.parameter &&
+		    copy.parameter->key.kind == step->settings[i].parameter->key.kind)
 			input_set(other, copy);
 	}
 }
@@ -272,10 +278,11 @@ static void insert(struct input *input, size_t place, struct input_step step)
 
 static void add_step(struct mutation *m, struct input_step *near)
 {
-	const struct verbs *verbs = dialect_verbs(m->input.dialect);
-	struct input_step step = { verbs->list + below(m, verbs->count), near ? near->conn : 0 };
+	const struct operations *operations = dialect_operations(m->input.dialect);
+	struct input_step step = { operations->list + below(m, operations->count),
+				   near ? near->conn : 0 };
 
-	if (step.verb->kind == VERB_WAIT || !below(m, 3))
+	if (step.operation->kind == OPERATION_WAIT || !below(m, 3))
 		add_setting(m, &step);
 	insert(&m->input, late_place(m, m->input.count + 1), step);
 }
@@ -284,7 +291,7 @@ static void repeat_step(struct mutation *m, struct input_step *step)
 {
 	struct input_step copy = *step;
 	size_t next = step - m->input.steps + 1;
-	const struct slot *again = slot_find(step->verb, name_code("again"));
+	const struct parameter *again = parameter_find(step->operation, name_code("again"));
 
 	if (again && below(m, 2))
 		input_set(&copy, (struct setting){ again, 1 });
@@ -347,7 +354,7 @@ static void begin(struct mutation *m, const uint8_t *bytes, size_t len, uint64_t
 	m->input.dialect = below(m, DIALECT_COUNT);
 	m->input.ipv6 = false;
 	m->input.count = 0;
-	len = LESSER(len, sizeof(m->source));
+	len = MIN(len, sizeof(m->source));
 	memcpy(m->source, bytes, len);
 	input_decode(&m->input, m->source, len);
 }
@@ -370,7 +377,8 @@ static void graft_settings(struct mutation *m, const struct input *donor)
 	     step++)
 		for (const struct input_step *other = donor->steps;
 		     other < donor->steps + donor->count; other++)
-			for (size_t i = 0; other->verb == step->verb && i < other->count; i++)
+			for (size_t i = 0; other->operation == step->operation && i < other->count;
+			     i++)
 				if (below(m, 2))
 					input_set(step, other->settings[i]);
 }
@@ -399,7 +407,7 @@ size_t input_cross(uint8_t *bytes, size_t len, size_t room, const uint8_t *other
 		m.input.count = place;
 	for (size_t i = 0; i < count; i++) {
 		donor.steps[first + i].conn = (donor.steps[first + i].conn + shift) % INPUT_CONNS;
-		insert(&m.input, LESSER(place + i, m.input.count), donor.steps[first + i]);
+		insert(&m.input, MIN(place + i, m.input.count), donor.steps[first + i]);
 	}
 	return input_encode(&m.input, bytes, room);
 }

@@ -2,6 +2,7 @@
 /* An input in the scenario language. */
 #include <inttypes.h>
 
+#include "base/minmax.h"
 #include "input/input.h"
 
 /* Smaller pieces of a long message would cost a round trip each, and show nothing more. */
@@ -28,7 +29,7 @@ static void print_number(struct text *out, const struct key *key, uint64_t numbe
 
 static void print_key(struct text *out, const struct setting *setting)
 {
-	const struct key *key = &setting->slot->key;
+	const struct key *key = &setting->parameter->key;
 
 	text_add(out, " %s=", key->name);
 	if (key->kind == VALUE_BYTES) {
@@ -50,31 +51,31 @@ static size_t least_piece(const struct input_step *step)
 	size_t bytes = 0;
 
 	for (size_t i = 0; i < step->count; i++)
-		bytes +=
-			step->settings[i].slot->key.kind == VALUE_BYTES ? step->settings[i].len : 0;
+		bytes += step->settings[i].parameter->key.kind == VALUE_BYTES
+				 ? step->settings[i].len
+				 : 0;
 	return 1 + bytes / MOST_PIECES;
 }
 
 static void print_setting(struct text *out, const struct input_step *step,
 			  const struct setting *setting)
 {
-	const char *name = setting->slot->key.name;
+	const char *name = setting->parameter->key.name;
 
-	switch (setting->slot->role) {
-	case SLOT_KEY:
+	switch (setting->parameter->role) {
+	case PARAMETER_KEY:
 		print_key(out, setting);
 		break;
-	case SLOT_SPLIT:
-		if (!input_option(step, SLOT_HOLD))
-			text_add(out, " split %" PRIu64,
-				 GREATER(setting->number, least_piece(step)));
+	case PARAMETER_SPLIT:
+		if (!input_option(step, PARAMETER_HOLD))
+			text_add(out, " split %" PRIu64, MAX(setting->number, least_piece(step)));
 		break;
-	case SLOT_TRUNCATE:
+	case PARAMETER_TRUNCATE:
 		text_add(out, " truncate %" PRIu64, setting->number);
 		break;
-	case SLOT_AMOUNT:
+	case PARAMETER_AMOUNT:
 		text_add(out, " %" PRIu64 "%s", setting->number,
-			 step->verb->kind == VERB_WAIT ? "ms" : "");
+			 step->operation->kind == OPERATION_WAIT ? "ms" : "");
 		break;
 	default:
 		text_add(out, " %s", name);
@@ -84,10 +85,10 @@ static void print_setting(struct text *out, const struct input_step *step,
 /* Linux's default has iWARP allocate for 1,024 requests, which takes longer than all else. */
 static void print_backlog(struct text *out, const struct input_step *step)
 {
-	const struct slot *backlog = slot_find(step->verb, name_code("backlog"));
+	const struct parameter *backlog = parameter_find(step->operation, name_code("backlog"));
 
 	for (size_t i = 0; i < step->count; i++)
-		backlog = step->settings[i].slot == backlog ? NULL : backlog;
+		backlog = step->settings[i].parameter == backlog ? NULL : backlog;
 	if (backlog)
 		text_add(out, " backlog=%d", INPUT_MAX_STEPS);
 }
@@ -95,20 +96,22 @@ static void print_backlog(struct text *out, const struct input_step *step)
 void input_print_steps(struct text *out, const struct input *input)
 {
 	static const char *const starts[] = {
-		[VERB_SEND] = "try send ",  [VERB_CALL] = "try call ", [VERB_OPEN] = "try tcp ",
-		[VERB_REFUSE] = "try tcp ", [VERB_FLUSH] = "try ",     [VERB_WAIT] = "",
-		[VERB_FRESH] = "",
+		[OPERATION_SEND] = "try send ", [OPERATION_CALL] = "try call ",
+		[OPERATION_OPEN] = "try tcp ",	[OPERATION_REFUSE] = "try tcp ",
+		[OPERATION_FLUSH] = "try ",	[OPERATION_WAIT] = "",
+		[OPERATION_FRESH] = "",
 	};
 
 	for (const struct input_step *step = input->steps; step < input->steps + input->count;
 	     step++) {
-		text_add(out, "%c: %s%s", (char)('a' + step->conn), starts[step->verb->kind],
-			 step->verb->name);
+		text_add(out, "%c: %s%s", (char)('a' + step->conn), starts[step->operation->kind],
+			 step->operation->name);
 		for (size_t i = 0; i < step->count; i++)
 			print_setting(out, step, &step->settings[i]);
 		if (input->dialect == DIALECT_IWARP)
 			print_backlog(out, step);
-		text_add(out, "%s\n", step->verb->kind == VERB_WAIT && !step->count ? " 0ms" : "");
+		text_add(out, "%s\n",
+			 step->operation->kind == OPERATION_WAIT && !step->count ? " 0ms" : "");
 	}
 	if (!input->count)
 		text_add(out, "fresh\n");

@@ -20,7 +20,7 @@ struct walk {
 
 static bool listens(const struct input_step *step)
 {
-	return step->verb->call && step->verb->call->subject == CALL_NEW_LISTENER;
+	return step->operation->call && step->operation->call->subject == CALL_NEW_LISTENER;
 }
 
 /* What follows starts with the same listener. Its settings hold no bytes, so the pool is free. */
@@ -39,12 +39,12 @@ static void finish_seed(struct walk *walk)
 static void take_value(struct walk *walk, struct input_step *step, const char *name,
 		       const struct expression *expression)
 {
-	struct setting setting = { .slot = slot_find(step->verb, name_code(name)),
+	struct setting setting = { .parameter = parameter_find(step->operation, name_code(name)),
 				   .bytes = walk->pool + walk->pool_used };
 	struct text ignored = { 0 };
 	struct value value;
 
-	if (!setting.slot || !expression)
+	if (!setting.parameter || !expression)
 		return;
 	if (expression->form == EXPR_FIELD && expression->kind == VALUE_ADDRESS &&
 	    expression->name <= LABEL_TESTER) {
@@ -70,15 +70,15 @@ static void take_value(struct walk *walk, struct input_step *step, const char *n
 static void add_step(struct walk *walk, const struct step *from, const char *name)
 {
 	static const struct expression set = { .number = 1 };
-	const struct verb *verb = verb_find(walk->input.dialect, name_code(name));
+	const struct operation *operation = operation_find(walk->input.dialect, name_code(name));
 	struct input_step *step;
 
-	if (!verb)
+	if (!operation)
 		return;
 	if (walk->input.count == INPUT_MAX_STEPS)
 		finish_seed(walk);
 	step = &walk->input.steps[walk->input.count++];
-	*step = (struct input_step){ verb, (size_t)from->conn % INPUT_CONNS };
+	*step = (struct input_step){ operation, (size_t)from->conn % INPUT_CONNS };
 	for (const struct term *term = from->values; term; term = term->next)
 		take_value(walk, step, term->field, term->choices);
 	take_value(walk, step, "again", from->again || from->model != NO_NAME ? &set : NULL);

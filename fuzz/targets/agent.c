@@ -2,9 +2,9 @@
 /* The input is lines: to the harness from an agent or a console, and to the model's agent. */
 #include <stdlib.h>
 
-#include "link/agent_client.h"
-#include "link/kernel_watch.h"
-#include "link/target.h"
+#include "instruments/kernel_watch.h"
+#include "target/agent_client.h"
+#include "target/target.h"
 #include "targets/entry.h"
 
 #define MOST_CALLS 40

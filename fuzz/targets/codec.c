@@ -2,9 +2,10 @@
 /* Each codec must give back what it was given. The first byte chooses one, and its variant. */
 #include <stdlib.h>
 
+#include "base/minmax.h"
 #include "input/input.h"
-#include "link/target.h"
 #include "net/host.h"
+#include "target/target.h"
 #include "targets/entry.h"
 #include "wire/mpa.h"
 #include "wire/roce.h"
@@ -17,7 +18,7 @@ static void require(bool condition)
 
 static void take_bytes(struct wire_msg *msg, const uint8_t *bytes, size_t len)
 {
-	msg->len = LESSER(len, WIRE_MAX_SIZE);
+	msg->len = MIN(len, WIRE_MAX_SIZE);
 	memcpy(msg->data, bytes, msg->len);
 }
 
@@ -96,13 +97,13 @@ static void mpa_stream(const uint8_t *bytes, size_t len, bool markers)
 	reader = (struct mpa_reader){ .markers = markers };
 	wire_init(&msg, WIRE_MPA_REQ);
 	wire_set(&msg, F_MPA_ENHANCED, len % 2);
-	wire_set_bytes(&msg, F_MPA_RAW_PRIVATE, bytes, LESSER(len, MPA_MAX_PRIVATE));
+	wire_set_bytes(&msg, F_MPA_RAW_PRIVATE, bytes, MIN(len, MPA_MAX_PRIVATE));
 	wire_seal(&msg);
 	pass_through(&writer, &reader, &msg);
 	for (size_t at = 0, size; at + 5 <= len; at += 1 + size) {
 		const struct wire_msg *got;
 
-		size = LESSER(4 + 8 * (size_t)bytes[at] + at % 4, len - at - 1);
+		size = MIN(4 + 8 * (size_t)bytes[at] + at % 4, len - at - 1);
 		wire_init(&msg, WIRE_FPDU);
 		take_bytes(&msg, bytes + at + 1, size);
 		wire_seal(&msg);
@@ -120,7 +121,7 @@ static void address_text(const uint8_t *bytes, size_t len, bool as_text)
 
 	text_add_raw(&text, bytes, len);
 	if (!as_text)
-		memcpy(address.bytes, bytes, LESSER(len, sizeof(address.bytes)));
+		memcpy(address.bytes, bytes, MIN(len, sizeof(address.bytes)));
 	if (!as_text || !ip_addr_parse(&address, text_str(&text))) {
 		text_free(&text);
 		ip_addr_print(&text, &address);
@@ -137,10 +138,9 @@ static void fuzz_input(const uint8_t *bytes, size_t len, bool mutated)
 	struct text text = { 0 }, error = { 0 };
 	struct scenario *scenario;
 
-	len = LESSER(len, sizeof(first));
+	len = MIN(len, sizeof(first));
 	memcpy(first, bytes, len);
-	for (uint64_t round = 0, seed = load_be(bytes, LESSER(len, 8)); mutated && round < 8;
-	     round++)
+	for (uint64_t round = 0, seed = load_be(bytes, MIN(len, 8)); mutated && round < 8; round++)
 		len = input_mutate(first, len, sizeof(first), seed + round);
 	if (input_decode(&input, first, len))
 		return;

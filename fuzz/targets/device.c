@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The input is what a hostile device might send: a frame, a MAD or a TCP stream. */
-#include "link/target.h"
+#include "base/minmax.h"
+#include "target/target.h"
 #include "targets/entry.h"
 #include "tester/tester.h"
 
@@ -23,7 +24,7 @@ static void deliver_and_print(struct tester_conn *conn, const struct wire_msg *m
 
 static void feed_mad(struct tester_conn *conn, const uint8_t *bytes, size_t len)
 {
-	struct wire_msg mad = { .len = LESSER(len, WIRE_MAX_SIZE) };
+	struct wire_msg mad = { .len = MIN(len, WIRE_MAX_SIZE) };
 
 	memcpy(mad.data, bytes, mad.len);
 	mad.type = wire_classify_mad(&mad);

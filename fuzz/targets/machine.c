@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/minmax.h"
 #include "targets/shortcut.h"
 
 /* Each id's retries, and its TimeWait. */
@@ -51,9 +52,9 @@ void machine_set_field(const struct machine_conn *conn, struct wire_msg *msg, in
 {
 	struct ip_addr address;
 
-	if (setting->slot->key.kind == VALUE_BYTES) {
+	if (setting->parameter->key.kind == VALUE_BYTES) {
 		wire_set_bytes(msg, field, setting->bytes, setting->len);
-	} else if (setting->slot->key.kind == VALUE_ADDRESS) {
+	} else if (setting->parameter->key.kind == VALUE_ADDRESS) {
 		address = machine_address(conn, setting->number);
 		wire_set_address(msg, field, &address);
 	} else {
@@ -69,13 +70,13 @@ static bool set_fields(const struct machine_conn *conn, const struct input_step 
 
 	for (const struct setting *setting = step->settings; setting < step->settings + step->count;
 	     setting++) {
-		int field = setting->slot->field;
+		int field = setting->parameter->field;
 
-		if (setting->slot->role != SLOT_KEY ||
-		    (first_pass && setting->slot->key.kind == VALUE_BYTES))
+		if (setting->parameter->role != PARAMETER_KEY ||
+		    (first_pass && setting->parameter->key.kind == VALUE_BYTES))
 			continue;
 		if (wire_field(field)->when != WIRE_WHEN_ALWAYS)
-			field = wire_field_in(msg, setting->slot->key.name);
+			field = wire_field_in(msg, setting->parameter->key.name);
 		if (field < 0)
 			continue;
 		named[field] = true;
@@ -107,8 +108,8 @@ static void open_tcp(struct machine *machine, const struct input_step *step)
 
 static void flush(struct machine *machine, const struct input_step *step)
 {
-	const struct setting *amount = input_option(step, SLOT_AMOUNT),
-			     *split = input_option(step, SLOT_SPLIT);
+	const struct setting *amount = input_option(step, PARAMETER_AMOUNT),
+			     *split = input_option(step, PARAMETER_SPLIT);
 	struct tester_conn *wire = machine->acting->wire;
 
 	while (split && split->number && wire->unsent.len > split->number) {
@@ -120,9 +121,9 @@ static void flush(struct machine *machine, const struct input_step *step)
 
 static void send(struct machine *machine, const struct input_step *step)
 {
-	const struct setting *truncate = input_option(step, SLOT_TRUNCATE);
+	const struct setting *truncate = input_option(step, PARAMETER_TRUNCATE);
 	struct machine_conn *conn = machine->acting;
-	enum wire_type type = step->verb->type;
+	enum wire_type type = step->operation->type;
 	bool named[WIRE_FIELD_COUNT] = { 0 };
 	struct wire_msg msg;
 
@@ -130,7 +131,7 @@ static void send(struct machine *machine, const struct input_step *step)
 		aim(machine);
 	if (machine->tester.protocol == WIRE_IWARP && !conn->wire->tcp && !conn->wire->expects_syn)
 		open_tcp(machine, step);
-	if (!input_option(step, SLOT_AGAIN))
+	if (!input_option(step, PARAMETER_AGAIN))
 		tester_fill(conn->wire, type, &msg);
 	else if (conn->last_sent[type] && conn->last_sent[type]->type == type)
 		msg = *conn->last_sent[type];
@@ -144,7 +145,7 @@ static void send(struct machine *machine, const struct input_step *step)
 	}
 	conn->last_sent[type] =
 		tester_send(conn->wire, &msg, truncate ? truncate->number : SIZE_MAX);
-	if (!input_option(step, SLOT_HOLD))
+	if (!input_option(step, PARAMETER_HOLD))
 		flush(machine, step);
 }
 
@@ -159,7 +160,7 @@ static bool fire_next_timer(struct machine *machine)
 
 	if (deadline == NEVER)
 		return false;
-	machine->host.now = GREATER(machine->host.now, deadline);
+	machine->host.now = MAX(machine->host.now, deadline);
 	rdmacm_tick(&machine->cm);
 	settle(machine);
 	return true;
@@ -168,7 +169,7 @@ static bool fire_next_timer(struct machine *machine)
 /* Time costs nothing here, so each four milliseconds of a wait stand for one more timer. */
 static void wait(struct machine *machine, const struct input_step *step)
 {
-	const struct setting *amount = input_option(step, SLOT_AMOUNT);
+	const struct setting *amount = input_option(step, PARAMETER_AMOUNT);
 
 	for (uint64_t left = 1 + (amount ? amount->number / 4 : 0);
 	     left && fire_next_timer(machine); left--)
@@ -186,15 +187,16 @@ static void fresh(struct machine *machine, const struct input_step *step)
 static void run_step(struct machine *machine, const struct input_step *step)
 {
 	static void (*const acts[])(struct machine *, const struct input_step *) = {
-		[VERB_SEND] = send,	[VERB_CALL] = machine_call, [VERB_OPEN] = open_tcp,
-		[VERB_REFUSE] = refuse, [VERB_FLUSH] = flush,	    [VERB_WAIT] = wait,
-		[VERB_FRESH] = fresh,
+		[OPERATION_SEND] = send,     [OPERATION_CALL] = machine_call,
+		[OPERATION_OPEN] = open_tcp, [OPERATION_REFUSE] = refuse,
+		[OPERATION_FLUSH] = flush,   [OPERATION_WAIT] = wait,
+		[OPERATION_FRESH] = fresh,
 	};
 
 	machine->acting = &machine->conns[step->conn];
 	if (!machine->acting->wire)
 		machine->acting->wire = tester_new_conn(&machine->tester, machine->input->ipv6);
-	acts[step->verb->kind](machine, step);
+	acts[step->operation->kind](machine, step);
 	settle(machine);
 }
 

@@ -5,7 +5,7 @@
 static const struct setting *argument(const struct input_step *step, const char *name)
 {
 	for (size_t i = 0; i < step->count; i++)
-		if (same_name(step->settings[i].slot->key.name, name))
+		if (same_name(step->settings[i].parameter->key.name, name))
 			return &step->settings[i];
 	return NULL;
 }
@@ -54,8 +54,8 @@ static void call_rdmacm(struct machine *machine, struct rdmacm_id *id,
 {
 	const struct machine_conn *conn = machine->acting;
 	const struct setting *data =
-		step->count ? argument(step, step->verb->slots->key.name) : NULL;
-	int call = rdmacm_call_named(step->verb->name);
+		step->count ? argument(step, step->operation->parameters->key.name) : NULL;
+	int call = rdmacm_call_named(step->operation->name);
 	struct rdmacm_params params = {
 		.address = { conn->wire->ib.self.gid, conn->wire->ib.self.port },
 		.responder_resources = number(step, "responder_resources", 1),
@@ -68,7 +68,7 @@ static void call_rdmacm(struct machine *machine, struct rdmacm_id *id,
 	};
 
 	/* A call's first key is its bytes, if it has any. */
-	if (data && data->slot->key.kind == VALUE_BYTES) {
+	if (data && data->parameter->key.kind == VALUE_BYTES) {
 		params.data = data->bytes;
 		params.len = data->len;
 	}
@@ -85,17 +85,17 @@ static void send_through_libibcm(struct machine *machine, struct ibcm_id *id,
 				 const struct input_step *step)
 {
 	const struct ibcm_side *tester = &machine->acting->wire->ib.self;
-	enum wire_type type = step->verb->type;
+	enum wire_type type = step->operation->type;
 	struct wire_msg msg;
 
-	if (step->verb->call->subject == CALL_NEW_CONNECTION) {
+	if (step->operation->call->subject == CALL_NEW_CONNECTION) {
 		id->conn.self.gid = machine->acting->wire->ib.peer.gid;
 		id->conn.peer.gid = tester->gid;
 		id->conn.service_id = TESTER_PLAIN_SERVICES | tester->port;
 	}
 	ibcm_draft(id, type, &msg);
 	for (size_t i = 0; i < step->count; i++) {
-		int field = wire_field_in(&msg, step->settings[i].slot->key.name);
+		int field = wire_field_in(&msg, step->settings[i].parameter->key.name);
 
 		if (field >= 0)
 			machine_set_field(machine->acting, &msg, field, &step->settings[i]);
@@ -108,10 +108,10 @@ static void send_through_libibcm(struct machine *machine, struct ibcm_id *id,
 
 static void call_libibcm(struct machine *machine, struct ibcm_id *id, const struct input_step *step)
 {
-	const char *name = step->verb->name;
+	const char *name = step->operation->name;
 	struct ibcm_qp_attributes attributes;
 
-	if (step->verb->type != WIRE_TYPE_COUNT)
+	if (step->operation->type != WIRE_TYPE_COUNT)
 		send_through_libibcm(machine, id, step);
 	else if (same_name(name, "listen"))
 		ibcm_listen(
@@ -140,7 +140,7 @@ static void destroy(struct machine *machine, void *id)
 
 void machine_call(struct machine *machine, const struct input_step *step)
 {
-	const struct call *call = step->verb->call;
+	const struct call *call = step->operation->call;
 	struct machine_conn *conn = machine->acting;
 	void **id = call->subject <= CALL_LISTENER ? &conn->listener : &conn->id;
 

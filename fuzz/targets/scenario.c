@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "script/run.h"
+#include "exec/run.h"
 #include "targets/entry.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t len)

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-#include "link/target.h"
+#include "base/minmax.h"
+#include "target/target.h"
 #include "targets/entry.h"
 
 #define PORT 7000
@@ -123,7 +124,7 @@ static void time_out(struct end *end, uint8_t unused)
 	nsec_t deadline = net_host_deadline(&end->host);
 
 	if (deadline != NEVER)
-		end->host.now = GREATER(end->host.now, deadline);
+		end->host.now = MAX(end->host.now, deadline);
 	net_host_tick(&end->host);
 }
 
@@ -174,7 +175,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t len)
 	}
 	tcp_listen(&ends[1].host, &server, on_event, &ends[1]);
 	ends[0].conn = tcp_connect(&ends[0].host, PORT, &server, on_event, &ends[0]);
-	for (size_t at = 0; at + 2 <= LESSER(len, 2 * MAX_ACTS); at += 2)
+	for (size_t at = 0; at + 2 <= MIN(len, 2 * MAX_ACTS); at += 2)
 		acts[input[at] / 2 % ARRAY_SIZE(acts)](&ends[input[at] % 2], input[at + 1]);
 	mend_the_cable();
 	net_host_free(&ends[0].host);

@@ -111,7 +111,7 @@ static int call_locked(const char *verb, const struct line *line,
 
 int call_libibcm(struct endpoint *unused, const struct line *line, struct answer *answer)
 {
-	const char *verb = line_verb(line) + strlen("cm_");
+	const char *verb = line_command(line) + strlen("cm_");
 	bool connects = !strcmp(verb, "req") || !strcmp(verb, "sidr_req");
 	struct ibv_sa_path_rec path;
 	int err = connects ? find_path(line, &path) : 0;

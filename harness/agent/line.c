@@ -42,7 +42,7 @@ int line_parse(struct line *line, const char *chars)
 	return line->chars[0] ? 0 : -EINVAL;
 }
 
-const char *line_verb(const struct line *line)
+const char *line_command(const struct line *line)
 {
 	return line->chars;
 }

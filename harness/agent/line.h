@@ -29,7 +29,7 @@ struct line {
 /* Returns 0, -EMSGSIZE or -EINVAL. The key "text" takes the rest of the line as its value. */
 int line_parse(struct line *line, const char *chars);
 
-const char *line_verb(const struct line *line);
+const char *line_command(const struct line *line);
 
 /* Returns NULL if the key is absent. */
 const char *line_value(const struct line *line, const char *key);

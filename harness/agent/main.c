@@ -100,7 +100,8 @@ static void *run_job(void *argument)
 static int start_job(struct job *job, const pthread_attr_t *attributes)
 {
 	int64_t number = line_number(&job->line, "id", -1);
-	const char *name = strncmp(line_verb(&job->line), "cm_", 3) ? line_verb(&job->line) : "cm_";
+	const char *name =
+		strncmp(line_command(&job->line), "cm_", 3) ? line_command(&job->line) : "cm_";
 	pthread_t thread;
 	int err = 0;
 
@@ -132,16 +133,16 @@ static void serve(void)
 		if (!job)
 			abort();
 		err = line_parse(&job->line, chars);
-		if (!strcmp(line_verb(&job->line), "quit")) {
+		if (!strcmp(line_command(&job->line), "quit")) {
 			free(job);
 			break;
 		}
-		if (!err && !strcmp(line_verb(&job->line), "idle")) {
+		if (!err && !strcmp(line_command(&job->line), "idle")) {
 			say_when_idle(&job->line);
 			free(job);
 			continue;
 		}
-		if (err || !strcmp(line_verb(&job->line), "ping")) {
+		if (err || !strcmp(line_command(&job->line), "ping")) {
 			probes_drain();
 			finish(job, err, "");
 			continue;

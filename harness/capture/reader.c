@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/minmax.h"
+
 #define BUFFER_SIZE (1 << 17)
 
 /* zlib passes a file that is not compressed through as it is. */
@@ -20,7 +22,7 @@ struct input {
 static ssize_t read_input(void *cookie, char *bytes, size_t size)
 {
 	struct input *input = cookie;
-	int len = gzread(input->file, bytes, LESSER(size, INT_MAX)), code = Z_OK;
+	int len = gzread(input->file, bytes, MIN(size, INT_MAX)), code = Z_OK;
 	const char *message = len > 0 ? "" : gzerror(input->file, &code);
 
 	input->cut_short |= code == Z_BUF_ERROR;

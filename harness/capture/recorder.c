@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 
 #define LONGEST_FRAME 65535
 
@@ -40,7 +41,7 @@ void recorder_add(struct recorder *recorder, nsec_t time, const uint8_t *frame, 
 {
 	nsec_t stamp = recorder->origin + time;
 	struct pcap_pkthdr header = { .ts = { stamp / SEC, stamp % SEC / USEC },
-				      .caplen = LESSER(len, LONGEST_FRAME),
+				      .caplen = MIN(len, LONGEST_FRAME),
 				      .len = len };
 
 	pcap_dump((u_char *)recorder->file, &header, frame);

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "instruments/kernel_watch.h"
 #include "lab/lab.h"
-#include "link/agent_client.h"
-#include "link/clock.h"
-#include "link/kernel_watch.h"
+#include "os/clock.h"
+#include "target/agent_client.h"
 
 #define BOOT_LIMIT (300 * SEC)
 #define KVM_SILENCE_LIMIT (20 * SEC)
@@ -137,7 +137,7 @@ static bool locate_sections(struct boot *boot, struct coverage *coverage)
 static bool check_guest(struct boot *boot, struct lab *lab)
 {
 	for (size_t i = 0; i < lab->fact_count; i++)
-		if (!strcmp(line_verb(&lab->facts[i]), "built") &&
+		if (!strcmp(line_command(&lab->facts[i]), "built") &&
 		    !is_running(boot, &lab->facts[i]))
 			return false;
 	if (!succeeds(boot, "describe", "the agent cannot open the RDMA device"))

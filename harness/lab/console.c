@@ -13,10 +13,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/minmax.h"
+#include "instruments/kernel_watch.h"
 #include "lab/lab.h"
-#include "link/clock.h"
-#include "link/interrupt.h"
-#include "link/kernel_watch.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 
 #define ENDED "rdmadrill: the command has exited with status "
 #define LINES_SHOWN 60
@@ -112,7 +113,7 @@ static void serve_outside(struct console *console, const struct pollfd *fds)
 
 	if (fds[WATCH_INPUT].revents) {
 		len = read(console->input, block, sizeof(block));
-		channel_send(&console->guest->channels[CHANNEL_AGENT], block, GREATER(len, 0));
+		channel_send(&console->guest->channels[CHANNEL_AGENT], block, MAX(len, 0));
 		console->input = len > 0 ? console->input : -1;
 	}
 	while (fds[WATCH_TAP].revents && (len = read(console->tap, block, sizeof(block))) > 0)

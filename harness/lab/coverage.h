@@ -4,7 +4,7 @@
 /* Which basic blocks of the instrumented drivers the guests have passed. */
 
 #include "kernel/cover/cover_abi.h"
-#include "link/link.h"
+#include "target/link.h"
 
 struct coverage_section {
 	char *module, *name;

@@ -10,8 +10,9 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "link/clock.h"
-#include "link/process.h"
+#include "base/minmax.h"
+#include "os/clock.h"
+#include "os/process.h"
 
 #define MIGRATION_LIMIT (60 * SEC)
 
@@ -143,7 +144,7 @@ static int spawn(struct guest *guest, const struct machine *machine, bool restor
 		describe(&command, machine, restoring);
 		guest->pid = process_start(&command, fds, FD_COUNT, SIGKILL);
 		command_free(&command);
-		err = LESSER(guest->pid, 0);
+		err = MIN(guest->pid, 0);
 	}
 	for (int fd = FD_ERRORS; fd <= FD_QMP; fd++)
 		if (fds[fd] >= 0)

@@ -9,7 +9,7 @@
 
 #include "lab/coverage.h"
 #include "lab/qmp.h"
-#include "link/channel.h"
+#include "os/channel.h"
 
 #define GUEST_MEMORY ((size_t)768 << 20)
 

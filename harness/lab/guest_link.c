@@ -3,9 +3,9 @@
 #include <errno.h>
 
 #include "lab/guest.h"
-#include "link/clock.h"
-#include "link/interrupt.h"
-#include "link/process.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
+#include "os/process.h"
 
 #define MAX_QEMU_OUTPUT 4096
 
@@ -82,7 +82,7 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 	return strstr(text_str(&guest->qemu_output), "KVM internal error") ? -EIO : 0;
 }
 
-static int prod(struct link *link)
+static int request_backtrace(struct link *link)
 {
 	struct guest *guest = (struct guest *)link;
 	struct text ignored = { 0 };
@@ -103,9 +103,13 @@ static void take_coverage(struct link *link, uint8_t counts[COVERAGE_SIZE])
 
 void guest_link_init(struct guest *guest)
 {
-	guest->link = (struct link){
-		now, send_frame, tell_agent, wait, prod, guest_end, .take_coverage = take_coverage
-	};
+	guest->link = (struct link){ now,
+				     send_frame,
+				     tell_agent,
+				     wait,
+				     request_backtrace,
+				     guest_end,
+				     .take_coverage = take_coverage };
 	guest->qmp.fd = -1;
 	for (int i = 0; i < CHANNEL_COUNT; i++)
 		guest->channels[i].fd = -1;

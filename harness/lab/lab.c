@@ -11,9 +11,10 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "link/interrupt.h"
-#include "link/lines.h"
-#include "link/process.h"
+#include "base/minmax.h"
+#include "os/interrupt.h"
+#include "os/process.h"
+#include "target/lines.h"
 
 #define EXIT_BAD_INPUT 2
 #define EXIT_EXPLAINED 3
@@ -58,7 +59,7 @@ static void read_facts(struct lab *lab, int fd)
 		if (poll(fds, ARRAY_SIZE(fds), -1) <= 0 || !fds[0].revents)
 			continue;
 		len = read(fd, block, sizeof(block));
-		text_add_raw(&output, block, GREATER(len, 0));
+		text_add_raw(&output, block, MAX(len, 0));
 	}
 	for (char *line = output.len ? strtok_r(output.chars, "\n", &rest) : NULL; line;
 	     line = strtok_r(NULL, "\n", &rest))
@@ -98,7 +99,7 @@ static int prepare(struct lab *lab, const struct lab_options *options)
 const char *lab_fact(const struct lab *lab, const char *kind)
 {
 	for (size_t i = 0; i < lab->fact_count; i++)
-		if (!strcmp(line_verb(&lab->facts[i]), kind))
+		if (!strcmp(line_command(&lab->facts[i]), kind))
 			return line_value(&lab->facts[i], "text");
 	return NULL;
 }

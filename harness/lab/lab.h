@@ -7,7 +7,7 @@
 
 #include "agent/line.h"
 #include "lab/guest.h"
-#include "link/target.h"
+#include "target/target.h"
 
 #define LAB_MAX_LISTED 32
 #define LAB_MAX_CPUS 16

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "link/clock.h"
+#include "os/clock.h"
 
 #define ANSWER_LIMIT (60 * SEC)
 

@@ -5,14 +5,14 @@
 #include <unistd.h>
 
 #include "lab/lab.h"
-#include "link/process.h"
+#include "os/process.h"
 
 static void name_files(struct command *command, const struct lab *lab)
 {
 	for (const struct line *fact = lab->facts; fact < lab->facts + lab->fact_count; fact++) {
 		const char *module = line_value(fact, "module");
 
-		if (!strcmp(line_verb(fact), "built"))
+		if (!strcmp(line_command(fact), "built"))
 			command_add(command, "%s=%s", module ? module : "vmlinux",
 				    line_value(fact, "text"));
 	}

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "link/clock.h"
-#include "link/interrupt.h"
+#include "base/minmax.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 #include "remote/remote.h"
 
 #define PROBES 3
@@ -33,7 +34,7 @@ static int await_answer(struct port *port, struct tester *tester, nsec_t limit)
 	int err = 0;
 
 	while (!err && !tester->probe_answered && clock_now() < limit) {
-		nsec_t deadline = LESSER(limit, net_host_deadline(&tester->host));
+		nsec_t deadline = MIN(limit, net_host_deadline(&tester->host));
 		struct pollfd fds[2] = { port->watch(port, &deadline) };
 
 		err = interrupt_poll(fds, 1, deadline);
@@ -117,7 +118,7 @@ static bool await_line(struct remote *remote, struct remote_agent *agent, const 
 			chars = &byte;
 			len = 1;
 			whole = lines_next(&lines, &chars, &len);
-			if (whole && !line_parse(line, whole) && !strcmp(line_verb(line), verb))
+			if (whole && !line_parse(line, whole) && !strcmp(line_command(line), verb))
 				return true;
 			if (clock_now() >= deadline)
 				return false;

@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "link/clock.h"
-#include "link/interrupt.h"
+#include "base/minmax.h"
 #include "observer/observer.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 
 #define DEPTH 1
 #define RETRIES 7
@@ -151,10 +152,10 @@ static nsec_t tick(struct peer *peer)
 			attempt->disconnect_at = NEVER;
 			rdmacm_call(id, RDMACM_DISCONNECT, &peer->params);
 		}
-		next = LESSER(next, attempt ? attempt->disconnect_at : NEVER);
+		next = MIN(next, attempt ? attempt->disconnect_at : NEVER);
 	}
 	fflush(stdout);
-	return LESSER(next, LESSER(net_host_deadline(&peer->host), rdmacm_deadline(&peer->cm)));
+	return MIN(next, MIN(net_host_deadline(&peer->host), rdmacm_deadline(&peer->cm)));
 }
 
 static bool is_finished(const struct peer *peer)
@@ -173,7 +174,7 @@ static int serve_until(struct peer *peer, nsec_t limit, bool stops_when_finished
 	     next = tick(peer)) {
 		struct pollfd fds[2] = { peer->port->watch(peer->port, &next) };
 
-		err = interrupt_poll(fds, 1, LESSER(next, limit));
+		err = interrupt_poll(fds, 1, MIN(next, limit));
 		peer->host.now = clock_now();
 		if (!err)
 			err = peer->port->serve(peer->port, &listener);

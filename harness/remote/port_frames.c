@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "link/channel.h"
+#include "base/minmax.h"
+#include "os/channel.h"
 #include "remote/address.h"
 #include "remote/port.h"
 
@@ -29,7 +30,7 @@ static int serve(struct port *port, const struct link_listener *listener)
 {
 	int got = channel_serve_frames(&((struct frames_port *)port)->channel, listener);
 
-	return got == -EPIPE ? -EHOSTDOWN : LESSER(got, 0);
+	return got == -EPIPE ? -EHOSTDOWN : MIN(got, 0);
 }
 
 static void close_port(struct port *port)
@@ -66,7 +67,7 @@ static int connect_by_name(const struct target_file *file)
 	path = *file->socket == '/' ? alloc_string(file->socket)
 				    : text_format("%s/%s", file->directory, file->socket);
 	len = strlen(path);
-	memcpy(local.sun_path, path, LESSER(len, sizeof(local.sun_path)));
+	memcpy(local.sun_path, path, MIN(len, sizeof(local.sun_path)));
 	free(path);
 	return len < sizeof(local.sun_path) ? connect_to((struct sockaddr *)&local, sizeof(local))
 					    : -ENAMETOOLONG;

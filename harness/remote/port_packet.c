@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "remote/address.h"
 #include "remote/port.h"
 
@@ -38,7 +39,7 @@ static void send_frame(struct port *port, const uint8_t *frame, size_t len)
 	struct iovec parts[] = { { (void *)frame, ADDRESSES_SIZE },
 				 { tag, packets->vlan ? TAG_SIZE : 0 },
 				 { (void *)(frame + ADDRESSES_SIZE), len - ADDRESSES_SIZE },
-				 { (void *)padding, ETH_ZLEN - LESSER(len, ETH_ZLEN) } };
+				 { (void *)padding, ETH_ZLEN - MIN(len, ETH_ZLEN) } };
 
 	store_be(tag, TAG_SIZE, (uint32_t)ETH_P_8021Q << 16 | packets->vlan);
 	sendmsg(packets->fd, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) },

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "remote/address.h"
 #include "remote/relay.h"
 #include "tester/tester.h"
@@ -88,7 +89,7 @@ static void write_out(struct splice *splice)
 		finish(splice, true);
 		return;
 	}
-	text_drop_front(&splice->unsent, GREATER(len, 0));
+	text_drop_front(&splice->unsent, MAX(len, 0));
 	if (splice->written_all && !splice->unsent.len && !splice->shut) {
 		shutdown(splice->fd, SHUT_WR);
 		splice->shut = true;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "remote/relay.h"
 #include "tester/fabric.h"
 
@@ -32,7 +33,7 @@ static void pass_on(void *owner, const struct ip_addr *from, const struct wire_m
 	link->fabric.ipv6 = !ip_addr_is_v4(from);
 	fabric_outbound(&link->fabric, &out);
 	memset(link->buffer, 0, umad_size() + WIRE_MAD_SIZE);
-	memcpy(umad_get_mad(link->buffer), out.data, LESSER(out.len, WIRE_MAD_SIZE));
+	memcpy(umad_get_mad(link->buffer), out.data, MIN(out.len, WIRE_MAD_SIZE));
 	umad_set_addr(link->buffer, link->fabric.device.lid, (int)wire_get(mad, F_BTH_QPN), 0,
 		      (int)wire_get(mad, F_DETH_QKEY));
 	umad_set_pkey(link->buffer, (int)link->file->pkey_index);

@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "link/clock.h"
+#include "base/minmax.h"
+#include "os/clock.h"
 
 static void transmit(void *link, const uint8_t *bytes, size_t len)
 {
@@ -31,7 +32,7 @@ static struct pollfd watch(struct port *port, nsec_t *deadline)
 	const struct relay *relay = (struct relay *)port;
 	nsec_t own = relay->outbox_count || relay->error ? 0 : net_host_deadline(&relay->host);
 
-	*deadline = LESSER(*deadline, own);
+	*deadline = MIN(*deadline, own);
 	return (struct pollfd){ relay->epoll, POLLIN, 0 };
 }
 

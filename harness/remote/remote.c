@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "link/interrupt.h"
+#include "os/interrupt.h"
 #include "remote/address.h"
 
 static char *lock_path(const struct target_file *file)

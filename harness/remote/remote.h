@@ -3,10 +3,10 @@
 
 /* A device outside the lab. It has no snapshot, so it is locked, looked after and reset instead. */
 
-#include "link/agent_client.h"
-#include "link/channel.h"
+#include "os/channel.h"
 #include "remote/port.h"
 #include "remote/shell.h"
+#include "target/agent_client.h"
 #include "tester/tester.h"
 
 #define REMOTE_COMMAND_LIMIT (300 * SEC)

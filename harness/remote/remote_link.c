@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "link/clock.h"
-#include "link/interrupt.h"
+#include "base/minmax.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 #include "remote/remote.h"
 
 #define MAX_CLIENTS 64
@@ -61,7 +62,7 @@ static void answer_for_agent(struct remote_link *self, const char *chars)
 	struct line call;
 	int err = line_parse(&call, chars);
 
-	if (!err && !strcmp(line_verb(&call), "connect"))
+	if (!err && !strcmp(line_command(&call), "connect"))
 		err = start_client(self, &call);
 	text_add(&self->answers, "done tag=%" PRId64 " error=%d\n", line_number(&call, "tag", 0),
 		 -err);
@@ -104,10 +105,10 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 	if (got > 0)
 		listener->on_agent(listener->owner, block, got);
 	/* An agent may be lost with its ssh, which is not the device's fault. */
-	return got == -EPIPE && is_down(self->remote) ? -EHOSTDOWN : LESSER(got, 0);
+	return got == -EPIPE && is_down(self->remote) ? -EHOSTDOWN : MIN(got, 0);
 }
 
-static int prod(struct link *link)
+static int request_backtrace(struct link *link)
 {
 	return is_down(((struct remote_link *)link)->remote) ? 0 : -EIO;
 }
@@ -216,7 +217,7 @@ struct link *remote_open_link(const struct target *target, struct text *why)
 				    send_frame,
 				    tell_agent,
 				    wait,
-				    prod,
+				    request_backtrace,
 				    close_link,
 				    remote->port->steer ? steer : NULL,
 				    check_up };

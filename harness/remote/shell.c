@@ -8,8 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "link/clock.h"
-#include "link/interrupt.h"
+#include "base/minmax.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 
 #define MAX_OUTPUT ((off_t)16 << 20) /* of which the end is kept */
 #define LINES_QUOTED 8
@@ -43,7 +44,7 @@ int shell_start(struct shell *shell, const char *directory, const char *command,
 				   3, SIGTERM);
 	command_free(&words);
 	text_free(&address);
-	return LESSER(shell->pid, 0);
+	return MIN(shell->pid, 0);
 }
 
 /* It is left unreaped, so that its process group's number cannot be given to another. */
@@ -52,13 +53,13 @@ static bool ends_by(pid_t pid, nsec_t deadline)
 	nsec_t start = clock_now();
 
 	/* After an interrupt, a teardown still gets a little time. */
-	for (useconds_t pause = 500;; pause = LESSER(2 * pause, 20000)) {
+	for (useconds_t pause = 500;; pause = MIN(2 * pause, 20000)) {
 		siginfo_t info = { 0 };
 
 		if (waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid)
 			return true;
 		if (clock_now() >=
-		    (interrupt_signal() ? LESSER(deadline, start + 5 * GRACE) : deadline))
+		    (interrupt_signal() ? MIN(deadline, start + 5 * GRACE) : deadline))
 			return false;
 		usleep(pause);
 	}
@@ -66,7 +67,7 @@ static bool ends_by(pid_t pid, nsec_t deadline)
 
 static void read_output(int fd, struct text *output)
 {
-	off_t size = lseek(fd, 0, SEEK_END), at = GREATER(size - MAX_OUTPUT, 0);
+	off_t size = lseek(fd, 0, SEEK_END), at = MAX(size - MAX_OUTPUT, 0);
 	char block[4096];
 	ssize_t len;
 

@@ -3,7 +3,7 @@
 
 /* A target file's commands. Each runs in sh, in the file's directory, and can read no terminal. */
 
-#include "link/process.h"
+#include "os/process.h"
 #include "wire/address.h"
 
 /*

@@ -3,8 +3,8 @@
 
 /* A target file: how to reach a device outside the lab. docs/hardware.md describes it. */
 
-#include "link/target.h"
 #include "syntax/source.h"
+#include "target/target.h"
 
 #define TARGET_FILE_FORMAT 1
 

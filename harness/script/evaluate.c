@@ -30,7 +30,7 @@ static int evaluate_operation(const struct expression *expression, const struct 
 		err = evaluate(expression->right, scope, &right, why);
 	if (err)
 		return err;
-	problem = expression->operation->apply(value, expression->right ? &right : NULL);
+	problem = expression->builtin->apply(value, expression->right ? &right : NULL);
 	if (problem) {
 		text_add(why, "%s", problem);
 		return -EINVAL;

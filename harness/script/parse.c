@@ -4,8 +4,9 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "link/target.h"
+#include "base/minmax.h"
 #include "script/parser.h"
+#include "target/target.h"
 
 #define MAX_SOURCES 256
 
@@ -243,7 +244,7 @@ static void parse_for(struct parser *parser, struct step *step)
 	step->words = parser_keep(parser, name.chars, strlen(name.chars));
 	words_add(&parser->variables, step->words);
 	parser->scenario->variable_count =
-		GREATER(parser->scenario->variable_count, parser->variables.count);
+		MAX(parser->scenario->variable_count, parser->variables.count);
 }
 
 static step_parser parse_try;
@@ -464,7 +465,7 @@ static enum closer parse_block(struct parser *parser, struct block *block)
 	struct step **link = &block->steps;
 
 	if (++parser->depth > SCENARIO_MAX_DEPTH && parser->cursor.source->line_count) {
-		parser->cursor.line = GREATER(parser->cursor.line, 1);
+		parser->cursor.line = MAX(parser->cursor.line, 1);
 		cursor_fail(&parser->cursor, parser->cursor.source->lines[parser->cursor.line - 1],
 			    "blocks and used files nest deeper than %d; does a file use itself?",
 			    SCENARIO_MAX_DEPTH);

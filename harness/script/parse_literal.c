@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/minmax.h"
 #include "script/parser.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
@@ -26,7 +27,7 @@ static struct expression *parse_address(struct parser *parser)
 	char word[WORD_SIZE] = "";
 	struct ip_addr addr;
 
-	memcpy(word, cursor->at, LESSER(len, sizeof(word) - 1));
+	memcpy(word, cursor->at, MIN(len, sizeof(word) - 1));
 	if (ip_addr_parse(&addr, word))
 		return NULL;
 	cursor->at += len;

@@ -2,9 +2,9 @@
 /* The steps that fit on one line. */
 #include <ctype.h>
 
-#include "link/target.h"
 #include "rdmacm/rdmacm.h"
 #include "script/parser.h"
+#include "target/target.h"
 
 enum option {
 	AS,

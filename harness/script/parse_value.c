@@ -99,19 +99,19 @@ static struct expression *combine(struct parser *parser, const char *at, const c
 				  const struct expression *left, const struct expression *right)
 {
 	struct expression *result = parser_alloc(parser, sizeof(*result));
-	const struct operation *operation = operations;
+	const struct builtin *builtin = builtins;
 
 	count_operation(parser);
-	while (strcasecmp(operation->name, name) != 0 || operation->left != left->kind ||
-	       operation->arity != (right ? 2 : 1) || (right && operation->right != right->kind))
-		if (!(++operation)->name)
+	while (strcasecmp(builtin->name, name) != 0 || builtin->left != left->kind ||
+	       builtin->arity != (right ? 2 : 1) || (right && builtin->right != right->kind))
+		if (!(++builtin)->name)
 			cursor_fail(&parser->cursor, at, "'%s' does not take %s%s%s", name,
 				    value_kind_name(left->kind), right ? " and " : " alone",
 				    right ? value_kind_name(right->kind) : "");
 	*result = (struct expression){ .form = EXPR_OPERATION,
-				       .kind = operation->result,
+				       .kind = builtin->result,
 				       .varies = left->varies || (right && right->varies),
-				       .operation = operation,
+				       .builtin = builtin,
 				       .left = left,
 				       .right = right };
 	return result;
@@ -124,9 +124,9 @@ static struct expression *parse_function(struct parser *parser, const struct wor
 	struct expression *left, *right = NULL;
 	struct words valid = { 0 };
 
-	for (const struct operation *operation = operations; operation->name; operation++)
-		if (isalpha((unsigned char)operation->name[0]))
-			words_add(&valid, operation->name);
+	for (const struct builtin *builtin = builtins; builtin->name; builtin++)
+		if (isalpha((unsigned char)builtin->name[0]))
+			words_add(&valid, builtin->name);
 	if (words_find(&valid, name->chars) < 0)
 		cursor_fail_unknown(&parser->cursor, name, "function", &valid);
 	count_operation(parser);

@@ -41,7 +41,7 @@ struct expression {
 	int name; /* of the variable or the label */
 	const char *label, *field;
 
-	const struct operation *operation;
+	const struct builtin *builtin;
 	const struct expression *left, *right;
 };
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/minmax.h"
 #include "ibcm/conn.h"
 
 #define OVERFLOW "the result does not fit in 64 bits"
@@ -35,13 +36,13 @@ static const char *divide(struct value *a, const struct value *b)
 
 static const char *lesser(struct value *a, const struct value *b)
 {
-	a->number = LESSER(a->number, b->number);
+	a->number = MIN(a->number, b->number);
 	return NULL;
 }
 
 static const char *greater(struct value *a, const struct value *b)
 {
-	a->number = GREATER(a->number, b->number);
+	a->number = MAX(a->number, b->number);
 	return NULL;
 }
 
@@ -91,7 +92,7 @@ static const char *length(struct value *a, const struct value *unused)
 #define T VALUE_TIME
 #define B VALUE_BYTES
 
-const struct operation operations[] = {
+const struct builtin builtins[] = {
 	{ "+", 2, N, N, N, add },
 	{ "+", 2, T, T, T, add },
 	{ "+", 2, B, B, B, join },
@@ -128,7 +129,7 @@ const char *relation_sign(enum relation relation)
 static bool same_bytes(const struct value *a, const struct value *b)
 {
 	const struct value *longer = a->len > b->len ? a : b;
-	size_t common = LESSER(a->len, b->len);
+	size_t common = MIN(a->len, b->len);
 
 	for (size_t i = common; i < longer->len; i++)
 		if (!longer->padded || longer->bytes[i])

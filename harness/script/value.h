@@ -33,7 +33,7 @@ struct value {
 };
 
 /* An operator or a function, for one combination of kinds. */
-struct operation {
+struct builtin {
 	const char *name;
 	size_t arity;
 	enum value_kind left, right, result;
@@ -42,7 +42,7 @@ struct operation {
 };
 
 /* Ends with a null name. */
-extern const struct operation operations[];
+extern const struct builtin builtins[];
 
 const char *value_kind_name(enum value_kind kind);
 const char *relation_sign(enum relation relation);

@@ -4,9 +4,9 @@
 /* The calls and events that scenarios can name, and the fields of each. */
 
 #include "agent/line.h"
-#include "link/target.h"
 #include "rdmacm/rdmacm.h"
 #include "script/value.h"
+#include "target/target.h"
 
 /* A list of these ends with a null name. */
 struct key {

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define CONTEXT_SHOWN 100
@@ -125,7 +126,7 @@ void cursor_fail(const struct cursor *cursor, const char *at, const char *format
 	const char *line = cursor->line ? cursor->source->lines[cursor->line - 1] : at;
 	va_list args;
 
-	text_add(cursor->error, "%s:%zu:%zu: ", cursor->source->path, GREATER(cursor->line, 1),
+	text_add(cursor->error, "%s:%zu:%zu: ", cursor->source->path, MAX(cursor->line, 1),
 		 count_characters(line, at) + 1);
 	va_start(args, format);
 	text_vadd(cursor->error, format, args);

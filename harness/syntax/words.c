@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/minmax.h"
+
 void words_add(struct words *words, const char *word)
 {
 	assert(words->count < WORDS_MAX);
@@ -35,12 +37,12 @@ size_t word_distance(const char *a, const char *b)
 			size_t best = i + j;
 
 			if (i && j) {
-				best = LESSER(cost[i - 1][j], cost[i][j - 1]) + 1;
-				best = LESSER(best, cost[i - 1][j - 1] +
-							    (size_t)!same(a[i - 1], b[j - 1]));
+				best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+				best = MIN(best,
+					   cost[i - 1][j - 1] + (size_t)!same(a[i - 1], b[j - 1]));
 			}
 			if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
-				best = LESSER(best, cost[i - 2][j - 2] + 1u);
+				best = MIN(best, cost[i - 2][j - 2] + 1u);
 			cost[i][j] = best;
 		}
 	}
@@ -58,8 +60,8 @@ const char *words_nearest(const struct words *words, const char *word)
 
 		/* A shortened or lengthened word is nearer than its letter count says. */
 		if (strlen(word) > 2 && strlen(valid) > 2 &&
-		    !strncasecmp(valid, word, LESSER(strlen(word), strlen(valid))))
-			distance = LESSER(distance - 1, 3);
+		    !strncasecmp(valid, word, MIN(strlen(word), strlen(valid))))
+			distance = MIN(distance - 1, 3);
 		if (distance < least) {
 			least = distance;
 			nearest = valid;

@@ -9,6 +9,7 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (1u << (n))
+/* For programs written against 0.1.0. The models themselves use MIN() and MAX(). */
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 /* Before a loop over a constant table: the compiler then keeps only the rows that can matter. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 
 static struct table_entry **bucket_of(const struct table *table, const uint8_t *key)
 {
@@ -38,7 +39,7 @@ static void grow(struct table *table)
 {
 	struct table old = *table;
 
-	table->bucket_count = GREATER(2 * old.bucket_count, 64);
+	table->bucket_count = MAX(2 * old.bucket_count, 64);
 	table->buckets = alloc_zeroed(table->bucket_count * sizeof(struct table_entry *));
 	for (size_t i = 0; i < old.bucket_count; i++) {
 		while (old.buckets[i]) {

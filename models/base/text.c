@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 
 #define BYTES_SHOWN 48
 
@@ -31,7 +32,7 @@ void text_vadd(struct text *text, const char *format, va_list args)
 	if (len > 0 && (size_t)len >= text->room - text->len)
 		vsnprintf(reserve(text, len), (size_t)len + 1, format, again);
 	va_end(again);
-	text->len += GREATER(len, 0);
+	text->len += MAX(len, 0);
 }
 
 void text_add(struct text *text, const char *format, ...)
@@ -82,7 +83,7 @@ bool text_add_unhexed(struct text *text, const char *hex)
 
 void text_add_bytes(struct text *text, const uint8_t *bytes, size_t len)
 {
-	size_t shown = LESSER(len, BYTES_SHOWN);
+	size_t shown = MIN(len, BYTES_SHOWN);
 	bool plain = true;
 
 	for (size_t i = 0; i < shown; i++)

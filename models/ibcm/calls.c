@@ -2,6 +2,7 @@
 /* The consumer's calls. */
 #include <errno.h>
 
+#include "base/minmax.h"
 #include "ibcm/ibcm.h"
 
 #define NEXT_LAP_TID ((uint64_t)1 << 32)
@@ -198,7 +199,7 @@ static void add_attributes(const struct ibcm_id *id, enum qp_state state,
 	/* The REP has the last word on depths. Until then, the REQ's stand. */
 	uint32_t ird = conn->active || !answered ? conn->peer.initiator_depth
 						 : accepting->responder_resources;
-	uint32_t ord = answered ? LESSER(conn->self.initiator_depth, conn->peer.responder_resources)
+	uint32_t ord = answered ? MIN(conn->self.initiator_depth, conn->peer.responder_resources)
 				: conn->peer.responder_resources;
 
 	if (state == QP_INIT) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "ibcm/ibcm.h"
 
 struct ibcm_id *ibcm_create_id(struct ibcm *cm, void *owner)
@@ -148,7 +149,7 @@ nsec_t ibcm_deadline(const struct ibcm *cm)
 	nsec_t deadline = NEVER;
 
 	for (const struct ibcm_id *id = cm->ids; id; id = id->next)
-		deadline = LESSER(deadline, is_finished(id) ? *cm->now : id->timer);
+		deadline = MIN(deadline, is_finished(id) ? *cm->now : id->timer);
 	return deadline;
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "ibcm/reject.h"
 
+#include "base/minmax.h"
+
 #define ARI_SIZE 72
 #define GID_SIZE 16
 #define IP_ERROR_SIZE 4 /* layer, code, the length of a suggestion, and a spare byte */
@@ -68,7 +70,7 @@ void ibcm_rej_suggest(struct wire_msg *rej, const struct wire_msg *acceptable)
 	else
 		store_be(ari, size_of(row->field),
 			 wire_get(acceptable, row->field) << spare_bits(row->field));
-	set_ari(rej, ari, GREATER(row->len, size_of(row->field)));
+	set_ari(rej, ari, MAX(row->len, size_of(row->field)));
 }
 
 bool ibcm_rej_amend(const struct wire_msg *rej, struct wire_msg *req)
@@ -78,8 +80,7 @@ bool ibcm_rej_amend(const struct wire_msg *rej, struct wire_msg *req)
 	const uint8_t *ari = wire_get_bytes(rej, F_REJ_ARI, &len);
 	struct ip_addr gid;
 
-	if (!row ||
-	    LESSER(len, wire_get(rej, F_REJ_ARI_LENGTH)) < row->offset + size_of(row->field))
+	if (!row || MIN(len, wire_get(rej, F_REJ_ARI_LENGTH)) < row->offset + size_of(row->field))
 		return false;
 	if (size_of(row->field) == GID_SIZE) {
 		memcpy(gid.bytes, ari + row->offset, GID_SIZE);

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 
 #define PATIENCE (10 * SEC)    /* for each thing that the peer owes us in start-up or in closing */
 #define TAGGED_HEADERS_SIZE 16 /* with the length */
@@ -121,9 +122,9 @@ static void adopt_terms(struct mpa_endpoint *endpoint, const struct wire_msg *re
 	struct qp_attributes *qp = &endpoint->qp->attributes;
 
 	if (terms->enhanced && terms->ord != MPA_DEPTH_UNSET)
-		qp->ird = GREATER(qp->ird, terms->ord);
+		qp->ird = MAX(qp->ird, terms->ord);
 	if (terms->enhanced)
-		qp->ord = LESSER(qp->ord, terms->ird);
+		qp->ord = MIN(qp->ord, terms->ird);
 	if (terms->peer_to_peer && endpoint->stream.own.peer_to_peer)
 		send_empty(endpoint,
 			   mpa_rtr_message(mpa_rtr_choose(terms->rtr & endpoint->stream.own.rtr)));

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "iwarp/endpoint.h"
 
 #define FIRST_QPN 1
@@ -79,7 +80,7 @@ static int op_accept(struct iwcm_id *id, const struct iwcm_params *params)
 	if (compose(&endpoint->frame, WIRE_MPA_REP, &terms, params))
 		return -EINVAL;
 	bind_qp(endpoint, negotiated ? terms.ird : params->ird,
-		terms.enhanced ? LESSER(terms.ord, params->ord) : params->ord);
+		terms.enhanced ? MIN(terms.ord, params->ord) : params->ord);
 	return mpa_endpoint_step(
 		endpoint, terms.peer_to_peer ? MPA_DO_ACCEPT_PEER_TO_PEER : MPA_DO_ACCEPT, NULL);
 }
@@ -232,8 +233,8 @@ nsec_t mpa_device_deadline(const struct mpa_device *device)
 	nsec_t deadline = NEVER;
 
 	for (const struct mpa_endpoint *each = device->endpoints; each; each = each->next)
-		deadline = LESSER(deadline,
-				  each->state == MPA_CLOSED ? device->host->now : each->timer);
+		deadline =
+			MIN(deadline, each->state == MPA_CLOSED ? device->host->now : each->timer);
 	return deadline;
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "iwarp/terms.h"
 
+#include "base/minmax.h"
+
 static const struct {
 	enum mpa_rtr rtr;
 	enum wire_field_id flag;
@@ -63,9 +65,9 @@ struct mpa_terms mpa_terms_answer(const struct mpa_terms *request, unsigned int 
 	if (reply.peer_to_peer)
 		reply.rtr = request->rtr & rtr ? request->rtr & rtr : rtr;
 	if (reply.rtr & MPA_RTR_READ)
-		ird = GREATER(ird, 1);
+		ird = MAX(ird, 1);
 	reply.ird = request->ord == MPA_DEPTH_UNSET ? MPA_DEPTH_UNSET : ird;
-	reply.ord = request->ird == MPA_DEPTH_UNSET ? MPA_DEPTH_UNSET : LESSER(ord, request->ird);
+	reply.ord = request->ird == MPA_DEPTH_UNSET ? MPA_DEPTH_UNSET : MIN(ord, request->ird);
 	return reply;
 }
 

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "base/minmax.h"
+
 #define IPV4_SIZE 20
 #define IPV6_SIZE 40
 #define DONT_FRAGMENT 0x4000
@@ -41,7 +43,7 @@ static int set_extent(struct net_packet *packet, size_t header, size_t total, si
 {
 	if (missing) {
 		total = total ? total : present;
-		*missing = total - LESSER(total, present);
+		*missing = total - MIN(total, present);
 		total -= *missing;
 	}
 	if (total < header || total > present)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "net/host.h"
 
+#include "base/minmax.h"
 #include "net/neighbour.h"
 #include "net/tcp.h"
 #include "wire/roce.h"
@@ -115,7 +116,7 @@ nsec_t net_host_deadline(const struct net_host *host)
 {
 	nsec_t neighbours = neighbour_deadline(host), tcp = tcp_deadline(host);
 
-	return LESSER(neighbours, tcp);
+	return MIN(neighbours, tcp);
 }
 
 void net_host_tick(struct net_host *host)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 
 #define ASK_INTERVAL (250 * MSEC)
 #define MAX_QUESTIONS 20
@@ -172,7 +173,7 @@ nsec_t neighbour_deadline(const struct net_host *host)
 
 	for (size_t i = 0; i < host->neighbour_count; i++)
 		if (host->neighbours[i].questions)
-			deadline = LESSER(deadline, host->neighbours[i].ask_again);
+			deadline = MIN(deadline, host->neighbours[i].ask_again);
 	return deadline;
 }
 

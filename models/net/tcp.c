@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "net/neighbour.h"
 
 #define HEADER_SIZE 20
@@ -79,7 +80,7 @@ static uint32_t parse_segment_size(const uint8_t *options, size_t len)
 		if (!size || size > len)
 			break;
 		if (options[0] == OPTION_SEGMENT_SIZE && size == 4 && load_be(options + 2, 2))
-			return LESSER(load_be(options + 2, 2), OUR_SEGMENT_SIZE);
+			return MIN(load_be(options + 2, 2), OUR_SEGMENT_SIZE);
 		options += size;
 		len -= size;
 	}
@@ -149,7 +150,7 @@ static void restart_timer(struct tcp_conn *conn)
 	nsec_t now = conn->host->now;
 
 	if (awaits_ack(conn))
-		conn->timer = now + (FIRST_TIMEOUT << LESSER(conn->resends, MAX_DOUBLINGS));
+		conn->timer = now + (FIRST_TIMEOUT << MIN(conn->resends, MAX_DOUBLINGS));
 	else if (conn->handler)
 		conn->timer = NEVER;
 	else
@@ -159,12 +160,12 @@ static void restart_timer(struct tcp_conn *conn)
 /* Sends what @window has room for, and then the FIN if it is due. */
 static void push(struct tcp_conn *conn, uint32_t window)
 {
-	size_t limit = LESSER(conn->outgoing.len, window), sent;
+	size_t limit = MIN(conn->outgoing.len, window), sent;
 
 	if (conn->phase != TCP_PHASE_OPEN)
 		return;
 	while ((sent = conn->next_to_send - conn->unacked) < limit)
-		send_next(conn, ACK | PSH, LESSER(limit - sent, conn->segment_size));
+		send_next(conn, ACK | PSH, MIN(limit - sent, conn->segment_size));
 	if (conn->fin_wanted && !conn->fin_acked && sent == conn->outgoing.len)
 		send_next(conn, ACK | FIN, 0);
 	if (conn->timer == NEVER)
@@ -362,10 +363,10 @@ static void take_ack(struct tcp_conn *conn, const struct segment *in)
 	conn->window = in->window;
 	/* A peer that answers our probes of its closed window is alive. */
 	if (!in->window)
-		conn->resends = LESSER(conn->resends, MAX_DOUBLINGS);
+		conn->resends = MIN(conn->resends, MAX_DOUBLINGS);
 	if (acked) {
 		conn->fin_acked = acked > conn->outgoing.len;
-		text_drop_front(&conn->outgoing, LESSER(acked, conn->outgoing.len));
+		text_drop_front(&conn->outgoing, MIN(acked, conn->outgoing.len));
 		conn->unacked = in->ack;
 		if (before(conn->next_to_send, in->ack))
 			conn->next_to_send = in->ack;
@@ -474,7 +475,7 @@ static void expire(struct tcp_conn *conn)
 		/* Go back to the first unacknowledged byte. One byte probes a closed window. */
 		conn->next_to_send = conn->unacked;
 		restart_timer(conn);
-		push(conn, GREATER(conn->window, 1));
+		push(conn, MAX(conn->window, 1));
 	} else {
 		send_syn(conn);
 	}
@@ -485,7 +486,7 @@ nsec_t tcp_deadline(const struct net_host *host)
 	nsec_t deadline = NEVER;
 
 	for (const struct tcp_conn *conn = host->tcp_conns; conn; conn = conn->next)
-		deadline = LESSER(deadline, conn->timer);
+		deadline = MIN(deadline, conn->timer);
 	return deadline;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* From a captured frame down to its MAD or TCP segment. */
+#include "base/minmax.h"
 #include "net/frame.h"
 #include "observer/observer.h"
 #include "wire/roce.h"
@@ -40,7 +41,7 @@ static void see_transport(struct observer *observer, struct span rest, size_t si
 {
 	struct wire_msg mad;
 
-	if (roce_decode_transport(&mad, rest.bytes, LESSER(rest.len, size)) || !is_of_the_cm(&mad))
+	if (roce_decode_transport(&mad, rest.bytes, MIN(rest.len, size)) || !is_of_the_cm(&mad))
 		return;
 	if (rest.len < size)
 		observer->cut_short++;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "net/frame.h"
 #include "observer/observer.h"
 
@@ -203,7 +204,7 @@ static void make_key(uint8_t key[TABLE_KEY_SIZE], const struct ip_endpoint ends[
 static bool starts_like_a_key(const struct segment *segment, size_t least)
 {
 	return segment->len >= least &&
-	       !memcmp(segment->bytes, KEY_START, LESSER(segment->len, strlen(KEY_START)));
+	       !memcmp(segment->bytes, KEY_START, MIN(segment->len, strlen(KEY_START)));
 }
 
 /*

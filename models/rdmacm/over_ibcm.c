@@ -2,6 +2,7 @@
 /* rdma_cm over the InfiniBand CM. */
 #include <errno.h>
 
+#include "base/minmax.h"
 #include "rdmacm/transport.h"
 
 #define APR_UNSUPPORTED 2 /* rdma_cm has no alternate paths */
@@ -293,8 +294,7 @@ static int do_accept(struct rdmacm_id *id, const struct rdmacm_params *params)
 	if (!ibcm_transition_find(id->ib->state, IBCM_DO_REP))
 		return -EINVAL;
 	offer(id, params);
-	conn->self.initiator_depth =
-		LESSER(params->initiator_depth, conn->peer.responder_resources);
+	conn->self.initiator_depth = MIN(params->initiator_depth, conn->peer.responder_resources);
 	err = send_draft(id->ib, WIRE_REP, params);
 	if (!err)
 		connect_qp(id);
@@ -361,7 +361,7 @@ static nsec_t deadline(const struct rdmacm *cm)
 	nsec_t first = ibcm_deadline(&cm->ib);
 
 	for (const struct rdmacm_id *id = cm->ids; id; id = id->next)
-		first = LESSER(first, id->ib_mra_due);
+		first = MIN(first, id->ib_mra_due);
 	return first;
 }
 

@@ -2,6 +2,7 @@
 /* rdma_cm over iw_cm. */
 #include <errno.h>
 
+#include "base/minmax.h"
 #include "rdmacm/transport.h"
 
 static enum rdmacm_event_type event_type(enum iwcm_input event, int status)
@@ -35,8 +36,8 @@ static void on_event(struct iwcm_id *iw, enum iwcm_input input, const struct iwc
 			     params->private_len);
 	event->listener = listener;
 	event->status = params->status;
-	event->responder_resources = LESSER(params->ord, RDMACM_MAX_DEPTH);
-	event->initiator_depth = LESSER(params->ird, RDMACM_MAX_DEPTH);
+	event->responder_resources = MIN(params->ord, RDMACM_MAX_DEPTH);
+	event->initiator_depth = MIN(params->ird, RDMACM_MAX_DEPTH);
 }
 
 static void on_receive(void *id, const uint8_t *bytes, size_t len)

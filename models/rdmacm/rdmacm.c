@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "rdmacm/transport.h"
 
 #define FIRST_EPHEMERAL_PORT 49152
@@ -122,7 +123,7 @@ struct rdmacm_event *rdmacm_raise(struct rdmacm_id *id, enum rdmacm_event_type t
 
 	event->type = type;
 	event->id = id;
-	event->len = LESSER(len, type == RDMACM_RECEIVED ? WIRE_MAX_SIZE : RDMACM_MAX_PRIVATE);
+	event->len = MIN(len, type == RDMACM_RECEIVED ? WIRE_MAX_SIZE : RDMACM_MAX_PRIVATE);
 	if (len)
 		memcpy(event->data, data, event->len);
 	while (*link)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <isa-l/crc.h>
 
+#include "base/minmax.h"
 #include "ibcm/conn.h"
 #include "rules/monitor.h"
 
@@ -80,7 +81,7 @@ static const struct echo {
 
 static bool recalls(const struct monitor_memory *memory, uint64_t value)
 {
-	for (size_t i = 0; i < LESSER(memory->count, MONITOR_VALUES); i++)
+	for (size_t i = 0; i < MIN(memory->count, MONITOR_VALUES); i++)
 		if (memory->values[i] == value)
 			return true;
 	return memory->count > MONITOR_VALUES;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/minmax.h"
 #include "iwarp/terms.h"
 #include "rules/monitor.h"
 
@@ -10,7 +11,7 @@
 void monitor_note_iwarp(struct monitor_side *side, const struct wire_msg *msg)
 {
 	if (!(side->sent & STARTUP_FRAMES) && mpa_frame_is_valid(msg))
-		memcpy(side->startup, msg->data, LESSER(msg->len, sizeof(side->startup)));
+		memcpy(side->startup, msg->data, MIN(msg->len, sizeof(side->startup)));
 	if (wire_has(msg, F_DDP_MSN) && wire_is_legal(msg, F_DDP_QUEUE))
 		side->used_queues |= BIT(wire_get(msg, F_DDP_QUEUE));
 }

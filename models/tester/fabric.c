@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "tester/fabric.h"
 
+#include "base/minmax.h"
+
 #define PERMISSIVE_LID 0xffff
 #define REQUESTS (ONLY(REQ) | ONLY(DREQ) | ONLY(LAP) | ONLY(SIDR_REQ))
 
@@ -52,8 +54,7 @@ void fabric_outbound(struct fabric *fabric, struct wire_msg *mad)
 void fabric_inbound(const struct fabric *fabric, struct wire_msg *mad)
 {
 	for (size_t age = 1;
-	     !(BIT(mad->type) & REQUESTS) && age <= LESSER(fabric->sent_count, FABRIC_MEMORY);
-	     age++) {
+	     !(BIT(mad->type) & REQUESTS) && age <= MIN(fabric->sent_count, FABRIC_MEMORY); age++) {
 		size_t slot = (fabric->sent_count - age) % FABRIC_MEMORY;
 
 		if (fabric->sent[slot].exchange == exchange_of(mad) &&

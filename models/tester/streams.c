@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The tester's TCP connections, and the messages that arrive on them. */
+#include "base/minmax.h"
 #include "tester/tester.h"
 
 #define FIRST_PROBE_PORT 1024
@@ -102,7 +103,7 @@ void tester_open_tcp(struct tester_conn *conn)
 
 void tester_flush(struct tester_conn *conn, size_t len)
 {
-	len = LESSER(len, conn->unsent.len);
+	len = MIN(len, conn->unsent.len);
 	if (conn->tcp && len)
 		tcp_send(conn->tcp, conn->unsent.chars, len);
 	text_drop_front(&conn->unsent, len);

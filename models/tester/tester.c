@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "ibcm/reject.h"
 
 #define UNUSED_PORT 9
@@ -151,10 +152,10 @@ static void send_on_stream(struct tester_conn *conn, struct wire_msg *msg, size_
 	uint8_t bytes[MPA_MAX_ENCODED];
 	size_t len = mpa_write(&conn->stream.writer, msg, bytes);
 
-	text_add_raw(&conn->unsent, bytes, LESSER(len, limit));
+	text_add_raw(&conn->unsent, bytes, MIN(len, limit));
 	if (limit < len) {
 		wire_init(msg, WIRE_BYTES);
-		wire_set_bytes(msg, F_BYTES_DATA, bytes, LESSER(limit, WIRE_MAX_SIZE));
+		wire_set_bytes(msg, F_BYTES_DATA, bytes, MIN(limit, WIRE_MAX_SIZE));
 	}
 	conn->tester->tangled |=
 		!conn->stream.started[true] && msg->len &&
@@ -187,7 +188,7 @@ const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_m
 		tester->tangled |=
 			limit < sent.len ||
 			(conn->expects_connect && BIT(sent.type) & (ONLY(REQ) | ONLY(SIDR_REQ)));
-		sent.len = LESSER(sent.len, limit);
+		sent.len = MIN(sent.len, limit);
 		net_host_send_mad(&tester->host, &conn->ib.peer.gid, &sent);
 	} else {
 		send_on_stream(conn, &sent, limit);

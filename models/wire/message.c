@@ -2,6 +2,7 @@
 /* Making, recognising, reading and writing messages. */
 #include <errno.h>
 
+#include "base/minmax.h"
 #include "wire/wire.h"
 
 #define MPA_KEY_SIZE 16
@@ -187,7 +188,7 @@ const uint8_t *wire_get_bytes(const struct wire_msg *msg, enum wire_field_id id,
 {
 	size_t start = wire_field(id)->bit / 8;
 
-	*len = msg->len > start ? LESSER(msg->len - start, wire_capacity(id)) : 0;
+	*len = msg->len > start ? MIN(msg->len - start, wire_capacity(id)) : 0;
 	return msg->data + start;
 }
 
@@ -214,7 +215,7 @@ struct ip_addr wire_get_address(const struct wire_msg *msg, enum wire_field_id i
 	size_t len;
 	const uint8_t *bytes = wire_get_bytes(msg, id, &len);
 
-	memcpy(addr.bytes, bytes, LESSER(len, sizeof(addr.bytes)));
+	memcpy(addr.bytes, bytes, MIN(len, sizeof(addr.bytes)));
 	if (wire_field(id)->bare_v4 && !load_be(addr.bytes, 8) && !load_be(addr.bytes + 8, 4))
 		return ip_addr_from_v4(addr.bytes + 12);
 	return addr;

@@ -39,7 +39,7 @@ def edit(path, old, new):
 def test_the_model_meets_the_shipped_lists_and_its_bundle_is_sound_anywhere(drill):
     run = drill.command("run", "--bundle")
     lists = {each["name"]: each for each in run.report["must_pass"]}
-    assert {path.stem for path in ROOT.glob("must-pass/*")} == set(lists)
+    assert {path.stem for path in ROOT.glob("scenarios/must-pass/*")} == set(lists)
     for each in lists.values():
         assert each["outcome"] == "met" and each["counts"]["passed"] > 100
 

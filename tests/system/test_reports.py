@@ -29,7 +29,7 @@ def mixed(drill):
 
 
 def validate(document, name):
-    schema = json.loads((ROOT / f"schemas/{name}.schema.json").read_text())
+    schema = json.loads((ROOT / f"reports/schemas/{name}.schema.json").read_text())
     jsonschema.validate(document, schema)
     # Users' copies must allow later keys, but ours must know all that are written.
     closed = json.loads(json.dumps(schema), object_hook=lambda part: part | (

@@ -3,9 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/minmax.h"
 #include "capture/recorder.h"
 #include "ibcm/conn.h"
-#include "link/target.h"
+#include "target/target.h"
 
 static struct recorder *recorder;
 static nsec_t now;
@@ -58,8 +59,7 @@ int main(int argc, char **argv)
 	}
 	for (uint32_t first = 0; first < total; first += open)
 		for (size_t step = 0; step < 5; step++)
-			for (uint32_t number = first; number < LESSER(first + open, total);
-			     number++)
+			for (uint32_t number = first; number < MIN(first + open, total); number++)
 				send_step(hosts, number, step);
 	return recorder_close(recorder) ? 3 : 0;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "support.h"
 
 #define SLOTS ((size_t)1 << 22)
@@ -35,7 +36,7 @@ uint64_t hash_bytes(const void *bytes, size_t len)
 	for (size_t i = 0; i < len; i += sizeof(hash)) {
 		uint64_t word = 0;
 
-		memcpy(&word, (const char *)bytes + i, LESSER(len - i, sizeof(word)));
+		memcpy(&word, (const char *)bytes + i, MIN(len - i, sizeof(word)));
 		word ^= hash;
 		hash = random_next(&word);
 	}

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "link/target.h"
+#include "base/minmax.h"
+#include "target/target.h"
 
 size_t from_hex(uint8_t *bytes, const char *hex)
 {
@@ -77,10 +78,10 @@ void cable_init(struct cable *cable, uint64_t seed)
 void cable_step(struct cable *cable, nsec_t deadline)
 {
 	for (int i = 0; i < 2; i++)
-		deadline = LESSER(deadline, net_host_deadline(&cable->ends[i].host));
+		deadline = MIN(deadline, net_host_deadline(&cable->ends[i].host));
 	for (size_t i = 0; i < cable->flying_count; i++)
-		deadline = LESSER(deadline, cable->flying[i].arrival);
-	deadline = GREATER(deadline, cable_now(cable));
+		deadline = MIN(deadline, cable->flying[i].arrival);
+	deadline = MAX(deadline, cable_now(cable));
 	cable->ends[0].host.now = cable->ends[1].host.now = deadline;
 
 	for (size_t i = 0; i < cable->flying_count;) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
 
-#include "campaign/caution.h"
+#include "campaign/throttle.h"
 #include "support.h"
 
 /* Stored by format 1. It must always mean the same. */
@@ -50,39 +50,41 @@ static void a_later_format_is_refused_and_an_unknown_step_passed_over(void **sta
 	assert_int_equal(input_decode(&input, bytes + 1, sizeof(bytes) - 1), -EBADMSG);
 }
 
-static void assert_has_slot(const struct verb *verb, const char *name)
+static void assert_has_parameter(const struct operation *operation, const char *name)
 {
-	const struct slot *slot = slot_find(verb, name_code(name));
+	const struct parameter *parameter = parameter_find(operation, name_code(name));
 
-	assert_non_null(slot);
-	assert_string_equal(slot->key.name, name);
+	assert_non_null(parameter);
+	assert_string_equal(parameter->key.name, name);
 }
 
 static void no_two_names_have_one_code(void **state)
 {
 	for (enum dialect dialect = 0; dialect < DIALECT_COUNT; dialect++) {
-		const struct verbs *verbs = dialect_verbs(dialect);
+		const struct operations *operations = dialect_operations(dialect);
 
-		for (const struct verb *verb = verbs->list; verb < verbs->list + verbs->count;
-		     verb++) {
-			assert_ptr_equal(verb_find(dialect, verb->code), verb);
-			for (int id = 0; verb->kind == VERB_SEND && id < WIRE_FIELD_COUNT; id++)
-				if (wire_field(id)->types & BIT(verb->type))
-					assert_has_slot(verb, wire_field(id)->name);
-			for (const struct key *key = verb->call ? verb->call->arguments : NULL;
+		for (const struct operation *operation = operations->list;
+		     operation < operations->list + operations->count; operation++) {
+			assert_ptr_equal(operation_find(dialect, operation->code), operation);
+			for (int id = 0; operation->kind == OPERATION_SEND && id < WIRE_FIELD_COUNT;
+			     id++)
+				if (wire_field(id)->types & BIT(operation->type))
+					assert_has_parameter(operation, wire_field(id)->name);
+			for (const struct key *key = operation->call ? operation->call->arguments
+								     : NULL;
 			     key && key->name; key++)
-				assert_has_slot(verb, key->name);
+				assert_has_parameter(operation, key->name);
 		}
 	}
 }
 
-static void mutations_reach_every_verb_and_always_parse(void **state)
+static void mutations_reach_every_operation_and_always_parse(void **state)
 {
 	for (enum dialect dialect = 0; dialect < DIALECT_COUNT; dialect++) {
 		struct input input = { dialect };
 		uint8_t bytes[INPUT_MAX_SIZE];
 		size_t len = input_encode(&input, bytes, sizeof(bytes));
-		uint64_t unseen = ((uint64_t)1 << dialect_verbs(dialect)->count) - 1;
+		uint64_t unseen = ((uint64_t)1 << dialect_operations(dialect)->count) - 1;
 
 		for (uint64_t seed = 0; seed < 1500; seed++) {
 			struct text text = { 0 }, error = { 0 };
@@ -91,8 +93,8 @@ static void mutations_reach_every_verb_and_always_parse(void **state)
 			len = input_mutate(bytes, len, sizeof(bytes), seed);
 			assert_int_equal(input_decode(&input, bytes, len), 0);
 			for (size_t i = 0; i < input.count; i++)
-				unseen &= ~((uint64_t)1 << (input.steps[i].verb -
-							    dialect_verbs(dialect)->list));
+				unseen &= ~((uint64_t)1 << (input.steps[i].operation -
+							    dialect_operations(dialect)->list));
 			input_print_header(&text, &input);
 			input_print_steps(&text, &input);
 			scenario = scenario_parse_text(text_str(&text), "mutant", &error);
@@ -109,13 +111,13 @@ static void a_stream_is_often_cut(void **state)
 	struct input seed = { DIALECT_IWARP, .count = 1 }, mutant;
 	size_t cut = 0;
 
-	seed.steps[0].verb = verb_find(DIALECT_IWARP, name_code("MPA_REQ"));
+	seed.steps[0].operation = operation_find(DIALECT_IWARP, name_code("MPA_REQ"));
 	for (uint64_t round = 0; round < 1000; round++) {
 		uint8_t bytes[INPUT_MAX_SIZE];
 		size_t len = input_encode(&seed, bytes, sizeof(bytes));
 
 		input_decode(&mutant, bytes, input_mutate(bytes, len, sizeof(bytes), round));
-		if (mutant.count && input_option(mutant.steps, SLOT_SPLIT))
+		if (mutant.count && input_option(mutant.steps, PARAMETER_SPLIT))
 			cut++;
 	}
 	assert_in_range(cut, 50, 200);
@@ -123,22 +125,22 @@ static void a_stream_is_often_cut(void **state)
 
 static void inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up(void **state)
 {
-	static struct caution caution;
+	static struct crash_throttle throttle;
 	struct input risky, harmless;
 
 	input_decode(&risky, stored, sizeof(stored));
 	harmless = risky;
 	input_remove_step(&harmless, 2);
 	for (int i = 0; i < 100; i++)
-		caution_learn(&caution, &harmless, false);
+		throttle_learn(&throttle, &harmless, false);
 	for (int i = 0; i < 8; i++) {
-		assert_int_equal(caution_holds_back(&caution, &risky), i > 5);
-		caution_learn(&caution, &risky, true);
-		caution_charge(&caution, SEC, true);
+		assert_int_equal(throttle_holds_back(&throttle, &risky), i > 5);
+		throttle_learn(&throttle, &risky, true);
+		throttle_charge(&throttle, SEC, true);
 	}
-	assert_false(caution_holds_back(&caution, &harmless));
-	caution_charge(&caution, 30 * SEC, false);
-	assert_false(caution_holds_back(&caution, &risky));
+	assert_false(throttle_holds_back(&throttle, &harmless));
+	throttle_charge(&throttle, 30 * SEC, false);
+	assert_false(throttle_holds_back(&throttle, &risky));
 }
 
 int main(void)
@@ -147,7 +149,7 @@ int main(void)
 		cmocka_unit_test(a_stored_input_keeps_its_meaning),
 		cmocka_unit_test(a_later_format_is_refused_and_an_unknown_step_passed_over),
 		cmocka_unit_test(no_two_names_have_one_code),
-		cmocka_unit_test(mutations_reach_every_verb_and_always_parse),
+		cmocka_unit_test(mutations_reach_every_operation_and_always_parse),
 		cmocka_unit_test(a_stream_is_often_cut),
 		cmocka_unit_test(
 			inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up),

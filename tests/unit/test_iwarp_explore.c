@@ -9,10 +9,10 @@
 
 #include "base/alloc.h"
 #include "iwarp/endpoint.h"
-#include "link/target.h"
 #include "observer/observer.h"
 #include "state_set.h"
 #include "support.h"
+#include "target/target.h"
 
 #define FLYING 2 /* in each direction; the oldest of more is lost */
 #define MAX_DEPTH 80

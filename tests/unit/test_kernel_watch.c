@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "link/kernel_watch.h"
+#include "instruments/kernel_watch.h"
 #include "support.h"
 
 static void assert_fault(const char *console, const char *fault)

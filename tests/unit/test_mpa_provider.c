@@ -2,6 +2,7 @@
 /* Two reference iWARP devices under iw_cm, with every mix of settings. */
 #include <errno.h>
 
+#include "base/minmax.h"
 #include "iwarp/endpoint.h"
 #include "support.h"
 
@@ -41,7 +42,7 @@ static void run(nsec_t duration)
 		nsec_t client = mpa_device_deadline(&sides[CLIENT].device);
 		nsec_t server = mpa_device_deadline(&sides[SERVER].device);
 
-		cable_step(&cable, LESSER(end, LESSER(client, server)));
+		cable_step(&cable, MIN(end, MIN(client, server)));
 		mpa_device_tick(&sides[CLIENT].device);
 		mpa_device_tick(&sides[SERVER].device);
 	}

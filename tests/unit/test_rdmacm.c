@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Two reference stacks against each other, on a bad cable. */
+#include "base/minmax.h"
 #include "rdmacm/rdmacm.h"
 #include "support.h"
 
@@ -37,7 +38,7 @@ static void run(struct stacks *stacks, enum rdmacm_call answer)
 		nsec_t client = rdmacm_deadline(&stacks->cm[0]),
 		       server = rdmacm_deadline(&stacks->cm[1]);
 
-		cable_step(&stacks->cable, LESSER(end, LESSER(client, server)));
+		cable_step(&stacks->cable, MIN(end, MIN(client, server)));
 		handle_events(stacks, 0, answer);
 		handle_events(stacks, 1, answer);
 	}

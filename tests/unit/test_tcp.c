@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
 
+#include "base/minmax.h"
 #include "net/tcp.h"
 #include "support.h"
 
@@ -51,7 +52,7 @@ static void free_pair(struct pair *pair)
 static void send_and_close(struct peer *peer, const uint8_t *data, size_t len, uint64_t *random)
 {
 	while (len) {
-		size_t piece = 1 + random_next(random) % LESSER(len, 3000);
+		size_t piece = 1 + random_next(random) % MIN(len, 3000);
 
 		assert_int_equal(tcp_send(peer->conn, data, piece), 0);
 		data += piece;

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The fuzz command, and the two that convert between scenarios and inputs. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "cli/cli.h"
+#include "os/interrupt.h"
+#include "reports/files.h"
+
+struct fuzzing {
+	const struct options *options;
+	struct selection selection;
+	struct expectations expected;
+	struct campaign campaign;
+};
+
+static enum dialect dialect_for(const struct scenario *scenario)
+{
+	struct target model = target_model_for(scenario->protocols, scenario->needs);
+
+	return dialect_of(&model);
+}
+
+static void sow(const struct fuzzing *fuzzing, struct text *why)
+{
+	const struct campaign *campaign = &fuzzing->campaign;
+	char *corpus = text_format("%s/corpus", campaign->directory);
+	enum dialect dialect = dialect_of(campaign->target);
+	uint8_t bytes[INPUT_MAX_SIZE];
+
+	/* So that there is one, whatever the scenarios hold. */
+	corpus_add(corpus, bytes, input_encode(&(struct input){ dialect }, bytes, sizeof(bytes)),
+		   why);
+	for (size_t i = 0; i < fuzzing->selection.count && !why->len; i++)
+		if (dialect_for(fuzzing->selection.scenarios[i]) == dialect)
+			corpus_add_seeds(corpus, fuzzing->selection.scenarios[i], dialect, why);
+	free(corpus);
+}
+
+static bool is_expected_to_crash(const struct expectations *expected,
+				 const struct scenario *scenario)
+{
+	for (size_t i = 0; i < expected->count; i++)
+		if (expected->entries[i].verdict == VERDICT_CRASH &&
+		    !strcmp(expected->entries[i].id, scenario->id))
+			return true;
+	return false;
+}
+
+static void take_expectations(struct fuzzing *fuzzing)
+{
+	const struct expectations *expected = &fuzzing->expected;
+	struct campaign *campaign = &fuzzing->campaign;
+	struct scenario **crashing = NULL;
+	size_t count = 0;
+
+	for (int rule = 0; rule < RULE_COUNT; rule++) {
+		campaign->known_rules[rule] = expected->everywhere[rule];
+		for (size_t i = 0; i < expected->count; i++)
+			campaign->known_rules[rule] |= expected->entries[i].rules[rule];
+	}
+	for (size_t i = 0; i < fuzzing->selection.count; i++)
+		if (is_expected_to_crash(expected, fuzzing->selection.scenarios[i]))
+			*ARRAY_PUSH(crashing, count) = fuzzing->selection.scenarios[i];
+	if (count)
+		complain(0,
+			 "playing the %zu scenarios that are expected to crash, to know those "
+			 "crashes",
+			 count);
+	campaign_learn_expected(campaign, crashing, count);
+	free(crashing);
+}
+
+static void show_findings(const struct fuzzing *fuzzing)
+{
+	const struct campaign *campaign = &fuzzing->campaign;
+
+	for (const struct fuzz_case *entry = campaign->cases;
+	     entry < campaign->cases + campaign->case_count; entry++) {
+		struct text replay = { 0 };
+		char *path;
+
+		if (entry->standing != STANDING_FOUND)
+			continue;
+		path = text_format("%s/findings/%s/scenario.drill", campaign->directory,
+				   entry->symptom.signature);
+		shell_add_word(&replay, path);
+		printf("\n%s\n  reproduced in %u of %u runs\n  replay: %s%s\n",
+		       entry->symptom.title, entry->reproduced, entry->attempts,
+		       text_str(&fuzzing->options->replay), text_str(&replay));
+		text_free(&replay);
+		free(path);
+	}
+	printf("\nResults: %s/stats.json\nReport:  %s/report.html\n", campaign->directory,
+	       campaign->directory);
+}
+
+static int fuzz_target(void *owner, const struct target *target, struct lab *lab,
+		       const struct line *description)
+{
+	struct fuzzing *fuzzing = owner;
+	struct campaign *campaign = &fuzzing->campaign;
+	const struct campaign_options *options = campaign->options;
+	struct text *why = &campaign->error;
+	int status = EXIT_USAGE;
+
+	campaign->target = target;
+	campaign->lab = lab;
+	campaign->feedback = options->feedback >= 0 ? (enum feedback)options->feedback
+			     : lab		    ? FEEDBACK_COVERAGE
+						    : FEEDBACK_REPLIES;
+	store_open(campaign, why);
+	for (size_t i = 0; i < options->merged.count && !why->len; i++)
+		store_merge(campaign, options->merged.items[i], why);
+	if (!why->len) {
+		status = EXIT_SETUP;
+		sow(fuzzing, why);
+	}
+	if (!why->len) {
+		take_expectations(fuzzing);
+		campaign_run(campaign);
+		show_findings(fuzzing);
+	}
+	store_close(campaign);
+	if (why->len)
+		return complain(status, "%s", text_str(why));
+	if (options->time_limit && campaign->executions == campaign->earlier_executions &&
+	    !interrupt_signal())
+		return complain(EXIT_SETUP, "no input ran");
+	return campaign_findings(campaign) ? EXIT_FINDINGS : EXIT_FINE;
+}
+
+/* The model speaks any dialect, so the first scenario decides. */
+static int fuzz_model(struct fuzzing *fuzzing)
+{
+	const struct scenario *first = fuzzing->selection.scenarios[0];
+	struct target model = target_model_for(first->protocols, first->needs);
+
+	return fuzz_target(fuzzing, &model, NULL, NULL);
+}
+
+int command_fuzz(const struct options *options)
+{
+	struct fuzzing *fuzzing = alloc_zeroed(sizeof(*fuzzing));
+	bool afl = options->fuzz.engine == ENGINE_AFL;
+	char *program = NULL, *mutator = NULL;
+	int status = selection_load(&fuzzing->selection, options, false);
+
+	if (!status && options->fuzz.feedback == FEEDBACK_COVERAGE && !options->lab.driver)
+		status = complain(EXIT_USAGE, "--feedback coverage needs --target rxe, siw or ucm");
+	if (!status)
+		status = read_expected(&fuzzing->expected, options);
+	if (!status &&
+	    (!(program = path_of_engine(afl ? "rdmadrill-afl" : "rdmadrill-libfuzzer")) ||
+	     (afl && !(mutator = path_of_engine("rdmadrill-mutator.so")))))
+		status = complain(EXIT_SETUP,
+				  "the build needs %s for it; 'ci/install fuzz' brings that",
+				  afl ? "AFL++" : "libFuzzer");
+	if (!status) {
+		fuzzing->options = options;
+		fuzzing->campaign =
+			(struct campaign){ &options->fuzz,
+					   options->out,
+					   options->has_file ? options->file.name : options->target,
+					   program,
+					   mutator,
+					   options->jobs,
+					   options->seed,
+					   text_str(&options->replay),
+					   .lock = PTHREAD_MUTEX_INITIALIZER };
+		interrupt_catch();
+		status = options->lab.driver || options->has_file
+				 ? with_target(options, fuzz_target, fuzzing)
+				 : fuzz_model(fuzzing);
+	}
+	text_free(&fuzzing->campaign.error);
+	expectations_free(&fuzzing->expected);
+	selection_free(&fuzzing->selection);
+	free(program);
+	free(mutator);
+	free(fuzzing);
+	return status;
+}
+
+int command_seeds(const struct options *options)
+{
+	struct selection selection;
+	struct text why = { 0 };
+	int status = selection_load(&selection, options, false);
+
+	for (size_t i = 0; !status && i < selection.count; i++) {
+		enum dialect dialect = dialect_for(selection.scenarios[i]);
+		char *directory = text_format("%s/%s", options->out, dialect_name(dialect));
+
+		if (corpus_add_seeds(directory, selection.scenarios[i], dialect, &why))
+			status = complain(EXIT_SETUP, "%s", text_str(&why));
+		free(directory);
+	}
+	text_free(&why);
+	selection_free(&selection);
+	return status;
+}
+
+int command_decode(const struct options *options)
+{
+	struct text bytes = { 0 }, scenario = { 0 };
+	struct input input;
+	int err;
+
+	if (options->operand_count != 1)
+		return complain(EXIT_USAGE, "name one input to decode");
+	err = read_file(options->operands[0], INPUT_MAX_SIZE, &bytes);
+	if (!err)
+		err = input_decode(&input, (const uint8_t *)text_str(&bytes), bytes.len);
+	if (!err) {
+		input_print_header(&scenario, &input);
+		input_print_steps(&scenario, &input);
+		fputs(text_str(&scenario), stdout);
+	}
+	text_free(&bytes);
+	text_free(&scenario);
+	if (err == -EFBIG)
+		return complain(EXIT_USAGE, "%s: larger than the limit of %d bytes",
+				options->operands[0], INPUT_MAX_SIZE);
+	return !err ? EXIT_FINE
+		    : complain(EXIT_USAGE, "%s: %s", options->operands[0],
+			       err == -EBADMSG ? "not a fuzz input"
+			       : err == -EPROTONOSUPPORT
+				       ? "of a later format; use a newer rdmadrill"
+				       : strerror(-err));
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdio.h>
+
+#include "cli/cli.h"
+#include "os/interrupt.h"
+#include "syntax/words.h"
+
+static const struct {
+	const char *name, *operands, *summary;
+	int (*run)(const struct options *options);
+	const char *more; /* for --help, behind the options */
+} commands[] = {
+	[COMMAND_RUN] = { "run", " [SCENARIO|DIR|GLOB]...",
+			  "Run scenarios against a target; with none named, the suite.",
+			  command_run },
+	[COMMAND_CHECK] = { "check", " CAPTURE",
+			    "Judge a pcap or pcapng file; - is standard input.", command_check },
+	[COMMAND_LIST] = { "list", " [SCENARIO|DIR|GLOB]...",
+			   "Check scenarios for mistakes, and list their ids and titles.",
+			   command_list },
+	[COMMAND_RULES] = { "rules", " [PREFIX]...",
+			    "Print the rules, with their levels, sources and evidence.",
+			    command_rules },
+	[COMMAND_LAB] = { "lab", "",
+			  "Boot the guest of rxe, siw or ucm, and say where its sources are, "
+			  "export "
+			  "it, or run a command in it.",
+			  command_lab },
+	[COMMAND_DOCTOR] = { "doctor", "",
+			     "Check a target step by step, and name the cure for the first thing "
+			     "wrong.",
+			     command_doctor },
+	[COMMAND_PEER] = { "peer", "", "Run the reference implementation as a client or a server.",
+			   command_peer },
+	[COMMAND_FUZZ] = { "fuzz", " [SCENARIO|DIR|GLOB]...",
+			   "Fuzz a target, starting from these scenarios or from the suite.",
+			   command_fuzz },
+	[COMMAND_SEEDS] = { "seeds", " [SCENARIO|DIR|GLOB]...", "Write scenarios as fuzz inputs.",
+			    command_seeds },
+	[COMMAND_DECODE] = { "decode", " INPUT", "Print a fuzz input as a scenario.",
+			     command_decode },
+	[COMMAND_DIFF] = { "diff", " RUN RUN", "Say what has changed between two runs.",
+			   command_diff,
+			   "A RUN is a directory or its results.json. The exit status is 1 if any "
+			   "result differs." },
+	[COMMAND_BISECT] = { "bisect", " FAILURE SCENARIO...",
+			     "For 'git bisect run': exit with 1 just if the scenarios show this "
+			     "failure.",
+			     command_bisect,
+			     "FAILURE is a rule's id, crash, crash:TEXT, or a note's NAME=VALUE. "
+			     "The exit status is 0\nif it does not show, 125 if this commit cannot "
+			     "tell, and 255 for bad usage." },
+	[COMMAND_VERIFY] = { "verify", " BUNDLE",
+			     "Check a bundle's hashes, and judge its evidence again.",
+			     command_verify,
+			     "The exit status is 1 if anything was changed or left out, or a "
+			     "demanded list is not met.\nA sound bundle of a failing device gives "
+			     "0." },
+	[COMMAND_REPORT] = { "report", " RUN...",
+			     "Write a run's reports anew, or join several runs into one.",
+			     command_report },
+};
+
+int complain(int status, const char *format, ...)
+{
+	struct text message = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(&message, format, args);
+	va_end(args);
+	fprintf(stderr, "rdmadrill: %s\n", text_str(&message));
+	text_free(&message);
+	return status;
+}
+
+static void print_usage(FILE *out)
+{
+	fputs("usage: rdmadrill COMMAND [OPTION]...\n"
+	      "Tests RDMA connection management by playing the far end.\n\n",
+	      out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-6s %s\n", commands[i].name, commands[i].summary);
+	fputs("\n'rdmadrill COMMAND --help' lists a command's options.\n", out);
+}
+
+static int run_command(enum command_id command, int argc, char **argv)
+{
+	struct options options;
+	int status = options_parse(&options, command, argc, argv);
+
+	if (!status && options.help) {
+		printf("usage: rdmadrill %s [OPTION]...%s\n%s\n\n", commands[command].name,
+		       commands[command].operands, commands[command].summary);
+		options_print_help(command);
+		if (commands[command].more)
+			printf("\n%s\n", commands[command].more);
+	} else if (!status) {
+		status = commands[command].run(&options);
+	}
+	/* To git, any other complaint would mean a bad commit. */
+	if (command == COMMAND_BISECT && status == EXIT_USAGE)
+		status = EXIT_STOP_BISECTING;
+	options_free(&options);
+	fflush(stdout);
+	interrupt_pass_on();
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	struct words names = { 0 };
+	int command;
+
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+		print_usage(stdout);
+		return EXIT_FINE;
+	}
+	if (!strcmp(argv[1], "--version")) {
+		puts("rdmadrill " RDMADRILL_VERSION);
+		return EXIT_FINE;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		words_add(&names, commands[i].name);
+	command = words_find(&names, argv[1]);
+	if (command < 0)
+		return complain(EXIT_USAGE, "unknown command '%s'; did you mean '%s'?", argv[1],
+				words_nearest(&names, argv[1]));
+	return run_command(command, argc, argv);
+}

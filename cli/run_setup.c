@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Before the first scenario: what a run reads, what it says it tests, and what it has done already.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "cli/run.h"
+#include "os/clock.h"
+#include "replay/tape.h"
+#include "reports/bundle.h"
+#include "reports/digest.h"
+#include "reports/records.h"
+
+/* The newest list of each dialect. */
+static const char *const usual_lists[DIALECT_COUNT] = { "ibcm-1", "libibcm-1", "iwarp-1" };
+
+static void open_list(struct run *run, const char *name, bool gates, struct text *error)
+{
+	char *data = path_of_data();
+	struct must_pass *list = ARRAY_PUSH(run->lists, run->list_count);
+
+	must_pass_open(list, name, data ? data : "", error);
+	list->gates = gates;
+	free(data);
+}
+
+/* A bundle of the whole suite says how the target has done on its list, unasked. */
+static void open_lists(struct run *run, struct text *error)
+{
+	const struct options *options = run->options;
+	struct target target =
+		options->lab.driver ? lab_target(options->lab.driver) : options->file.target;
+	bool is_model = !options->lab.driver && !options->has_file;
+
+	for (size_t i = 0; i < options->lists.count && !error->len; i++)
+		open_list(run, options->lists.items[i], true, error);
+	if (!options->bundle || options->lists.count || options->operand_count ||
+	    options->rules.count || options->levels || options->roles || options->serve)
+		return;
+	for (enum dialect dialect = 0; dialect < DIALECT_COUNT && !error->len; dialect++)
+		if (is_model || dialect == dialect_of(&target))
+			open_list(run, usual_lists[dialect], false, error);
+}
+
+/* With no scenario named, the lists say what is run. An id is looked for here, and in the suite. */
+static int select_by_name(struct run *run)
+{
+	struct options named = *run->options;
+	json_t *unused;
+	const char *id;
+	int status;
+
+	for (size_t i = 0; i < run->list_count; i++) {
+		json_object_foreach(run->lists[i].digests, id, unused) {
+			char *file = text_format("%s.drill", id);
+
+			if (run->lists[i].shipped || access(file, F_OK))
+				file[strlen(id)] = '\0';
+			*ARRAY_PUSH(named.operands, named.operand_count) = file;
+		}
+	}
+	status = selection_load(&run->selection, &named, true);
+	while (named.operand_count)
+		free(named.operands[--named.operand_count]);
+	free(named.operands);
+	return status;
+}
+
+static int select_scenarios(struct run *run)
+{
+	const struct options *options = run->options;
+
+	if (options->lists.count && !options->operand_count)
+		return select_by_name(run);
+	return selection_load(&run->selection, options, options->slow || options->serve);
+}
+
+static json_t *time_of_day(void)
+{
+	nsec_t now = clock_read(CLOCK_REALTIME);
+	char seconds[32];
+
+	strftime(seconds, sizeof(seconds), "%FT%T", gmtime(&(time_t){ now / SEC }));
+	return json_sprintf("%s.%06dZ", seconds, (int)(now % SEC / USEC));
+}
+
+static json_t *describe_run(const struct run *run)
+{
+	const struct options *options = run->options;
+	json_t *words = json_array(), *head;
+
+	for (char **word = options->words; *word; word++)
+		json_array_append_new(words, json_text(*word));
+	head = json_pack(
+		"{si ss so sI si so so so}", "format", RESULTS_FORMAT, "version", RDMADRILL_VERSION,
+		"target", json_text(options->has_file ? options->file.name : options->target),
+		"seed", (json_int_t)options->seed, "repeat", (int)options->repeat, "options", words,
+		"replay", json_text(text_str(&options->replay)), "started", time_of_day());
+	if (options->bundle)
+		json_put(head, "bundle", json_integer(BUNDLE_FORMAT));
+	if (options->expect)
+		json_put(head, "expectations",
+			 json_pack("{so ss}", "file", json_text(options->expect), "sha256",
+				   digest_of_source(&run->expected.source).hex));
+	return head;
+}
+
+int run_read_input(struct run *run)
+{
+	const struct options *options = run->options;
+	int status = read_expected(&run->expected, options);
+	struct text error = { 0 };
+	struct stat file;
+
+	if (status)
+		return status;
+	run->report = (struct report){ options->out, describe_run(run),
+				       options->expect ? &run->expected : NULL };
+	/* A file that is to be updated is read first, so that one of another kind is never
+	 * overwritten. */
+	if (options->write_expect && !stat(options->write_expect, &file) &&
+	    (S_ISDIR(file.st_mode) || (S_ISREG(file.st_mode) && file.st_size)))
+		expectations_read(&run->to_update, options->write_expect, &error);
+	if (options->waivers && !error.len)
+		waivers_read(json_member(run->report.head, "waivers", json_array), options->waivers,
+			     &error);
+	if (options->resume && !error.len &&
+	    !(run->earlier = document_read(options->out, &error)) && errno == ENOENT)
+		text_free(&error);
+	if (!error.len)
+		bundle_may_be_replaced(options->out, options->bundle, &error);
+	open_lists(run, &error);
+	status = error.len ? complain(EXIT_USAGE, "%s", text_str(&error)) : select_scenarios(run);
+	text_free(&error);
+	if (status)
+		return status;
+	run->report.on_demand = options->serve;
+	run->report.lists = run->lists;
+	run->report.list_count = run->list_count;
+	report_begin(&run->report, run->selection.scenarios, run->selection.count);
+	return EXIT_FINE;
+}
+
+void run_describe_target(struct run *run, const struct lab *lab, const struct line *description)
+{
+	static const char *const keys[] = { "guid", "driver", "firmware", "kernel" };
+	json_t *head = run->report.head;
+
+	json_put(head, "device", json_text(line_value(description, "name")));
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		json_put(head, keys[i], json_text(line_value(description, keys[i])));
+	json_put(head, "declared", target_to_json(&run->live));
+	if (!lab)
+		return;
+	json_put(head, "cpus", json_integer(lab->machine.cpus));
+	for (const struct line *fact = lab->facts; fact < lab->facts + lab->fact_count; fact++)
+		if (!strcmp(line_command(fact), "built"))
+			json_put(json_member(head, "modules", json_object),
+				 line_value(fact, "module") ? line_value(fact, "module")
+							    : "vmlinux",
+				 json_text(line_value(fact, "build_id")));
+}
+
+/* An error says nothing about the device, so that scenario runs again. */
+static void take_finished(struct run *run, size_t index)
+{
+	const struct scenario *scenario = run->selection.scenarios[index];
+	json_t *record = record_read(&(struct record_place){ run->options->out, scenario->id });
+	const json_t *stored = json_object_get(record, "result");
+	struct result result = { 0 };
+
+	if (!strcmp(text_at(record, "started"), text_at(run->earlier, "started")) &&
+	    !strcmp(text_at(stored, "sha256"), digest_of_scenario(scenario).hex) &&
+	    !strcmp(text_at(json_array_get(json_object_get(stored, "sources"), 0), "file"),
+		    scenario->path) &&
+	    result_from_json(&result, scenario, stored) && result.verdict != VERDICT_ERROR)
+		report_add(&run->report, index, &result);
+	result_free(&result);
+	json_decref(record);
+}
+
+static const char *left_out(const struct run *run)
+{
+	json_t *selected = json_object(), *entry;
+
+	for (size_t i = 0; i < run->selection.count; i++)
+		json_object_set_new_nocheck(selected, run->selection.scenarios[i]->id, json_true());
+	FOR_EACH_ITEM(entry, json_object_get(run->earlier, "results"))
+		if (!json_object_get(selected, text_at(entry, "id")))
+			break;
+	json_decref(selected);
+	return entry ? text_at(entry, "id") : NULL;
+}
+
+int run_resume(struct run *run)
+{
+	const char *mismatch = document_mismatch(run->earlier, run->report.head);
+	const char *out = run->options->out;
+
+	if (!json_array_size(json_object_get(run->earlier, "results")) && mismatch)
+		return EXIT_FINE;
+	if (mismatch)
+		return complain(EXIT_USAGE,
+				"cannot resume the run in %s: its '%s' is not this one's", out,
+				mismatch);
+	if (left_out(run))
+		return complain(EXIT_USAGE,
+				"cannot resume the run in %s: it has %s, which this one leaves out",
+				out, left_out(run));
+	json_object_set(run->report.head, "started", json_object_get(run->earlier, "started"));
+	for (size_t i = 0; i < run->selection.count; i++)
+		take_finished(run, i);
+	return complain(EXIT_FINE, "resuming, with %zu of %zu scenarios done", run->report.finished,
+			run->report.count);
+}
+
+void run_free(struct run *run)
+{
+	report_free(&run->report);
+	for (size_t i = 0; i < run->list_count; i++)
+		must_pass_free(&run->lists[i]);
+	free(run->lists);
+	json_decref(run->earlier);
+	text_free(&run->output_error);
+	expectations_free(&run->expected);
+	expectations_free(&run->to_update);
+	selection_free(&run->selection);
+}

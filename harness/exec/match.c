@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Comparing what happened with what a step expects, and saying how they differ. */
+#include <stdlib.h>
+
+#include "base/minmax.h"
+#include "exec/no_agent.h"
+
+enum match match_term(struct runner *runner, const struct term *term, const struct value *actual,
+		      struct text *why)
+{
+	/* "=" needs one of the choices to hold, and "!=" needs all of them to. */
+	bool negated = term->relation == IS_NOT, any = !term->choices;
+	struct text expected = { 0 };
+	struct value choice;
+
+	for (const struct expression *each = term->choices; each; each = each->next) {
+		if (!runner_value(runner, each, &choice)) {
+			text_free(&expected);
+			return UNCOMPUTABLE;
+		}
+		any |= value_relates(actual, negated ? IS : term->relation, &choice);
+		choice.symbols = actual->symbols;
+		choice.hexadecimal = actual->hexadecimal;
+		text_add(&expected, each == term->choices ? "" : "|");
+		value_print(&expected, &choice);
+	}
+	if (runner->comparisons) {
+		char *wanted = text_format(
+			"%s%s", term->relation == IS ? "" : relation_sign(term->relation),
+			term->choices ? text_str(&expected) : "any");
+
+		evidence_compare(runner, term->field, wanted, actual, any != negated);
+		free(wanted);
+	}
+	if (any == negated) {
+		text_add(why, "%sexpected %s%s%s, got ", why->len ? "; " : "",
+			 term->field ? term->field : "a value ", relation_sign(term->relation),
+			 text_str(&expected));
+		value_print(why, actual);
+	}
+	text_free(&expected);
+	return any == negated ? MISMATCHED : MATCHED;
+}
+
+static void explain_difference(struct text *why, const struct wire_msg *model,
+			       const struct wire_msg *actual)
+{
+	size_t byte = 0;
+
+	text_add(why, "%sexpected the same message as before, but ", why->len ? "; " : "");
+	for (int id = 0; id < WIRE_FIELD_COUNT; id++) {
+		if (!wire_has(model, id) || !wire_has(actual, id) || wire_field(id)->in_envelope ||
+		    wire_field(id)->kind > WIRE_KIND_ID ||
+		    wire_get(model, id) == wire_get(actual, id))
+			continue;
+		text_add(why, "%s was ", wire_field(id)->name);
+		wire_print_value(why, model, id);
+		text_add(why, " and is ");
+		wire_print_value(why, actual, id);
+		return;
+	}
+	while (byte < MIN(model->len, actual->len) && model->data[byte] == actual->data[byte])
+		byte++;
+	text_add(why, "it differs from byte %zu on", byte);
+}
+
+static void list_differences(struct runner *runner, const struct record *model,
+			     const struct record *actual)
+{
+	for (int id = 0; runner->comparisons && id < WIRE_FIELD_COUNT; id++) {
+		const char *name = wire_field(id)->name;
+		struct text expected = { 0 };
+		struct value before, now;
+
+		if (!wire_has(model->msg, id) || wire_field(id)->in_envelope ||
+		    !record_get(model, name, &before) || !record_get(actual, name, &now) ||
+		    value_relates(&now, IS, &before))
+			continue;
+		value_print(&expected, &before);
+		evidence_compare(runner, name, text_str(&expected), &now, false);
+		text_free(&expected);
+	}
+}
+
+static enum match match_model(struct runner *runner, int label, const struct wire_msg *actual,
+			      struct text *why)
+{
+	const struct record *model = runner_labelled(runner, label);
+
+	if (!model)
+		return UNCOMPUTABLE;
+	if (model->msg->len == actual->len && !memcmp(model->msg->data, actual->data, actual->len))
+		return MATCHED;
+	explain_difference(why, model->msg, actual);
+	list_differences(runner, model, &(struct record){ .msg = actual });
+	return MISMATCHED;
+}
+
+enum match match_record(struct runner *runner, const struct step *step, const struct record *record,
+			struct text *why)
+{
+	enum match worst = MATCHED, match;
+	struct value actual;
+
+	for (const struct term *term = step->matches; term && worst != UNCOMPUTABLE;
+	     term = term->next) {
+		if (no_agent_ignores_field(runner, term->field))
+			continue;
+		if (record_get(record, term->field, &actual)) {
+			match = match_term(runner, term, &actual, why);
+		} else {
+			text_add(why, "%sexpected a field %s, got none", why->len ? "; " : "",
+				 term->field);
+			match = MISMATCHED;
+		}
+		worst = MAX(worst, match);
+	}
+	if (step->model != NO_NAME && worst != UNCOMPUTABLE) {
+		match = match_model(runner, step->model, record->msg, why);
+		worst = MAX(worst, match);
+	}
+	return worst;
+}
+
+bool judge_record(struct runner *runner, const struct step *step, const struct record *record)
+{
+	struct text why = { 0 };
+	enum match match;
+
+	runner->comparisons = json_array();
+	match = match_record(runner, step, record, &why);
+	if (match == MISMATCHED && no_agent_excuses(runner, record->msg))
+		match = UNCOMPUTABLE;
+	if (match == MISMATCHED)
+		runner_accuse(runner, step, record, text_str(&why));
+	json_decref(runner->comparisons);
+	runner->comparisons = NULL;
+	text_free(&why);
+	runner_label(runner, step, record);
+	return match != UNCOMPUTABLE;
+}

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "exec/no_agent.h"
+
+#include "rdmacm/rdmacm.h"
+#include "syntax/words.h"
+
+#define CONNECT_PATIENCE (10 * PATIENCE) /* the command may have to log in first */
+#define APPLICATIONS_OWN \
+	(ONLY(DREQ) | ONLY(FIN) | ONLY(RST) | ONLY(SEND) | ONLY(WRITE) | ONLY(READ_REQ))
+
+static const struct target *target_of(const struct runner *runner)
+{
+	return runner->session.target;
+}
+
+bool no_agent_ignores_field(const struct runner *runner, const char *field)
+{
+	static const struct words chosen = { { "private", "raw_private", "responder_resources",
+					       "initiator_depth", "ird", "ord", "retry_count",
+					       "rnr_retry_count" },
+					     8 };
+
+	return target_of(runner)->without_agent && words_find(&chosen, field) >= 0;
+}
+
+static enum no_agent_course give_up(struct runner *runner, const char *what)
+{
+	runner_skip(runner, "'%s' needs %s", runner->step->text, what);
+	return NO_AGENT_GIVE_UP;
+}
+
+static bool gives_only_choices(const struct runner *runner, const struct step *step)
+{
+	for (const struct term *term = step->values; term; term = term->next)
+		if (!no_agent_ignores_field(runner, term->field) &&
+		    strcmp(term->field, "backlog") != 0)
+			return false;
+	return !step->background;
+}
+
+static enum no_agent_course plan_connect(struct runner *runner, const struct step *step)
+{
+	const struct service *service = &target_of(runner)->service;
+	struct run_conn *conn = runner_conn(runner, step);
+
+	if (!service->connects)
+		return give_up(runner, "an agent, or a connect command");
+	if (step->matches || !conn || (service->connect_port && runner->has_connected))
+		return give_up(runner, "an agent");
+	if (service->connect_port)
+		conn->wire->ib.self.port = service->connect_port;
+	runner->has_connected = true;
+	return NO_AGENT_RUN;
+}
+
+static enum no_agent_course plan_call(struct runner *runner, const struct step *step)
+{
+	const struct service *service = &target_of(runner)->service;
+	struct run_conn *conn = &runner->conns[step->conn];
+	const char *name = step->call->name;
+
+	if (!strcmp(name, "query") || (!strcmp(name, "disconnect") && conn->was_disconnected))
+		return NO_AGENT_PASS_OVER;
+	if (!gives_only_choices(runner, step))
+		return give_up(runner, "an agent");
+	if (!strcmp(name, "connect"))
+		return plan_connect(runner, step);
+	if (!strcmp(name, "accept") && !step->matches && runner->holds_request) {
+		runner->holds_request = false;
+		return NO_AGENT_PASS_OVER;
+	}
+	if (strcmp(name, "listen") != 0 || step->matches || runner->latest_port)
+		return give_up(runner, "an agent");
+	if (!service->port)
+		return give_up(runner, "an agent, or a service's port");
+	runner->latest_port = conn->listener_port = service->port;
+	return NO_AGENT_PASS_OVER;
+}
+
+static enum no_agent_course plan_event(struct runner *runner, const struct step *step)
+{
+	/* Later steps rely on the time that this one takes. */
+	if (step->within || step->after)
+		return give_up(runner, "an agent");
+	runner->holds_request |= step->events & BIT(RDMACM_CONNECT_REQUEST);
+	runner->conns[step->conn].was_disconnected |= step->events & BIT(RDMACM_DISCONNECTED);
+	return NO_AGENT_PASS_OVER;
+}
+
+static bool is_unseen(const struct runner *runner, const struct expression *each)
+{
+	for (; each; each = each->next) {
+		if (is_unseen(runner, each->left) || is_unseen(runner, each->right))
+			return true;
+		if (each->form != EXPR_FIELD || each->name == LABEL_TESTER)
+			continue;
+		if (each->name == LABEL_DEVICE
+			    ? !strcmp(each->field, "guid")
+			    : !runner->labels[each->name].msg ||
+				      no_agent_ignores_field(runner, each->field))
+			return true;
+	}
+	return false;
+}
+
+static bool waits_for_an_event(const struct step *step)
+{
+	for (const struct block *block = step->blocks; block; block = block->next)
+		for (const struct step *each = block->steps; each; each = each->next)
+			if (each->kind == STEP_EVENT &&
+			    (each == block->steps || step->kind == STEP_UNORDERED))
+				return true;
+	return false;
+}
+
+enum no_agent_course no_agent_plan(struct runner *runner, const struct step *step)
+{
+	uint32_t acts = BIT(STEP_SEND) | BIT(STEP_FLUSH) | BIT(STEP_RECV) | BIT(STEP_QUIET) |
+			BIT(STEP_WAIT) | BIT(STEP_TCP) | BIT(STEP_EITHER) | BIT(STEP_UNORDERED);
+
+	if (!target_of(runner)->without_agent)
+		return NO_AGENT_RUN;
+	if (runner->holds_request && BIT(step->kind) & acts)
+		return give_up(runner, "an agent, to leave the request unanswered");
+	switch (step->kind) {
+	case STEP_CALL:
+		return plan_call(runner, step);
+	case STEP_EVENT:
+		return plan_event(runner, step);
+	case STEP_CHECK:
+	case STEP_NOTE:
+		return is_unseen(runner, step->amount) ||
+				       (step->matches &&
+					(is_unseen(runner, step->matches->left) ||
+					 is_unseen(runner, step->matches->choices)))
+			       ? NO_AGENT_PASS_OVER
+			       : NO_AGENT_RUN;
+	case STEP_EITHER:
+	case STEP_UNORDERED:
+		return waits_for_an_event(step) ? give_up(runner, "an agent") : NO_AGENT_RUN;
+	case STEP_TOLERATE:
+		return step->events & BIT(RDMACM_CONNECT_REQUEST) ? give_up(runner, "an agent")
+								  : NO_AGENT_RUN;
+	case STEP_OUTCOME:
+	case STEP_CROWD:
+	case STEP_TALLY:
+		return give_up(runner, "an agent");
+	default:
+		return NO_AGENT_RUN;
+	}
+}
+
+bool no_agent_await_connect(struct runner *runner, const struct run_conn *conn)
+{
+	struct session *session = &runner->session;
+	nsec_t deadline = session_now(session) + session_scale(session, CONNECT_PATIENCE);
+
+	if (!target_of(runner)->without_agent || conn->wire->syn_answer != NET_ACCEPT_SYN)
+		return true;
+	while (!conn->wire->inbox_count)
+		if (session_now(session) >= deadline || !session_pump(session, deadline))
+			return runner_refuse(runner, "the connect command has made the device send "
+						     "nothing; try it by hand");
+	return true;
+}
+
+bool no_agent_dress(const struct runner *runner, struct wire_msg *msg)
+{
+	const struct service *service = &target_of(runner)->service;
+	const struct text *data = BIT(msg->type) & (ONLY(REQ) | ONLY(MPA_REQ))
+					  ? &service->request_private
+					  : &service->reply_private;
+
+	return data->len &&
+	       BIT(msg->type) & (ONLY(REQ) | ONLY(MPA_REQ) | ONLY(REP) | ONLY(MPA_REP)) &&
+	       !wire_set_private(msg, data->chars, data->len);
+}
+
+bool no_agent_misses_service(struct runner *runner, uint16_t port)
+{
+	if (!target_of(runner)->without_agent || port != target_of(runner)->service.port)
+		return false;
+	if (runner->scenario->ipv6)
+		runner_skip(runner, "the service does not listen on IPv6");
+	else
+		runner_refuse(runner, "nothing listens on the device's port %u", port);
+	return true;
+}
+
+static bool excuses(struct runner *runner, const struct wire_msg *msg)
+{
+	uint64_t reason = msg->type == WIRE_REJ ? wire_get(msg, F_REJ_REASON) : 0;
+
+	if (reason == IBCM_REJ_BAD_SERVICE_ID)
+		return runner->latest_port && no_agent_misses_service(runner, runner->latest_port);
+	if (reason == IBCM_REJ_CONSUMER ||
+	    (msg->type == WIRE_MPA_REP && wire_get(msg, F_MPA_REJECT)))
+		return !runner_skip(runner, "the device's application has refused the connection; "
+					    "does it demand private data?");
+	return BIT(msg->type) & APPLICATIONS_OWN &&
+	       !runner_skip(runner, "the device's application may have caused a %s at '%s'",
+			    wire_type_name(msg->type), runner->step->text);
+}
+
+bool no_agent_excuses(struct runner *runner, const struct wire_msg *msg)
+{
+	if (!target_of(runner)->without_agent)
+		return false;
+	for (size_t i = 0; !msg && i < runner->scenario->conn_count; i++) {
+		const struct tester_conn *wire = runner->conns[i].wire;
+
+		if (wire && wire->inbox_taken < wire->inbox_count &&
+		    excuses(runner, wire->inbox[wire->inbox_taken].msg))
+			return true;
+	}
+	return msg && excuses(runner, msg);
+}

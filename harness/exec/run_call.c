@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The steps that go through the agent, and the sorting of its events by connection. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "exec/no_agent.h"
+
+#define POLL_INTERVAL (50 * MSEC)
+
+static void add_route(struct runner *runner, int64_t id, int conn)
+{
+	*ARRAY_PUSH(runner->routes, runner->route_count) = (struct route){ id, conn };
+}
+
+static bool is_named_by(const struct tester_conn *conn, const struct line *request)
+{
+	return conn->ib.self.port == (uint64_t)line_number(request, "peer_port", -1) ||
+	       conn->ib.self.id == (uint64_t)line_number(request, "remote_id", -1);
+}
+
+/* A request that names none of ours is still news to the connection that spoke last. */
+static int requesting_conn(const struct tester *tester, const struct line *request)
+{
+	const struct tester_conn *best = NULL;
+
+	for (size_t i = 0; i < tester->conn_count; i++) {
+		const struct tester_conn *conn = tester->conns[i];
+		int better = best ? is_named_by(conn, request) - is_named_by(best, request) : 1;
+
+		if (better > 0 || (!better && conn->last_use > best->last_use))
+			best = conn;
+	}
+	return best ? best->index : TRACE_NO_CONN;
+}
+
+void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
+		  const struct record *record)
+{
+	struct text text = { 0 };
+
+	record_print(&text, record);
+	trace_add_text(&runner->session.tester.trace, record->time, kind, conn, text_str(&text));
+	text_free(&text);
+}
+
+void runner_on_event(void *owner, const struct line *event)
+{
+	struct runner *runner = owner;
+	struct tester *tester = &runner->session.tester;
+	struct record record = { .time = tester->host.now,
+				 .line = event,
+				 .keys = runner->scenario->api->event_keys };
+	int64_t id = line_number(event, "id", NO_ID);
+	int index = TRACE_NO_CONN, type = event_type_find(record_type(&record));
+
+	if (tester->trace.overflowed || !record_type(&record))
+		return;
+	if (type >= 0 && BIT(type) & EVENT_REQUESTS)
+		add_route(runner, id, requesting_conn(tester, event));
+	for (size_t i = 0; i < runner->route_count; i++)
+		if (runner->routes[i].id == id)
+			index = runner->routes[i].conn;
+	runner_trace(runner, TRACE_EVENT, index, &record);
+
+	for (size_t i = 0; i < runner->scenario->conn_count; i++) {
+		struct run_conn *conn = &runner->conns[i];
+
+		if (!conn->wire || conn->wire->index != index)
+			continue;
+		record.line = runner_keep(runner, event);
+		*ARRAY_PUSH(conn->events, conn->event_count) = record;
+	}
+}
+
+static void add_pair(struct text *call, const char *key, const struct value *value)
+{
+	text_add(call, " %s=", key);
+	if (value->kind == VALUE_BYTES)
+		text_add_hex(call, value->bytes, value->len);
+	else if (value->kind == VALUE_NUMBER)
+		text_add(call, "%" PRId64, value->number);
+	else
+		value_print(call, value);
+}
+
+static bool add_arguments(struct runner *runner, const struct step *step, struct text *call,
+			  struct text *shown)
+{
+	struct value value;
+
+	for (const struct term *term = step->values; term; term = term->next) {
+		if (!runner_value_for(runner, term->choices,
+				      key_find(step->call->arguments, term->field), &value))
+			return false;
+		add_pair(call, term->field, &value);
+		text_add(shown, " %s=", term->field);
+		value_print(shown, &value);
+	}
+	return true;
+}
+
+static bool gives(const struct step *step, const char *key)
+{
+	for (const struct term *term = step->values; term; term = term->next)
+		if (!strcmp(term->field, key))
+			return true;
+	return false;
+}
+
+static void add_fallbacks(const struct runner *runner, const struct step *step, struct text *call,
+			  const struct ip_addr *addr, unsigned int port)
+{
+	for (const struct key *key = step->call->arguments; key->name; key++)
+		if (key->fallback && !gives(step, key->name))
+			text_add(call, " %s=%s", key->name, key->fallback);
+	if (addr && !gives(step, "address")) {
+		text_add(call, " address=");
+		ip_addr_print(call, addr);
+	}
+	if (addr && !gives(step, "port"))
+		text_add(call, " port=%u", port);
+	if (key_find(step->call->arguments, "service_id") && !gives(step, "service_id"))
+		text_add(call, " service_id=0x%" PRIx64,
+			 runner->session.tester.service_base | port);
+}
+
+static bool compose(struct runner *runner, const struct step *step, struct run_conn *conn,
+		    struct text *call, struct text *shown)
+{
+	enum call_subject subject = step->call->subject;
+	int64_t *id = subject <= CALL_LISTENER ? &conn->listener : &conn->id;
+	const struct ibcm_conn *ends = &conn->wire->ib;
+	struct line line;
+
+	text_add(shown, "%s", step->call->name);
+	text_add(call, "%s", step->call->verb);
+	if (subject == CALL_DEVICE)
+		return true;
+	if (subject == CALL_NEW_LISTENER || subject == CALL_NEW_CONNECTION) {
+		*id = runner->session.next_id++;
+		add_route(runner, *id, conn->wire->index);
+	} else if (*id == NO_ID) {
+		return runner_refuse(runner, "this connection has no id yet; it needs %s",
+				     subject == CALL_LISTENER
+					     ? "'call listen'"
+					     : "'call connect' or 'event connect_request'");
+	}
+	text_add(call, " id=%" PRId64, *id);
+	if (!add_arguments(runner, step, call, shown))
+		return false;
+
+	if (subject == CALL_NEW_LISTENER) {
+		add_fallbacks(runner, step, call, &ends->peer.gid,
+			      tester_new_port(&runner->session.tester));
+		line_parse(&line, text_str(call));
+		runner->latest_port = conn->listener_port = line_number(&line, "port", 0);
+	} else if (subject == CALL_NEW_CONNECTION) {
+		add_fallbacks(runner, step, call, &ends->self.gid, ends->self.port);
+		tester_expect_connect(conn->wire);
+	} else {
+		add_fallbacks(runner, step, call, NULL, 0);
+	}
+	return true;
+}
+
+static bool expects_an_error(const struct step *step)
+{
+	for (const struct term *term = step->matches; term; term = term->next)
+		if (!strcmp(term->field, "error"))
+			return true;
+	return false;
+}
+
+static bool finish_call(struct runner *runner, const struct step *step, size_t tag, nsec_t start)
+{
+	struct session *session = &runner->session;
+	struct record result = { .keys = step->call->results };
+	nsec_t deadline;
+	int error;
+
+	if (!runner_deadline(runner, step, start, &deadline))
+		return false;
+	if (!session_await(session, tag, deadline) && !session_settle(session))
+		return false;
+	result.line = agent_client_reply(&session->agent, tag);
+	result.time = session_now(session);
+	if (!result.line) {
+		runner->missed_in_time = true;
+		return runner_break(runner, step,
+				    "expected %s to return, but it has blocked for %.1fs",
+				    step->call->name, (double)(result.time - start) / SEC);
+	}
+	runner_trace(runner, TRACE_RETURN, runner->conns[step->conn].wire->index, &result);
+
+	error = (int)line_number(result.line, "error", 0);
+	if (error == EBADF)
+		return runner_refuse(runner, "this id has been destroyed");
+	if (error == EOPNOTSUPP && !expects_an_error(step))
+		return runner_skip(runner, "the device does not support '%s'", step->text);
+	if (error && !expects_an_error(step)) {
+		char *detail = text_format("expected %s to succeed, got error %d (%s)",
+					   step->call->name, error, strerror(error));
+
+		runner->missed_in_time = true;
+		runner_accuse(runner, step, &result, detail);
+		free(detail);
+		return false;
+	}
+	return judge_record(runner, step, &result);
+}
+
+bool run_call(struct runner *runner, const struct step *step)
+{
+	struct session *session = &runner->session;
+	struct run_conn *conn = runner_conn(runner, step);
+	struct text call = { 0 }, shown = { 0 };
+	size_t tag = 0;
+
+	if (conn && compose(runner, step, conn, &call, &shown)) {
+		conn->last_stimulus = session_now(session);
+		conn->wire->last_use = ++session->tester.uses;
+		trace_add_text(&session->tester.trace, conn->last_stimulus, TRACE_CALL,
+			       conn->wire->index, text_str(&shown));
+		tag = agent_client_call(&session->agent, "%s", text_str(&call));
+	}
+	text_free(&call);
+	text_free(&shown);
+	if (!tag || !step->background)
+		return tag && finish_call(runner, step, tag, conn->last_stimulus) &&
+		       no_agent_await_connect(runner, conn);
+	conn->background_tag = tag;
+	conn->background_start = conn->last_stimulus;
+	return true;
+}
+
+bool run_await(struct runner *runner, const struct step *step)
+{
+	struct run_conn *conn = runner_conn(runner, step);
+
+	if (!conn || !conn->background_tag)
+		return runner_refuse(runner, "no call is running in the background");
+	return finish_call(runner, step, conn->background_tag, conn->background_start);
+}
+
+static bool count_resources(struct runner *runner, struct line *counts)
+{
+	struct session *session = &runner->session;
+	size_t tag = agent_client_call(&session->agent, "resources");
+	const struct line *now = session_await_or_hang(session, tag, "counting resources");
+	struct text chars = { 0 };
+
+	if (!now)
+		return false;
+	text_add(&chars, "resources");
+	for (const struct key *key = resource_keys; key->name; key++)
+		if (line_value(now, key->name))
+			text_add(&chars, " %s=%" PRId64, key->name,
+				 (int64_t)((uint64_t)line_number(now, key->name, 0) -
+					   line_number(runner->resources_at_start, key->name, 0)));
+	line_parse(counts, text_str(&chars));
+	text_free(&chars);
+	agent_client_forget(&session->agent, tag);
+	return true;
+}
+
+static bool count_crowd(struct runner *runner, struct line *counts)
+{
+	crowd_tally(&runner->session, counts);
+	return true;
+}
+
+/* Counts raise no event, so look again until they fit or the time is up. */
+static bool await_counts(struct runner *runner, const struct step *step, const struct key *keys,
+			 bool (*count)(struct runner *runner, struct line *counts))
+{
+	struct session *session = &runner->session;
+	struct line counts;
+	struct record record = { .line = &counts, .keys = keys };
+	enum match match = MISMATCHED;
+	nsec_t deadline;
+
+	if (!runner_deadline(runner, step, runner->waiting_since, &deadline))
+		return false;
+	for (bool first = true; match == MISMATCHED && (first || record.time < deadline);
+	     first = false) {
+		struct text ignored = { 0 };
+
+		if (!first && !session_pump_until(session, record.time + POLL_INTERVAL))
+			return false;
+		record.time = session_now(session);
+		if (!count(runner, &counts))
+			return false;
+		match = match_record(runner, step, &record, &ignored);
+		text_free(&ignored);
+	}
+	runner->missed_in_time |= match == MISMATCHED;
+	record.line = runner_keep(runner, &counts);
+	runner_trace(runner, TRACE_REMARK, TRACE_NO_CONN, &record);
+	return judge_record(runner, step, &record) && match == MATCHED;
+}
+
+bool run_resources(struct runner *runner, const struct step *step)
+{
+	return await_counts(runner, step, resource_keys, count_resources);
+}
+
+bool run_tally(struct runner *runner, const struct step *step)
+{
+	return await_counts(runner, step, tally_keys, count_crowd);
+}
+
+bool run_crowd(struct runner *runner, const struct step *step)
+{
+	static const enum crowd_policy policies[] = { [CROWD_ACCEPT] = CROWD_ACCEPTS,
+						      [CROWD_REJECT] = CROWD_REJECTS,
+						      [CROWD_HOLD] = CROWD_HOLDS };
+	struct session *session = &runner->session;
+	struct run_conn *conn = runner_conn(runner, step);
+	int64_t count = 0, most = session->target->limits.connections;
+
+	if (!conn || !runner_number(runner, step->amount, SCENARIO_MAX_CROWD, &count))
+		return false;
+	runner->crowd_size += count;
+	if (runner->crowd_size > SCENARIO_MAX_CROWD)
+		return runner_refuse(runner, "a scenario's crowds may have %d members in all",
+				     SCENARIO_MAX_CROWD);
+	if (most && count > most)
+		return runner_skip(runner, "the target's max_connections is %d, and this needs %d",
+				   (int)most, (int)count);
+	trace_add_text(&session->tester.trace, session_now(session), TRACE_REMARK, TRACE_NO_CONN,
+		       step->text);
+	if (step->action == CROWD_CONNECT)
+		crowd_connect(session,
+			      &(struct ip_endpoint){ conn->wire->ib.peer.gid,
+						     runner_device_port(runner, conn) },
+			      count);
+	else if (step->action == CROWD_LISTEN)
+		crowd_listen(session, &conn->wire->ib.self.gid, count);
+	else if (step->action == CROWD_DISCONNECT)
+		crowd_disconnect(session);
+	else
+		crowd_set_policy(session, policies[step->action]);
+	return true;
+}

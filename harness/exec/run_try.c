@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The steps that fuzzers write: they act on the device, and expect nothing of it. */
+#include "exec/runner.h"
+
+/* A call that sleeps for longer is left running. Connecting has an address to resolve first. */
+#define BRIEFLY (50 * MSEC)
+#define WHILE_RESOLVING SEC
+
+static void adopt_requests(struct runner *runner)
+{
+	for (size_t i = 0; i < runner->scenario->conn_count; i++) {
+		struct run_conn *conn = &runner->conns[i];
+
+		for (; conn->events_adopted < conn->event_count; conn->events_adopted++) {
+			const struct record *event = &conn->events[conn->events_adopted];
+			int type = event_type_find(record_type(event));
+
+			if (type >= 0 && BIT(type) & EVENT_REQUESTS)
+				conn->id = line_number(event->line, "id", NO_ID);
+		}
+	}
+}
+
+static void finish_call(struct runner *runner, const struct step *step)
+{
+	struct session *session = &runner->session;
+	const struct run_conn *conn = &runner->conns[step->conn];
+	bool connects = step->call->subject == CALL_NEW_CONNECTION;
+	nsec_t patience = connects ? WHILE_RESOLVING : BRIEFLY;
+	struct record result = { .keys = step->call->results };
+
+	/* Connecting sleeps, so its reply may overtake the word of idleness and the REQ. */
+	if ((connects || !agent_client_reply(&session->agent, conn->background_tag)) &&
+	    session_await(session, conn->background_tag,
+			  session_now(session) + session_scale(session, patience)))
+		session_idle(session);
+	result.line = agent_client_reply(&session->agent, conn->background_tag);
+	result.time = session_now(session);
+	if (result.line)
+		runner_trace(runner, TRACE_RETURN, conn->wire->index, &result);
+}
+
+bool run_try(struct runner *runner, const struct step *step)
+{
+	const struct step *tried = step->blocks->steps;
+	size_t calls = runner->session.agent.call_count;
+	bool done, called;
+
+	runner->session.tester.fuzzing = runner->trying = true;
+	done = run_step(runner, tried);
+	runner->trying = false;
+	called = tried->call && runner->session.agent.call_count > calls;
+	if (done && !tried->hold && session_idle(&runner->session) && called)
+		finish_call(runner, tried);
+	adopt_requests(runner);
+	return !session_has_ended(&runner->session);
+}
+
+bool run_teardown(struct runner *runner, const struct step *step)
+{
+	struct session *session = &runner->session;
+
+	if (!session_await_or_hang(session, session_hang_up(session), "destroying the ids") ||
+	    !session_idle(session))
+		return false;
+	session->tester.hung_up = false;
+	for (size_t i = 0; i < runner->scenario->conn_count; i++)
+		runner_forget_conn(&runner->conns[i]);
+	runner->latest_port = 0;
+	runner->holds_request = false;
+	return true;
+}

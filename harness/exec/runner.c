@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The state of a run: connections, labels, values and findings. */
+#include "exec/runner.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
+{
+	struct runner *runner = owner;
+
+	runner->monitor_speaks = true;
+	evidence_place(runner, result_add_finding(runner->result, rule, 0, detail), runner->step);
+	runner->monitor_speaks = false;
+}
+
+void runner_begin(struct runner *runner)
+{
+	const struct scenario *scenario = runner->scenario;
+
+	runner->conns = alloc_zeroed(scenario->conn_count * sizeof(*runner->conns));
+	runner->labels = alloc_zeroed(scenario->label_count * sizeof(*runner->labels));
+	runner->variables = alloc_zeroed(scenario->variable_count * sizeof(*runner->variables));
+	for (size_t i = 0; i < scenario->conn_count; i++)
+		runner_forget_conn(&runner->conns[i]);
+	if (scenario->api == &libibcm_api)
+		runner->session.tester.service_base = TESTER_PLAIN_SERVICES;
+	runner->session.ipv6 = scenario->ipv6;
+	runner->session.on_event = runner_on_event;
+	runner->session.owner = runner;
+	runner->session.tester.sink = (struct rule_sink){ on_broken_rule, runner };
+}
+
+void runner_end(struct runner *runner)
+{
+	for (size_t i = 0; runner->conns && i < runner->scenario->conn_count; i++)
+		free(runner->conns[i].events);
+	for (size_t i = 0; i < runner->kept_count; i++)
+		free(runner->kept[i]);
+	free(runner->kept);
+	free(runner->conns);
+	free(runner->labels);
+	free(runner->variables);
+	free(runner->routes);
+	text_free(&runner->skip);
+}
+
+void runner_forget_conn(struct run_conn *conn)
+{
+	free(conn->events);
+	*conn = (struct run_conn){ .id = NO_ID, .listener = NO_ID };
+}
+
+bool runner_break(struct runner *runner, const struct step *step, const char *format, ...)
+{
+	struct text detail = { 0 };
+	va_list args;
+
+	if (runner->trying)
+		return false;
+	va_start(args, format);
+	text_vadd(&detail, format, args);
+	va_end(args);
+	/* A choice fails before any of its steps has begun. */
+	if (step->file == runner->scenario->path)
+		runner->session.tester.trace.mark = step->line;
+	/* What goes wrong once the device has crashed is the crash's doing. */
+	if (runner->session.target->without_agent && rule_get(step->rule)->sight != RULE_SEEN_WIRE)
+		runner_skip(runner, "'%s' depends on the device's application", step->text);
+	else if (!session_has_ended(&runner->session))
+		evidence_place(runner,
+			       result_add_finding(runner->result, step->rule,
+						  runner->session.tester.trace.mark,
+						  text_str(&detail)),
+			       step);
+	text_free(&detail);
+	return false;
+}
+
+bool runner_accuse(struct runner *runner, const struct step *step, const struct record *record,
+		   const char *detail)
+{
+	runner->accused = record;
+	runner_break(runner, step, "%s", detail);
+	runner->accused = NULL;
+	return false;
+}
+
+bool runner_skip(struct runner *runner, const char *format, ...)
+{
+	va_list args;
+
+	if (runner->skip.len || runner->trying)
+		return false;
+	va_start(args, format);
+	text_vadd(&runner->skip, format, args);
+	va_end(args);
+	return false;
+}
+
+bool runner_refuse(struct runner *runner, const char *format, ...)
+{
+	struct text *error = &runner->session.error;
+	va_list args;
+
+	if (session_has_ended(&runner->session) || runner->trying)
+		return false;
+	text_add(error, "%s:%zu: ", runner->step->file, runner->step->line);
+	va_start(args, format);
+	text_vadd(error, format, args);
+	va_end(args);
+	return false;
+}
+
+/* Returns null once the scenario has too many. */
+struct run_conn *runner_conn(struct runner *runner, const struct step *step)
+{
+	struct run_conn *conn = &runner->conns[step->conn];
+
+	if (!conn->wire)
+		conn->wire = tester_new_conn(&runner->session.tester, runner->scenario->ipv6);
+	if (conn->wire)
+		return conn;
+	runner_refuse(runner, "a scenario may make at most %d connections", TESTER_MAX_CONNS);
+	return NULL;
+}
+
+const struct line *runner_keep(struct runner *runner, const struct line *line)
+{
+	return *ARRAY_PUSH(runner->kept, runner->kept_count) = alloc_copy(line, sizeof(*line));
+}
+
+void runner_label(struct runner *runner, const struct step *step, const struct record *record)
+{
+	if (step->label != NO_NAME)
+		runner->labels[step->label] = *record;
+}
+
+const struct record *runner_labelled(struct runner *runner, int label)
+{
+	if (runner->labels[label].msg || runner->labels[label].line)
+		return &runner->labels[label];
+	runner_refuse(runner, "the step that sets this label has not run");
+	return NULL;
+}
+
+uint16_t runner_device_port(struct runner *runner, const struct run_conn *conn)
+{
+	if (conn->listener_port)
+		return conn->listener_port;
+	if (!runner->latest_port)
+		runner->latest_port = tester_new_port(&runner->session.tester);
+	return runner->latest_port;
+}
+
+static void describe_side(struct line *line, const struct ip_addr *addr, unsigned int port,
+			  int64_t guid, const struct runner *runner)
+{
+	const struct limits *declared = &runner->session.target->limits;
+	int64_t ird =
+		declared->ird ? declared->ird : line_number(runner->description, "max_ird", -1);
+	int64_t ord =
+		declared->ord ? declared->ord : line_number(runner->description, "max_ord", -1);
+	struct text chars = { 0 };
+
+	text_add(&chars, "side port=%u guid=%" PRId64, port, guid);
+	if (ird >= 0)
+		text_add(&chars, " max_ird=%" PRId64, ird);
+	if (ord >= 0)
+		text_add(&chars, " max_ord=%" PRId64, ord);
+	text_add(&chars, " address=");
+	ip_addr_print(&chars, addr);
+	line_parse(line, text_str(&chars));
+	text_free(&chars);
+}
+
+/* $device and $tester describe the connection of the step that is running. */
+static bool refresh_built_in_labels(struct runner *runner)
+{
+	const struct run_conn *conn = runner_conn(runner, runner->step);
+	const struct ibcm_conn *ends = conn ? &conn->wire->ib : NULL;
+
+	if (!conn)
+		return false;
+	describe_side(&runner->device_line, &ends->peer.gid, runner_device_port(runner, conn),
+		      line_number(runner->description, "guid", 0), runner);
+	describe_side(&runner->tester_line, &ends->self.gid, ends->self.port,
+		      (int64_t)ends->self.guid, runner);
+	runner->labels[LABEL_DEVICE] =
+		(struct record){ .line = &runner->device_line, .keys = device_keys };
+	runner->labels[LABEL_TESTER] =
+		(struct record){ .line = &runner->tester_line, .keys = tester_keys };
+	return true;
+}
+
+bool runner_value(struct runner *runner, const struct expression *expression, struct value *value)
+{
+	struct scope scope = { runner->labels, runner->variables };
+	struct text why = { 0 };
+	int err;
+
+	if (expression->varies && !refresh_built_in_labels(runner))
+		return false;
+	err = evaluate(expression, &scope, value, &why);
+	if (err && runner->session.target->without_agent)
+		runner_skip(runner, "'%s' needs an agent: %s", runner->step->text, text_str(&why));
+	else if (err == -ENOMSG)
+		runner_break(runner, runner->step, "%s", text_str(&why));
+	else if (err)
+		runner_refuse(runner, "%s", text_str(&why));
+	text_free(&why);
+	return !err;
+}
+
+bool runner_value_for(struct runner *runner, const struct expression *expression,
+		      const struct key *key, struct value *value)
+{
+	int64_t most_private = runner->session.target->limits.private_len;
+	struct text why = { 0 };
+
+	if (!runner_value(runner, expression, value))
+		return false;
+	/* Padding that was received need not fit where the bytes are sent on. */
+	while (value->padded && value->len > (size_t)key->most && !value->bytes[value->len - 1])
+		value->len--;
+	if (most_private && !strcmp(key->name, "private") && value->len > (size_t)most_private)
+		return runner_skip(runner, "the target's max_private is %d, and this needs %zu",
+				   (int)most_private, value->len);
+	if (key_admits(key, value, &why))
+		return true;
+	runner_refuse(runner, "%s", text_str(&why));
+	text_free(&why);
+	return false;
+}
+
+/* Leaves @number alone if there is no expression. */
+bool runner_number(struct runner *runner, const struct expression *expression, int64_t most,
+		   int64_t *number)
+{
+	struct value value;
+
+	if (!expression)
+		return true;
+	if (!runner_value(runner, expression, &value))
+		return false;
+	*number = value.number;
+	if (value.number >= 0 && value.number <= most)
+		return true;
+	if (value.kind == VALUE_TIME)
+		return runner_refuse(runner, "a step may wait for 0 to %d seconds",
+				     (int)(most / SEC));
+	return runner_refuse(runner, "%" PRId64 " is not within 0 to %" PRId64, value.number, most);
+}

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* What the parts of the scenario runner share. A step returns false to end the scenario. */
+
+#include "exec/result.h"
+#include "exec/session.h"
+#include "script/evaluate.h"
+
+#define NO_ID (-1)
+
+/* What a connection's name in the scenario stands for now. */
+struct run_conn {
+	struct tester_conn *wire;
+	int64_t id, listener; /* on the device */
+	uint16_t listener_port;
+	uint32_t tolerated_messages, tolerated_events;
+	const struct wire_msg *last_sent[WIRE_TYPE_COUNT];
+	nsec_t last_stimulus;
+	bool was_disconnected; /* as far as is known without an agent */
+	size_t background_tag;
+	nsec_t background_start;
+	struct record *events;
+	size_t event_count, events_taken, events_adopted;
+};
+
+/* Which of the tester's connections an id of the device belongs to. */
+struct route {
+	int64_t id;
+	int conn;
+};
+
+/* The least time by which a step was inside one end of its window; line 0 if there was none. */
+struct margin {
+	nsec_t time;
+	size_t line;
+};
+
+/* A `for` that is in one of its rounds. */
+struct loop {
+	const struct step *step;
+	const struct loop *outer;
+};
+
+struct runner {
+	const struct scenario *scenario;
+	struct session session;
+	struct result *result;
+	const struct step *step;
+	const struct loop *loop;
+	size_t rounds, crowd_size;
+	nsec_t waiting_since;
+	bool missed_in_time; /* a finding that a stall could explain */
+	bool trying;	     /* so a step that cannot be done is passed over */
+	struct text skip;
+	bool declined; /* the skip is the scenario's own */
+	bool held[RULE_COUNT];
+	struct margin early, late;
+	/* For the next finding: what it is about, and the fields that were expected of that. */
+	const struct record *accused;
+	json_t *comparisons;
+	bool monitor_speaks;		   /* of the message that is next in the trace */
+	bool holds_request, has_connected; /* without an agent */
+
+	struct run_conn *conns;
+	struct record *labels;
+	struct value *variables;
+	struct route *routes;
+	size_t route_count;
+	struct line **kept;
+	size_t kept_count;
+
+	uint16_t latest_port; /* of the device's listeners */
+	const struct line *description, *resources_at_start;
+	struct line device_line, tester_line;
+};
+
+typedef bool step_runner(struct runner *runner, const struct step *step);
+
+/* runner.c. The first makes ready for the scenario, once the session is open; the second undoes it.
+ */
+void runner_begin(struct runner *runner);
+void runner_end(struct runner *runner);
+void runner_forget_conn(struct run_conn *conn);
+struct run_conn *runner_conn(struct runner *runner, const struct step *step);
+const struct line *runner_keep(struct runner *runner, const struct line *line);
+void runner_label(struct runner *runner, const struct step *step, const struct record *record);
+const struct record *runner_labelled(struct runner *runner, int label);
+uint16_t runner_device_port(struct runner *runner, const struct run_conn *conn);
+bool runner_value(struct runner *runner, const struct expression *expression, struct value *value);
+bool runner_value_for(struct runner *runner, const struct expression *expression,
+		      const struct key *key, struct value *value);
+bool runner_number(struct runner *runner, const struct expression *expression, int64_t most,
+		   int64_t *number);
+
+/*
+ * All return false: the step's rule is broken, the target is unfit, or the scenario has a mistake.
+ */
+bool runner_break(struct runner *runner, const struct step *step, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* The same, for a step that @record has not met. */
+bool runner_accuse(struct runner *runner, const struct step *step, const struct record *record,
+		   const char *detail);
+bool runner_skip(struct runner *runner, const char *format, ...) PRINTF_LIKE(2, 3);
+bool runner_refuse(struct runner *runner, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* match.c. A mismatch is added to @why. If a value cannot be computed, the scenario has ended. */
+enum match {
+	MATCHED,
+	MISMATCHED,
+	UNCOMPUTABLE
+};
+enum match match_term(struct runner *runner, const struct term *term, const struct value *actual,
+		      struct text *why);
+enum match match_record(struct runner *runner, const struct step *step, const struct record *record,
+			struct text *why);
+
+/* Reports a mismatch and lets the scenario go on. */
+bool judge_record(struct runner *runner, const struct step *step, const struct record *record);
+
+/* run_expect.c */
+bool runner_deadline(struct runner *runner, const struct step *step, nsec_t start,
+		     nsec_t *deadline);
+
+/* The index of the step whose message or event is there, or -1 once the scenario has ended. */
+int runner_choose(struct runner *runner, const struct step **steps, size_t count);
+step_runner run_expect, run_quiet, run_outcome;
+
+/* run_send.c */
+step_runner run_send, run_flush, run_tcp;
+
+/* run_call.c */
+void runner_on_event(void *owner, const struct line *event);
+void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
+		  const struct record *record);
+step_runner run_call, run_await, run_resources, run_crowd, run_tally;
+
+/* run_block.c */
+bool run_block(struct runner *runner, const struct block *block);
+step_runner run_step;
+
+/* run_try.c */
+step_runner run_try, run_teardown;
+
+/* evidence.c: what is noted for those who will ask why. It bears on no verdict. */
+void evidence_place(struct runner *runner, struct finding *finding, const struct step *step);
+void evidence_compare(struct runner *runner, const char *field, const char *expected,
+		      const struct value *actual, bool met);
+void evidence_margin(struct runner *runner, struct margin *margin, nsec_t time);
+void evidence_answer(struct runner *runner, const char *name, const char *seen, const char *usual,
+		     bool allowed);
+void evidence_conclude(struct runner *runner);
+
+/* ladder.c, behaviour.c */
+json_t *ladder_of(const struct runner *runner, nsec_t origin);
+json_t *behaviour_of(const struct tester *tester);

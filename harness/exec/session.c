@@ -1,0 +1,383 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "exec/session.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/minmax.h"
+
+#define PING_INTERVAL (100 * MSEC)
+/* Both leave the kernel's own detectors time to speak first, with a trace. */
+#define SILENCE_LIMIT (30 * SEC)
+#define CALL_LIMIT (40 * SEC)
+#define FROZEN (5 * SEC)
+#define MOST_IDLE_ROUNDS 4
+#define LOG_LINES_TRACED 200
+
+nsec_t session_now(struct session *session)
+{
+	session->tester.host.now = session->link->now(session->link);
+	return session->tester.host.now;
+}
+
+nsec_t session_scale(const struct session *session, nsec_t time)
+{
+	return time / 100 * session->target->time_percent;
+}
+
+static void steer(void *owner, const struct ip_endpoint *local, enum net_syn_answer answer)
+{
+	struct link *link = ((struct session *)owner)->link;
+
+	link->steer(link, local, answer);
+}
+
+static void transmit(void *owner, const uint8_t *frame, size_t len)
+{
+	struct session *session = owner;
+
+	session->frames_sent++;
+	if (session->recorder)
+		recorder_add(session->recorder, session->tester.host.now, frame, len);
+	session->link->send_frame(session->link, frame, len);
+}
+
+static bool says_idle(const uint8_t *frame, size_t len)
+{
+	struct net_packet packet;
+
+	return !net_packet_parse(&packet, frame, len) && packet.protocol == NET_UDP &&
+	       packet.payload_len == NET_UDP_SIZE &&
+	       load_be(packet.payload + 2, 2) == AGENT_IDLE_PORT;
+}
+
+static void on_frame(void *owner, const uint8_t *frame, size_t len)
+{
+	struct session *session = owner;
+	nsec_t now = session_now(session);
+
+	if (session->awaits_idle && says_idle(frame, len)) {
+		session->awaits_idle = false;
+		return;
+	}
+	if (session->recorder)
+		recorder_add(session->recorder, now, frame, len);
+	net_host_input(&session->tester.host, frame, len);
+}
+
+static void on_agent(void *owner, const char *chars, size_t len)
+{
+	struct session *session = owner;
+
+	session_now(session);
+	agent_client_input(&session->agent, chars, len);
+}
+
+static void on_console(void *owner, const char *chars, size_t len)
+{
+	kernel_watch_console(&((struct session *)owner)->kernel, chars, len);
+}
+
+static void on_report(void *owner, const struct line *line)
+{
+	struct session *session = owner;
+	const char *text = line_value(line, "text");
+
+	if (!strcmp(line_command(line), "log") && text) {
+		kernel_watch_line(&session->kernel, text);
+		/* Such a device has no console, so this may be all that there is of its log. */
+		if (session->target->shared_network && !session->target->has_log &&
+		    session->kernel.log.len < KERNEL_LOG_MAX_SIZE)
+			text_add(&session->kernel.log, "%s\n", text);
+		if (session->log_lines++ < LOG_LINES_TRACED)
+			trace_add_text(&session->tester.trace, session->tester.host.now, TRACE_LOG,
+				       TRACE_NO_CONN, text);
+	}
+	if (!strcmp(line_command(line), "probe"))
+		session_take_probe(session, line);
+	if (!strcmp(line_command(line), "event") && !session->tester.hung_up &&
+	    !crowd_take_event(session, line))
+		session->on_event(session->owner, line);
+}
+
+static void start_tester(struct session *session, uint64_t seed)
+{
+	target_init_tester(session->target, &session->tester, seed);
+	session->tester.host.steer = session->link->steer ? steer : NULL;
+	session->tester.host.transmit = transmit;
+	session->tester.host.link = session;
+}
+
+void session_open(struct session *session, const struct target *target, struct link *link,
+		  struct recorder *recorder, uint64_t seed)
+{
+	*session = (struct session){
+		.target = target,
+		.link = link,
+		.recorder = recorder,
+		.agent = { .link = link, .on_report = on_report, .owner = session },
+		.next_id = 1,
+		.log_patience = SEC,
+	};
+	start_tester(session, seed);
+	crowd_init(session, ~seed);
+	session->ping_due = target->virtual_time ? NEVER : session_now(session);
+}
+
+bool session_has_ended(const struct session *session)
+{
+	return session->crash.len || session->error.len || session->interrupted;
+}
+
+static void end_in_silence(struct session *session)
+{
+	if (session->link->request_backtrace && !session->link->request_backtrace(session->link))
+		text_add(&session->crash, "hang: the device has not answered for %d seconds",
+			 (int)(session_scale(session, SILENCE_LIMIT) / SEC));
+	else
+		text_add(&session->error, "neither the agent nor the link to it answers");
+}
+
+/* Pings measure stalls. Silence counts only while we ourselves were running to hear an answer. */
+static void keep_pinging(struct session *session, bool was_pending, nsec_t waited)
+{
+	nsec_t now = session->tester.host.now;
+
+	if (was_pending)
+		session->longest_stall = MAX(session->longest_stall, now - session->ping_due);
+	if (was_pending && !session->agent.ping_pending) {
+		session->ping_due = now + PING_INTERVAL;
+		session->silence = 0;
+	} else if (was_pending) {
+		session->silence += MIN(waited, 2 * PING_INTERVAL);
+	} else if (now >= session->ping_due) {
+		agent_client_ping(&session->agent);
+	}
+}
+
+static void notice_end(struct session *session, int err)
+{
+	const struct kernel_watch *kernel = &session->kernel;
+
+	session->interrupted |= err == -EINTR;
+	if (session_has_ended(session))
+		return;
+	if (kernel->fault.len && kernel->fault_is_a_timeout && session->longest_own_stall > FROZEN)
+		text_add(&session->error,
+			 "this machine stalled, and the device took it for a hang");
+	else if (kernel->fault.len)
+		text_add(&session->crash, "%s", text_str(&kernel->fault));
+	else if (err == -ESHUTDOWN)
+		text_add(&session->crash, "the device reset itself");
+	else if (err == -EHOSTDOWN)
+		text_add(&session->crash, "the device has stopped answering");
+	else if (err == -EPIPE)
+		text_add(&session->error, "the agent has gone, though the device still answers");
+	else if (err)
+		text_add(&session->error, "the link to the device failed: %s", strerror(-err));
+	else if (session->agent.error.len)
+		text_add(&session->error, "%s", text_str(&session->agent.error));
+	else if (session->tester.trace.overflowed)
+		text_add(&session->error,
+			 "a scenario may have at most %d messages, calls and events",
+			 TRACE_MAX_ENTRIES);
+	else if (session->silence > session_scale(session, SILENCE_LIMIT))
+		end_in_silence(session);
+}
+
+static int pump_once(struct session *session, nsec_t deadline)
+{
+	const struct link_listener listener = { on_frame, on_agent, on_console, session };
+	nsec_t start = session_now(session), network = net_host_deadline(&session->tester.host);
+	nsec_t crowd = crowd_deadline(session), now;
+	bool was_pending = session->agent.ping_pending;
+	int err;
+
+	deadline = MIN(deadline, was_pending ? start + PING_INTERVAL : session->ping_due);
+	deadline = MAX(start, MIN(deadline, MIN(network, crowd)));
+	err = session->link->wait(session->link, deadline, &listener);
+	now = session_now(session);
+	session->longest_own_stall = MAX(session->longest_own_stall, now - deadline);
+
+	net_host_tick(&session->tester.host);
+	crowd_tick(session);
+	keep_pinging(session, was_pending, now - start);
+	return err;
+}
+
+bool session_pump(struct session *session, nsec_t deadline)
+{
+	if (!session_has_ended(session))
+		notice_end(session, pump_once(session, deadline));
+	return !session_has_ended(session);
+}
+
+bool session_pump_until(struct session *session, nsec_t deadline)
+{
+	while (session_now(session) < deadline && session_pump(session, deadline))
+		;
+	return !session_has_ended(session);
+}
+
+const struct line *session_await(struct session *session, size_t tag, nsec_t deadline)
+{
+	while (!agent_client_reply(&session->agent, tag) && session_now(session) < deadline &&
+	       session_pump(session, deadline))
+		;
+	return session_has_ended(session) ? NULL : agent_client_reply(&session->agent, tag);
+}
+
+const struct line *session_await_or_hang(struct session *session, size_t tag, const char *doing)
+{
+	const struct line *reply = NULL;
+
+	/* In slices, so that a freeze of this machine uses up only one. */
+	for (nsec_t spent = 0; spent < session_scale(session, CALL_LIMIT) && !reply; spent += SEC) {
+		reply = session_await(session, tag, session_now(session) + SEC);
+		if (session_has_ended(session))
+			return NULL;
+	}
+	if (!reply)
+		text_add(&session->crash, "hang: %s has not returned after %d seconds", doing,
+			 (int)(session_scale(session, CALL_LIMIT) / SEC));
+	return reply;
+}
+
+const struct line *session_ask(struct session *session, const char *verb)
+{
+	const struct line *reply = session_await_or_hang(
+		session, agent_client_call(&session->agent, "%s", verb), verb);
+
+	if (!reply || !line_number(reply, "error", 0))
+		return reply;
+	text_add(&session->error, "the agent's call '%s' failed: %s", verb,
+		 strerror((int)line_number(reply, "error", 0)));
+	return NULL;
+}
+
+/* A device that ignores the probe has had all our patience by the end, which serves as well. */
+static void probe(struct session *session)
+{
+	nsec_t deadline = session_now(session) + session_scale(session, PATIENCE);
+
+	tester_probe(&session->tester, session->ipv6);
+	while (!session->tester.probe_answered && session_now(session) < deadline &&
+	       session_pump(session, deadline))
+		;
+}
+
+bool session_settle(struct session *session)
+{
+	size_t tag;
+
+	/* What we sent has arrived; the device has had its turn; what it sent has arrived. */
+	probe(session);
+	tag = agent_client_call(&session->agent, "sync");
+	session_await_or_hang(session, tag, "reading events");
+	agent_client_forget(&session->agent, tag);
+	probe(session);
+	return !session_has_ended(session);
+}
+
+/* What the tester sends by itself, such as a DREP or an ACK, gives the device more to do. */
+bool session_idle(struct session *session)
+{
+	struct text call = { 0 };
+	size_t sent = session->frames_sent + 1;
+
+	if (!session->target->idles)
+		return session_settle(session);
+	text_add(&call, "idle port=%d address=", AGENT_IDLE_PORT);
+	ip_addr_print(&call, &session->tester.host.self.v4);
+	text_add(&call, "\n");
+	for (int round = 0; round < MOST_IDLE_ROUNDS && sent != session->frames_sent; round++) {
+		nsec_t deadline = session_now(session) + SILENCE_LIMIT;
+
+		sent = session->frames_sent;
+		session->awaits_idle = true;
+		session->link->tell_agent(session->link, text_str(&call));
+		while (session->awaits_idle && session_now(session) < deadline &&
+		       session_pump(session, deadline))
+			;
+	}
+	text_free(&call);
+	return !session_has_ended(session);
+}
+
+/* A fault's first line ends the session, and its trace is still on the way. */
+static void collect_log(struct session *session)
+{
+	nsec_t limit = session_now(session) + 10 * SEC, quiet_since = session_now(session);
+
+	while (session_now(session) < MIN(limit, quiet_since + session->log_patience)) {
+		size_t len = session->kernel.log.len;
+
+		if (pump_once(session, quiet_since + session->log_patience))
+			break;
+		if (session->kernel.log.len != len)
+			quiet_since = session_now(session);
+	}
+	if (session->crash.chars[0] == '-') {
+		text_free(&session->crash);
+		text_add(&session->crash, "%s", text_str(&session->kernel.fault));
+	}
+}
+
+static void check_up(struct session *session)
+{
+	const struct link_listener listener = { on_frame, on_agent, on_console, session };
+
+	if (session->link->check_up && !session->interrupted)
+		notice_end(session, session->link->check_up(session->link, &listener));
+}
+
+static void remember_ids(struct session *session)
+{
+	struct tester_past *past = session->tester.past;
+
+	if (!past)
+		return;
+	*ARRAY_PUSH(past->first_ids, past->count) =
+		session->tester.next_id - session->tester.conn_count;
+	if (session->crowd.started)
+		*ARRAY_PUSH(past->first_ids, past->count) =
+			session->crowd.cm.ib.next_comm_id - TESTER_ID_RANGE;
+}
+
+void session_renew(struct session *session, uint64_t seed)
+{
+	struct tester_past *past = session->tester.past;
+
+	remember_ids(session);
+	tester_free(&session->tester);
+	start_tester(session, seed);
+	session->tester.past = past;
+	net_host_introduce(&session->tester.host, &session->target->device);
+	agent_client_forget_all(&session->agent);
+	session_now(session);
+}
+
+void session_close(struct session *session)
+{
+	int err;
+
+	if (session->crash.len)
+		collect_log(session);
+	iwcm_audit(session->probes, session->probe_count, session->torn_down,
+		   &session->tester.sink);
+	free(session->probes);
+	/* A scenario that was cut short must not leave the device connected. */
+	if (session->target->shared_network)
+		tester_hang_up(&session->tester);
+	check_up(session);
+	remember_ids(session);
+	session->link->device_failed = session->crash.len;
+	crowd_free(session);
+	tester_free(&session->tester);
+	agent_client_free(&session->agent);
+	session->link->close(session->link);
+	err = session->recorder ? recorder_close(session->recorder) : 0;
+	if (err && !session->error.len)
+		text_add(&session->error, "cannot write the capture: %s", strerror(-err));
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* One scenario's time with a device: moving frames and lines, and noticing when all is not well. */
+
+#include "capture/recorder.h"
+#include "exec/crowd.h"
+#include "instruments/kernel_watch.h"
+#include "iwarp/audit.h"
+#include "target/agent_client.h"
+#include "target/target.h"
+#include "tester/tester.h"
+
+/* How long a device may take over something that it should do at once. */
+#define PATIENCE (3 * SEC)
+
+struct session {
+	const struct target *target;
+	struct link *link;
+	struct recorder *recorder; /* may be null */
+	struct tester tester;
+	struct agent_client agent;
+	struct kernel_watch kernel;
+	struct crowd crowd;
+	struct iwcm_probe *probes;
+	size_t probe_count;
+	bool torn_down; /* so nothing should be held any more */
+	bool ipv6;
+	size_t log_lines;
+	int64_t next_id; /* for the agent */
+
+	/* Gets the events that are not the crowd's. */
+	void (*on_event)(void *owner, const struct line *event);
+	void *owner;
+
+	/* Any of these ends the session. */
+	struct text crash, error;
+	bool interrupted;
+
+	size_t frames_sent;
+	bool awaits_idle;
+	nsec_t log_patience; /* how long a crashed kernel's console must be quiet */
+	nsec_t ping_due, silence;
+	nsec_t longest_stall; /* of a ping's round trip, so the tester's or the device's */
+	nsec_t longest_own_stall;
+};
+
+/* Takes over @link and @recorder. The caller then sets on_event, owner and tester.sink. */
+void session_open(struct session *session, const struct target *target, struct link *link,
+		  struct recorder *recorder, uint64_t seed);
+
+/* Starts afresh with a new tester, on the same link and agent. All calls must have returned. */
+void session_renew(struct session *session, uint64_t seed);
+
+/* Reads the clock, and brings the tester's up to date. */
+nsec_t session_now(struct session *session);
+
+/* A time that the device is allowed, by the target's scale. */
+nsec_t session_scale(const struct session *session, nsec_t time);
+bool session_has_ended(const struct session *session);
+
+/* These return false once the session has ended. The first returns as soon as anything arrives. */
+bool session_pump(struct session *session, nsec_t deadline);
+bool session_pump_until(struct session *session, nsec_t deadline);
+
+/* Returns once the device has dealt with all that was sent to it, and reported the outcome. */
+bool session_settle(struct session *session);
+
+/* The same at far less cost, where the agent can tell that nothing on the device is left to run. */
+bool session_idle(struct session *session);
+
+/* Null if the call has not returned by @deadline or the session has ended. */
+const struct line *session_await(struct session *session, size_t tag, nsec_t deadline);
+
+/* The same for a call that must return. If it does not, the device has hung in @doing. */
+const struct line *session_await_or_hang(struct session *session, size_t tag, const char *doing);
+
+/* The same for a call without arguments, whose failure is an error. */
+const struct line *session_ask(struct session *session, const char *verb);
+
+/* probes.c */
+bool session_start_probes(struct session *session);
+void session_take_probe(struct session *session, const struct line *line);
+
+/* teardown.c. Resets all TCP connections, and returns the tag of the call that destroys all ids. */
+size_t session_hang_up(struct session *session);
+
+/*
+ * The drivers' extra allocations, or null if there are none or the session has ended. With
+ * @in_time_wait, what they hold for that does not count.
+ */
+const char *session_leaks(struct session *session, bool last, bool in_time_wait);
+
+/* Destroys all ids, and checks that the device has come out of it sound. */
+void session_tear_down(struct session *session);
+
+/* Frees all but `kernel`, `crash` and `error`, which are complete only now. */
+void session_close(struct session *session);

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The link to the model: frames in memory, and a clock that jumps to the next deadline. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/minmax.h"
+#include "model/model_agent.h"
+#include "os/interrupt.h"
+#include "target/target.h"
+
+#define MODEL_SEED 0x6d6f64656cu
+#define LATENCY (10 * USEC)
+
+struct model_link {
+	struct link link;
+	struct net_host host;
+	struct model_agent agent;
+	struct net_frame *outbox;
+	size_t outbox_count;
+};
+
+static void transmit(void *owner, const uint8_t *bytes, size_t len)
+{
+	struct model_link *model = owner;
+	struct net_frame *frame = ARRAY_PUSH(model->outbox, model->outbox_count);
+
+	frame->len = len;
+	memcpy(frame->bytes, bytes, len);
+}
+
+static nsec_t now(struct link *link)
+{
+	return ((struct model_link *)link)->host.now;
+}
+
+static void send_frame(struct link *link, const uint8_t *frame, size_t len)
+{
+	net_host_input(&((struct model_link *)link)->host, frame, len);
+}
+
+static void tell_agent(struct link *link, const char *line)
+{
+	model_agent_call(&((struct model_link *)link)->agent, line);
+}
+
+static void run_until(struct model_link *model, nsec_t deadline)
+{
+	nsec_t network = net_host_deadline(&model->host), cm = rdmacm_deadline(&model->agent.cm);
+
+	deadline = MIN(deadline, MIN(network, cm));
+	model->host.now = MAX(model->host.now, deadline);
+	net_host_tick(&model->host);
+	rdmacm_tick(&model->agent.cm);
+}
+
+static int wait(struct link *link, nsec_t deadline, const struct link_listener *listener)
+{
+	struct model_link *model = (struct model_link *)link;
+	struct net_frame *frames;
+	struct text output;
+	size_t count;
+
+	if (interrupt_signal())
+		return -EINTR;
+	model_agent_report(&model->agent);
+	if (model->outbox_count || model->agent.output.len)
+		deadline = model->host.now + LATENCY;
+	run_until(model, deadline);
+	model_agent_report(&model->agent);
+
+	/* The listener may send, and so refill both. */
+	frames = model->outbox;
+	count = model->outbox_count;
+	output = model->agent.output;
+	model->outbox = NULL;
+	model->outbox_count = 0;
+	model->agent.output = (struct text){ 0 };
+	for (size_t i = 0; i < count; i++)
+		listener->on_frame(listener->owner, frames[i].bytes, frames[i].len);
+	if (output.len)
+		listener->on_agent(listener->owner, output.chars, output.len);
+	free(frames);
+	text_free(&output);
+	return 0;
+}
+
+static void close_link(struct link *link)
+{
+	struct model_link *model = (struct model_link *)link;
+
+	model_agent_free(&model->agent);
+	net_host_free(&model->host);
+	free(model->outbox);
+	free(model);
+}
+
+static struct link *open_link(const struct target *target, struct text *why)
+{
+	struct model_link *model = alloc_zeroed(sizeof(*model));
+
+	model->link = (struct link){ now, send_frame, tell_agent, wait, .close = close_link };
+	model->host = (struct net_host){
+		.self = target->device, .random = MODEL_SEED, .transmit = transmit, .link = model
+	};
+	rdmacm_init(&model->agent.cm, &model->host, target->protocol, MODEL_SEED);
+	rdmacm_take_mads(&model->agent.cm);
+	if (target->capabilities & BIT(CAPABILITY_LIBIBCM))
+		model_libibcm_start(&model->agent);
+	return &model->link;
+}
+
+struct target target_model(enum wire_protocol protocol)
+{
+	struct target target = target_on_own_segment("model", protocol);
+
+	target.virtual_time = true;
+	target.open = open_link;
+	return target;
+}
+
+struct target target_model_for(uint32_t protocols, uint32_t needs)
+{
+	bool fits_ibcm = protocols & BIT(WIRE_IBCM) && !(needs & BIT(CAPABILITY_DATA));
+	struct target target =
+		target_model(fits_ibcm || !(protocols & BIT(WIRE_IWARP)) ? WIRE_IBCM : WIRE_IWARP);
+
+	if (target.protocol == WIRE_IBCM && needs & BIT(CAPABILITY_LIBIBCM))
+		target.capabilities ^= CAPABILITY_APIS;
+	return target;
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+#define CANNOT_RUN 127
+
+void command_add(struct command *command, const char *format, ...)
+{
+	struct text word = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(&word, format, args);
+	va_end(args);
+	*ARRAY_PUSH(command->words, command->count) = text_take(&word);
+}
+
+void command_free(struct command *command)
+{
+	for (size_t i = 0; i < command->count; i++)
+		free(command->words[i]);
+	free(command->words);
+	*command = (struct command){ 0 };
+}
+
+/* In two rounds, since one descriptor's new number may be another's old one. */
+static bool arrange(const int *fds, int count)
+{
+	int parked[PROCESS_MAX_FDS];
+
+	for (int i = 0; i < count; i++) {
+		int fd = fds[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : fds[i];
+
+		parked[i] = fcntl(fd, F_DUPFD_CLOEXEC, count);
+	}
+	for (int i = 0; i < count; i++)
+		if (dup2(parked[i], i) < 0)
+			return false;
+	return true;
+}
+
+pid_t process_start(struct command *command, const int *fds, size_t fd_count, int last_signal)
+{
+	pid_t parent = getpid(), pid;
+
+	*ARRAY_PUSH(command->words, command->count) = NULL;
+	pid = fork();
+	if (pid)
+		return pid < 0 ? -errno : pid;
+
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
+	/* Its group is in the background, and may still write progress to the terminal. */
+	signal(SIGTTOU, SIG_IGN);
+	if (!setpgid(0, 0) && !prctl(PR_SET_PDEATHSIG, last_signal) && getppid() == parent &&
+	    arrange(fds, (int)fd_count))
+		execvp(command->words[0], command->words);
+	_exit(CANNOT_RUN);
+}
+
+int process_reap(pid_t pid)
+{
+	int status = 0;
+
+	while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+		;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* The harness's end of the agent protocol. */
+
+#include "target/lines.h"
+#include "target/link.h"
+
+struct agent_client {
+	struct link *link;
+	/* Gets "event" and "log" lines. May be null. */
+	void (*on_report)(void *owner, const struct line *line);
+	void *owner;
+
+	bool greeted;
+	bool ping_pending;
+	struct text error; /* the first line that made no sense */
+
+	struct lines input;
+	struct line **replies;
+	size_t call_count;
+};
+
+void agent_client_input(struct agent_client *client, const char *chars, size_t len);
+void agent_client_ping(struct agent_client *client);
+
+/* Sends a call and returns its tag, which is never 0. */
+size_t agent_client_call(struct agent_client *client, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Null until the call has returned. The line lasts until it is forgotten. */
+const struct line *agent_client_reply(const struct agent_client *client, size_t tag);
+void agent_client_forget(struct agent_client *client, size_t tag);
+
+/* Tags are then used again, so no call may be pending. */
+void agent_client_forget_all(struct agent_client *client);
+void agent_client_free(struct agent_client *client);
+
+/* Says why a `trace` call has failed. */
+void agent_client_explain_trace(const struct line *reply, struct text *why);

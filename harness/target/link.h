@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* How the harness reaches a device: its Ethernet frames, its agent's lines and its console. */
+
+#include "net/host.h"
+
+#define COVERAGE_SIZE 16384
+
+struct link_listener {
+	void (*on_frame)(void *owner, const uint8_t *frame, size_t len);
+	void (*on_agent)(void *owner, const char *chars, size_t len);
+	void (*on_console)(void *owner, const char *chars, size_t len);
+	void *owner;
+};
+
+struct link {
+	nsec_t (*now)(struct link *link);
+	void (*send_frame)(struct link *link, const uint8_t *frame, size_t len);
+	void (*tell_agent)(struct link *link, const char *line);
+
+	/*
+	 * Hands what has arrived to the listener, waiting until @deadline if nothing has. Returns
+	 * 0, -EINTR if the user has asked to stop, -ESHUTDOWN if the device has reset or powered
+	 * off, -EHOSTDOWN if it has fallen silent, or another negative errno if the link itself has
+	 * failed.
+	 */
+	int (*wait)(struct link *link, nsec_t deadline, const struct link_listener *listener);
+
+	/*
+	 * For a silent device. Returns 0 if the link is sound, so that the silence is the device's,
+	 * and then provokes a trace on the console. Null if a device cannot fall silent.
+	 */
+	int (*request_backtrace)(struct link *link);
+	void (*close)(struct link *link);
+
+	/* These may be null. */
+	net_steer *steer;
+	/*
+	 * After a scenario, on a device that is not thrown away: hands new log lines to the
+	 * listener, and returns -EHOSTDOWN if the device no longer answers, or else as wait() does.
+	 */
+	int (*check_up)(struct link *link, const struct link_listener *listener);
+
+	/* Gives how often each place in the drivers has been passed since the last time. */
+	void (*take_coverage)(struct link *link, uint8_t counts[COVERAGE_SIZE]);
+
+	bool device_failed; /* set before closing, so that the link can have the device reset */
+	nsec_t epoch;	    /* for a link that is not in the present; see link_epoch() */
+};
