@@ -4,7 +4,9 @@
 
 #include "cli/cli.h"
 #include "reports/bundle.h"
+#include "reports/document.h"
 #include "reports/files.h"
+#include "reports/outputs.h"
 
 #define CRASH_WITH "crash:"
 
@@ -112,7 +114,7 @@ int command_bisect(const struct options *options)
 {
 	const char *failure = options->operand_count ? options->operands[0] : "";
 	struct options run = *options;
-	struct text why = { 0 };
+	struct error error;
 	json_t *document;
 	int status;
 
@@ -124,16 +126,13 @@ int command_bisect(const struct options *options)
 	run.operand_count--;
 	if (vet(&run, failure))
 		return EXIT_USAGE;
-	if (!bundle_may_be_replaced(options->out, false, &why)) {
-		complain(0, "%s", text_str(&why));
-		text_free(&why);
-		return EXIT_USAGE;
-	}
+	if (check_out_directory(options->out, false, &error))
+		return complain(EXIT_USAGE, "%s", error.message);
 	remove_from(options->out, outputs->name);
 	command_run(&run);
-	document = document_read(options->out, &why);
-	status = document ? judge(document, failure) : complain(EXIT_USAGE, "%s", text_str(&why));
+	if (document_read(options->out, &document, &error))
+		return complain(EXIT_USAGE, "%s", error.message);
+	status = judge(document, failure);
 	json_decref(document);
-	text_free(&why);
 	return status;
 }

@@ -10,19 +10,18 @@
 #include "reports/html.h"
 
 static int judge(const struct options *options, struct check_report *report,
-		 struct observer *observer, struct text *why)
+		 struct observer *observer, struct error *error)
 {
 	const char *path = options->operands[0];
-	int err = capture_read(path, observer, why);
+	int err = capture_read(path, observer, error);
 
 	observer_finish(observer);
 	if (err)
-		complain(0, "%s: %s", path, text_str(why));
+		complain(0, "%s: %s", path, error->message);
 	if (err && err != -ENODATA)
 		return EXIT_USAGE;
-	text_free(why);
-	if (check_report_write(report, observer, path, options->out, why))
-		return complain(EXIT_SETUP, "%s", text_str(why));
+	if (check_report_write(report, observer, path, options->out, error))
+		return complain(EXIT_SETUP, "%s", error->message);
 	return report->must_broken ? EXIT_FINDINGS : EXIT_FINE;
 }
 
@@ -30,7 +29,7 @@ int command_check(const struct options *options)
 {
 	struct observer observer = { .table.seed = clock_now() };
 	struct check_report report;
-	struct text why = { 0 };
+	struct error error;
 	int status;
 
 	if (options->operand_count != 1)
@@ -39,11 +38,10 @@ int command_check(const struct options *options)
 	remove_from(options->out, "check.json");
 	remove_from(options->out, HTML_NAME);
 
-	if (check_report_open(&report, &observer, &why))
-		status = complain(EXIT_SETUP, "%s", text_str(&why));
+	if (check_report_open(&report, &observer, &error))
+		status = complain(EXIT_SETUP, "%s", error.message);
 	else
-		status = judge(options, &report, &observer, &why);
+		status = judge(options, &report, &observer, &error);
 	check_report_close(&report);
-	text_free(&why);
 	return status;
 }

@@ -40,9 +40,9 @@ struct options {
 	enum command_id command;
 	const char *target, *out, *expect, *write_expect, *coverage, *waivers;
 	unsigned int jobs, repeat;
-	struct lab_list rules;	/* prefixes */
-	struct lab_list lists;	/* that must pass */
-	uint32_t levels, roles; /* BIT() of each that is asked for */
+	struct string_list rules; /* prefixes */
+	struct string_list lists; /* that must pass */
+	uint32_t levels, roles;	  /* BIT() of each that is asked for */
 	uint64_t seed;
 	bool fail_fast, slow, by_rule, digests, json, resume, serve, bundle, out_given, help;
 	struct lab_options lab; /* with no driver and no file, the target is the model */
@@ -94,7 +94,10 @@ void selection_free(struct selection *selection);
 int close_remote(struct remote *remote, int status);
 
 /* By the name of a shipped file, or by a path from @directory. */
-char *read_provider(const char *name, const char *directory, struct text *error);
+int read_provider(const char *name, const char *directory, char **trace_call, struct error *error);
+
+/* Refuses to write over a bundle in @directory, as bundle_may_be_replaced() decides. */
+int check_out_directory(const char *directory, bool by_bundle, struct error *error);
 
 /* Opens the lab that the options describe. Returns an exit status; close the lab if it is fine. */
 int open_lab(struct lab *lab, const struct options *options, bool for_building);

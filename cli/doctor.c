@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 #include "exec/run.h"
 #include "os/interrupt.h"
+#include "script/parse.h"
 
 /* The suite's simplest scenarios, and what is usually to blame if they do not get to their end. */
 static const struct trial {
@@ -37,11 +38,15 @@ static bool try(const struct trial *trial, const struct target *target, const ch
 {
 	char *path = text_format("%s/scenarios/%s.drill", data, trial->scenario);
 	struct text why = { 0 };
-	struct scenario *scenario = scenario_parse(path, trial->scenario, &why);
+	struct scenario *scenario;
+	struct error error;
+	int err = scenario_parse(path, trial->scenario, &scenario, &error);
 	struct result result = { 0 };
 	bool fine = scenario && !run_scenario(scenario, &(struct run_setup){ target, 1 }, &result);
 
-	if (fine && result.verdict == VERDICT_SKIP) {
+	if (err) {
+		text_add(&why, "%s", error.message);
+	} else if (fine && result.verdict == VERDICT_SKIP) {
 		text_add(&why, "not tried, since %s", result.message);
 	} else if (fine && (!result.completed || result.verdict > VERDICT_FAIL)) {
 		text_add(&why, "%s", result.message);

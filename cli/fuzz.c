@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "cli/cli.h"
 #include "os/interrupt.h"
+#include "reports/expectations_read.h"
 #include "reports/files.h"
 
 struct fuzzing {
@@ -22,20 +23,23 @@ static enum dialect dialect_for(const struct scenario *scenario)
 	return dialect_of(&model);
 }
 
-static void sow(const struct fuzzing *fuzzing, struct text *why)
+static int add_seeds(const struct fuzzing *fuzzing, struct error *error)
 {
 	const struct campaign *campaign = &fuzzing->campaign;
 	char *corpus = text_format("%s/corpus", campaign->directory);
 	enum dialect dialect = dialect_of(campaign->target);
 	uint8_t bytes[INPUT_MAX_SIZE];
+	int err;
 
-	/* So that there is one, whatever the scenarios hold. */
-	corpus_add(corpus, bytes, input_encode(&(struct input){ dialect }, bytes, sizeof(bytes)),
-		   why);
-	for (size_t i = 0; i < fuzzing->selection.count && !why->len; i++)
+	/* The engines need at least one input, whatever the scenarios hold. */
+	err = corpus_add(corpus, bytes,
+			 input_encode(&(struct input){ dialect }, bytes, sizeof(bytes)), error);
+	for (size_t i = 0; i < fuzzing->selection.count && !err; i++)
 		if (dialect_for(fuzzing->selection.scenarios[i]) == dialect)
-			corpus_add_seeds(corpus, fuzzing->selection.scenarios[i], dialect, why);
+			err = corpus_add_seeds(corpus, fuzzing->selection.scenarios[i], dialect,
+					       error);
 	free(corpus);
+	return err;
 }
 
 static bool is_expected_to_crash(const struct expectations *expected,
@@ -102,29 +106,32 @@ static int fuzz_target(void *owner, const struct target *target, struct lab *lab
 	struct fuzzing *fuzzing = owner;
 	struct campaign *campaign = &fuzzing->campaign;
 	const struct campaign_options *options = campaign->options;
-	struct text *why = &campaign->error;
 	int status = EXIT_USAGE;
+	struct error error;
+	int err;
 
 	campaign->target = target;
 	campaign->lab = lab;
 	campaign->feedback = options->feedback >= 0 ? (enum feedback)options->feedback
 			     : lab		    ? FEEDBACK_COVERAGE
 						    : FEEDBACK_REPLIES;
-	store_open(campaign, why);
-	for (size_t i = 0; i < options->merged.count && !why->len; i++)
-		store_merge(campaign, options->merged.items[i], why);
-	if (!why->len) {
+	err = store_open(campaign, &error);
+	for (size_t i = 0; i < options->merged.count && !err; i++)
+		err = store_merge(campaign, options->merged.items[i], &error);
+	if (!err) {
 		status = EXIT_SETUP;
-		sow(fuzzing, why);
+		err = add_seeds(fuzzing, &error);
 	}
-	if (!why->len) {
+	if (!err) {
 		take_expectations(fuzzing);
 		campaign_run(campaign);
 		show_findings(fuzzing);
 	}
 	store_close(campaign);
-	if (why->len)
-		return complain(status, "%s", text_str(why));
+	if (err)
+		return complain(status, "%s", error.message);
+	if (campaign->error.len)
+		return complain(status, "%s", text_str(&campaign->error));
 	if (options->time_limit && campaign->executions == campaign->earlier_executions &&
 	    !interrupt_signal())
 		return complain(EXIT_SETUP, "no input ran");
@@ -186,18 +193,17 @@ int command_fuzz(const struct options *options)
 int command_seeds(const struct options *options)
 {
 	struct selection selection;
-	struct text why = { 0 };
+	struct error error;
 	int status = selection_load(&selection, options, false);
 
 	for (size_t i = 0; !status && i < selection.count; i++) {
 		enum dialect dialect = dialect_for(selection.scenarios[i]);
 		char *directory = text_format("%s/%s", options->out, dialect_name(dialect));
 
-		if (corpus_add_seeds(directory, selection.scenarios[i], dialect, &why))
-			status = complain(EXIT_SETUP, "%s", text_str(&why));
+		if (corpus_add_seeds(directory, selection.scenarios[i], dialect, &error))
+			status = complain(EXIT_SETUP, "%s", error.message);
 		free(directory);
 	}
-	text_free(&why);
 	selection_free(&selection);
 	return status;
 }

@@ -198,7 +198,7 @@ static int take_target(struct options *options, const char *value)
 {
 	static const struct words targets = { { "model", "rxe", "siw", "ucm" }, 4 };
 	int index = words_find(&targets, value);
-	struct text error = { 0 };
+	struct error error = { 0 };
 
 	target_file_free(&options->file);
 	options->has_file = index < 0 && (strpbrk(value, "./") || !access(value, F_OK));
@@ -208,12 +208,11 @@ static int take_target(struct options *options, const char *value)
 	options->lab.driver = index > 0 ? options->target : NULL;
 	if (options->has_file && !target_file_read(&options->file, value, &error) &&
 	    options->file.provider)
-		options->file.trace_call =
-			read_provider(options->file.provider, options->file.directory, &error);
-	if (!error.len)
+		read_provider(options->file.provider, options->file.directory,
+			      &options->file.trace_call, &error);
+	if (!error.code)
 		return EXIT_FINE;
-	fprintf(stderr, "%s\n", text_str(&error));
-	text_free(&error);
+	fprintf(stderr, "%s\n", error.message);
 	return EXIT_USAGE;
 }
 
@@ -308,11 +307,11 @@ static int take_number(struct options *options, enum option option, const char *
 	return EXIT_FINE;
 }
 
-static int take_listed(struct lab_list *list, enum option option, const char *value)
+static int take_listed(struct string_list *list, enum option option, const char *value)
 {
-	if (list->count == LAB_MAX_LISTED)
+	if (list->count == STRING_LIST_MAX)
 		return complain(EXIT_USAGE, "%s may be given at most %d times", table[option].name,
-				LAB_MAX_LISTED);
+				STRING_LIST_MAX);
 	list->items[list->count++] = value;
 	return EXIT_FINE;
 }
@@ -343,7 +342,7 @@ static int take(struct options *options, enum option option, const char *value)
 		[RESUME] = &options->resume,	   [SERVE] = &options->serve,
 		[BUNDLE] = &options->bundle
 	};
-	struct lab_list *lists[OPTION_COUNT] = {
+	struct string_list *lists[OPTION_COUNT] = {
 		[MODULE] = &options->lab.modules, [ADD] = &options->lab.files,
 		[RULE] = &options->rules,	  [MUST_PASS] = &options->lists,
 		[LOAD] = &options->lab.extras,	  [ENGINE_OPTION] = &options->fuzz.engine_options,

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Files are found from the program's own place, so a build or an installation can be moved. */
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "reports/bundle.h"
+#include "reports/expectations_read.h"
 
 static char *beside_program(const char *in_build, const char *when_installed)
 {
@@ -63,7 +66,7 @@ int read_expected(struct expectations *expectations, const struct options *optio
 {
 	bool stock = options->expect && !strcmp(options->expect, "stock") && access("stock", F_OK);
 	char *path = stock ? path_of_stock(options) : NULL;
-	struct text error = { 0 };
+	struct error error;
 	int status = EXIT_FINE;
 
 	if (stock && options->has_file)
@@ -72,8 +75,18 @@ int read_expected(struct expectations *expectations, const struct options *optio
 			"a target file has no stock results; --write-expect records its own");
 	else if (options->expect &&
 		 expectations_read(expectations, stock ? path : options->expect, &error))
-		status = complain(EXIT_USAGE, "%s", text_str(&error));
-	text_free(&error);
+		status = complain(EXIT_USAGE, "%s", error.message);
 	free(path);
 	return status;
+}
+
+int check_out_directory(const char *directory, bool by_bundle, struct error *error)
+{
+	struct text reason = { 0 };
+	int err = bundle_may_be_replaced(directory, by_bundle, &reason)
+			  ? 0
+			  : error_set(error, -EEXIST, "%s", text_str(&reason));
+
+	text_free(&reason);
+	return err;
 }

@@ -33,14 +33,15 @@ static int converse(const struct options *options, const struct peer_options *wa
 {
 	char *path = text_format("%s/peer.pcap", options->out);
 	struct peer_outcome outcome = { 0 };
-	struct recorder *recorder =
-		make_parent_directories(path, why)
-			? NULL
-			: recorder_open(path, clock_read(CLOCK_REALTIME) - clock_now(), why);
-	int err = recorder ? peer_run(wanted, &remote->file.target, remote->port, recorder,
-				      &outcome, why)
-			   : -EIO;
+	struct recorder *recorder = NULL;
+	struct error error;
+	int err = -EIO;
 
+	if (make_parent_directories(path, &error) ||
+	    recorder_open(path, clock_read(CLOCK_REALTIME) - clock_now(), &recorder, &error))
+		text_add(why, "%s", error.message);
+	else
+		err = peer_run(wanted, &remote->file.target, remote->port, recorder, &outcome, why);
 	if (recorder && recorder_close(recorder) && !err)
 		text_add(why, "cannot write %s", path);
 	free(path);

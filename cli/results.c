@@ -7,18 +7,21 @@
 #include "cli/cli.h"
 #include "reports/bundle.h"
 #include "reports/diff.h"
+#include "reports/document.h"
 #include "reports/files.h"
+#include "reports/must_pass_read.h"
+#include "reports/outputs.h"
 #include "reports/records.h"
+#include "reports/terminal.h"
 
 /* Null after a complaint. */
 static json_t *read_run(const char *path)
 {
-	struct text why = { 0 };
-	json_t *document = document_read(path, &why);
+	struct error error;
+	json_t *document;
 
-	if (!document)
-		complain(0, "%s", text_str(&why));
-	text_free(&why);
+	if (document_read(path, &document, &error))
+		complain(0, "%s", error.message);
 	return document;
 }
 
@@ -71,7 +74,7 @@ static int by_text(const void *one, const void *other)
 }
 
 static void gather(json_t *whole, json_t *results, const json_t *origins, const char *out,
-		   struct text *why)
+		   struct error *error)
 {
 	json_t *finished = json_array(), *not_run = json_array(), *entry;
 	const char **ids = NULL, *id;
@@ -81,14 +84,14 @@ static void gather(json_t *whole, json_t *results, const json_t *origins, const 
 		*ARRAY_PUSH(ids, count) = id;
 	if (count)
 		qsort(ids, count, sizeof(*ids), by_text);
-	for (size_t i = 0; i < count && !why->len; i++) {
+	for (size_t i = 0; i < count && !error->code; i++) {
 		if (!json_object_get(origins, ids[i])) {
 			json_array_append_new(not_run, json_string(ids[i]));
 			continue;
 		}
 		json_array_append(finished, json_object_get(results, ids[i]));
 		record_copy(&(struct record_place){ out, ids[i] },
-			    &(struct record_place){ text_at(origins, ids[i]), ids[i] }, why);
+			    &(struct record_place){ text_at(origins, ids[i]), ids[i] }, error);
 	}
 	json_object_del(whole, "bundle");
 	document_complete(whole, finished, not_run);
@@ -110,7 +113,7 @@ static bool is_among_the_parts(const struct options *options)
 	return found;
 }
 
-static int join(json_t *whole, const struct options *options, struct text *why)
+static int join(json_t *whole, const struct options *options, struct error *error)
 {
 	json_t *results = json_object(), *origins = json_object();
 	int status =
@@ -118,13 +121,13 @@ static int join(json_t *whole, const struct options *options, struct text *why)
 			? complain(EXIT_USAGE, "--out names one of the runs; name a new directory")
 			: EXIT_FINE;
 
-	if (!status && !bundle_may_be_replaced(options->out, false, why))
-		status = complain(EXIT_USAGE, "%s", text_str(why));
+	if (!status && check_out_directory(options->out, false, error))
+		status = complain(EXIT_USAGE, "%s", error->message);
 	for (size_t i = 0; i < options->operand_count && !status; i++)
 		status = take_part(results, origins, whole, options->operands[i]);
 	if (!status) {
 		outputs_remove(options->out);
-		gather(whole, results, origins, options->out, why);
+		gather(whole, results, origins, options->out, error);
 	}
 	json_decref(results);
 	json_decref(origins);
@@ -133,7 +136,7 @@ static int join(json_t *whole, const struct options *options, struct text *why)
 
 int command_report(const struct options *options)
 {
-	struct text why = { 0 };
+	struct error error = { 0 };
 	const char *out;
 	json_t *document;
 	int status;
@@ -143,18 +146,17 @@ int command_report(const struct options *options)
 	out = options->out_given ? options->out : options->operands[0];
 	document = read_run(options->operands[0]);
 	status = !document	      ? EXIT_USAGE
-		 : options->out_given ? join(document, options, &why)
+		 : options->out_given ? join(document, options, &error)
 				      : EXIT_FINE;
-	if (!status && !options->out_given && !bundle_may_be_replaced(out, true, &why))
-		status = complain(EXIT_USAGE, "%s", text_str(&why));
-	if (!status && (why.len || outputs_write(document, out, ARRAY_SIZE(outputs), &why)))
-		status = complain(EXIT_SETUP, "%s", text_str(&why));
+	if (!status && !options->out_given && check_out_directory(out, true, &error))
+		status = complain(EXIT_USAGE, "%s", error.message);
+	if (!status && (error.code || outputs_write(document, out, ARRAY_SIZE(outputs), &error)))
+		status = complain(EXIT_SETUP, "%s", error.message);
 	if (!status) {
 		terminal_show_totals(document);
 		printf("Report:  %s/report.html\n", out);
 	}
 	json_decref(document);
-	text_free(&why);
 	return status;
 }
 
@@ -163,9 +165,10 @@ static int demand_list(const struct audit *audit, const char *name)
 {
 	struct text text = { 0 };
 	struct must_pass list;
+	struct error error;
 	int status = EXIT_USAGE;
 
-	if (must_pass_open(&list, name, audit->data_directory, &text)) {
+	if (!must_pass_open(&list, name, audit->data_directory, &error)) {
 		json_t *judged = must_pass_judge(&list, audit->document);
 
 		status = must_pass_is_met(judged) ? EXIT_FINE : EXIT_FINDINGS;
@@ -174,7 +177,7 @@ static int demand_list(const struct audit *audit, const char *name)
 		terminal_show(&text);
 		json_decref(judged);
 	} else {
-		complain(status, "%s", text_str(&text));
+		complain(status, "%s", error.message);
 	}
 	text_free(&text);
 	must_pass_free(&list);

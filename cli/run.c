@@ -12,9 +12,12 @@
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "reports/bundle.h"
+#include "reports/details.h"
 #include "reports/files.h"
 #include "reports/lcov.h"
+#include "reports/outputs.h"
 #include "reports/records.h"
+#include "reports/terminal.h"
 
 #define SAVE_INTERVAL (200 * MSEC)
 
@@ -22,7 +25,7 @@
 struct turn {
 	struct run *run;
 	struct record_place place; /* of the next attempt that does not stand */
-	struct text error;
+	struct error error;
 };
 
 static const char *start_of(const struct run *run)
@@ -34,7 +37,7 @@ static void save_results(struct run *run)
 {
 	json_t *document = report_document(&run->report);
 
-	if (!run->output_error.len)
+	if (!run->output_error.code)
 		outputs_write(document, run->options->out, 1, &run->output_error);
 	json_decref(document);
 	run->saved_at = clock_now();
@@ -44,7 +47,7 @@ static void keep_attempt(void *owner, const struct result *result)
 {
 	struct turn *turn = owner;
 
-	if (turn->run->options->bundle && !turn->error.len)
+	if (turn->run->options->bundle && !turn->error.code)
 		record_write(&turn->place, result, start_of(turn->run), &turn->error);
 	turn->place.attempt++;
 }
@@ -90,25 +93,24 @@ static const json_t *run_one(struct run *run, size_t index)
 	if (ran && turn.place.attempt > 1)
 		json_put(result.observations, "earlier_attempts",
 			 json_integer((json_int_t)turn.place.attempt - 1));
-	if (ran && !turn.error.len)
+	if (ran && !turn.error.code)
 		record_write(&place, &result, start_of(run), &turn.error);
 	pthread_mutex_lock(&run->lock);
 
 	if (ran)
 		entry = report_add(&run->report, index, &result);
-	if (!run->output_error.len)
-		text_add(&run->output_error, "%s", text_str(&turn.error));
+	if (!run->output_error.code)
+		run->output_error = turn.error;
 	/* The model gets through a scenario far faster than all results can be written. */
 	if (ran && (run->live.name || clock_now() - run->saved_at > SAVE_INTERVAL))
 		save_results(run);
-	text_free(&turn.error);
 	free(capture);
 	return entry;
 }
 
 static bool may_go_on(const struct run *run)
 {
-	return !run->stopping && !run->output_error.len && !interrupt_signal();
+	return !run->stopping && !run->output_error.code && !interrupt_signal();
 }
 
 static void *work(void *argument)
@@ -246,25 +248,25 @@ static int conclude(struct run *run)
 {
 	const struct options *options = run->options;
 	json_t *document = report_document(&run->report);
-	struct text *error = &run->output_error;
+	struct error *error = &run->output_error;
 	int status;
 
-	if (!error->len)
+	if (!error->code)
 		outputs_write(document, options->out, ARRAY_SIZE(outputs), error);
-	if (options->bundle && !error->len)
+	if (options->bundle && !error->code)
 		bundle_seal(&run->report, document, error);
 	notice_idle_waivers(document);
 	if (!options->serve)
 		terminal_show_summary(document, options->out);
-	if (!options->serve && !error->len)
+	if (!options->serve && !error->code)
 		printf("Results: %s/results.json\nReport:  %s/report.html\n", options->out,
 		       options->out);
 	fflush(stdout);
-	if (options->write_expect && !error->len)
+	if (options->write_expect && !error->code)
 		write_expectations(run);
-	status = error->len ? complain(EXIT_SETUP, "%s; --resume goes on from what is saved",
-				       text_str(error))
-			    : exit_status(&run->report, document);
+	status = error->code ? complain(EXIT_SETUP, "%s; --resume goes on from what is saved",
+					error->message)
+			     : exit_status(&run->report, document);
 	json_decref(document);
 	return status;
 }
@@ -283,16 +285,16 @@ static int run_selection(struct run *run)
 
 static bool write_coverage(const struct coverage *coverage, const char *path)
 {
-	struct text summary = { 0 }, why = { 0 };
-	bool written = !lcov_write(coverage, path, &why);
+	struct text summary = { 0 };
+	struct error error;
+	bool written = !lcov_write(coverage, path, &error);
 
 	lcov_summarise(coverage, &summary);
 	if (written)
 		printf("Coverage: %s, in %s\n", text_str(&summary), path);
 	else
-		complain(EXIT_SETUP, "%s", text_str(&why));
+		complain(EXIT_SETUP, "%s", error.message);
 	text_free(&summary);
-	text_free(&why);
 	return written;
 }
 
@@ -323,8 +325,8 @@ int command_run(const struct options *options)
 	if (!status && !run.earlier) {
 		outputs_remove(options->out);
 		save_results(&run);
-		if (run.output_error.len)
-			status = complain(EXIT_SETUP, "%s", text_str(&run.output_error));
+		if (run.output_error.code)
+			status = complain(EXIT_SETUP, "%s", run.output_error.message);
 	}
 	if (!status)
 		status = options->lab.driver || options->has_file

@@ -22,7 +22,7 @@ struct run {
 	size_t next;
 	bool stopping;
 	nsec_t saved_at;
-	struct text output_error;
+	struct error output_error;
 };
 
 /* run_setup.c. Those that return an int give an exit status. */

@@ -12,12 +12,16 @@
 #include "replay/tape.h"
 #include "reports/bundle.h"
 #include "reports/digest.h"
+#include "reports/document.h"
+#include "reports/expectations_read.h"
+#include "reports/json.h"
+#include "reports/must_pass_read.h"
 #include "reports/records.h"
 
 /* The newest list of each dialect. */
 static const char *const usual_lists[DIALECT_COUNT] = { "ibcm-1", "libibcm-1", "iwarp-1" };
 
-static void open_list(struct run *run, const char *name, bool gates, struct text *error)
+static void open_list(struct run *run, const char *name, bool gates, struct error *error)
 {
 	char *data = path_of_data();
 	struct must_pass *list = ARRAY_PUSH(run->lists, run->list_count);
@@ -28,19 +32,19 @@ static void open_list(struct run *run, const char *name, bool gates, struct text
 }
 
 /* A bundle of the whole suite says how the target has done on its list, unasked. */
-static void open_lists(struct run *run, struct text *error)
+static void open_lists(struct run *run, struct error *error)
 {
 	const struct options *options = run->options;
 	struct target target =
 		options->lab.driver ? lab_target(options->lab.driver) : options->file.target;
 	bool is_model = !options->lab.driver && !options->has_file;
 
-	for (size_t i = 0; i < options->lists.count && !error->len; i++)
+	for (size_t i = 0; i < options->lists.count && !error->code; i++)
 		open_list(run, options->lists.items[i], true, error);
 	if (!options->bundle || options->lists.count || options->operand_count ||
 	    options->rules.count || options->levels || options->roles || options->serve)
 		return;
-	for (enum dialect dialect = 0; dialect < DIALECT_COUNT && !error->len; dialect++)
+	for (enum dialect dialect = 0; dialect < DIALECT_COUNT && !error->code; dialect++)
 		if (is_model || dialect == dialect_of(&target))
 			open_list(run, usual_lists[dialect], false, error);
 }
@@ -112,7 +116,7 @@ int run_read_input(struct run *run)
 {
 	const struct options *options = run->options;
 	int status = read_expected(&run->expected, options);
-	struct text error = { 0 };
+	struct error error = { 0 };
 	struct stat file;
 
 	if (status)
@@ -124,17 +128,16 @@ int run_read_input(struct run *run)
 	if (options->write_expect && !stat(options->write_expect, &file) &&
 	    (S_ISDIR(file.st_mode) || (S_ISREG(file.st_mode) && file.st_size)))
 		expectations_read(&run->to_update, options->write_expect, &error);
-	if (options->waivers && !error.len)
+	if (options->waivers && !error.code)
 		waivers_read(json_member(run->report.head, "waivers", json_array), options->waivers,
 			     &error);
-	if (options->resume && !error.len &&
-	    !(run->earlier = document_read(options->out, &error)) && errno == ENOENT)
-		text_free(&error);
-	if (!error.len)
-		bundle_may_be_replaced(options->out, options->bundle, &error);
+	if (options->resume && !error.code &&
+	    document_read(options->out, &run->earlier, &error) == -ENOENT)
+		error.code = 0;
+	if (!error.code)
+		check_out_directory(options->out, options->bundle, &error);
 	open_lists(run, &error);
-	status = error.len ? complain(EXIT_USAGE, "%s", text_str(&error)) : select_scenarios(run);
-	text_free(&error);
+	status = error.code ? complain(EXIT_USAGE, "%s", error.message) : select_scenarios(run);
 	if (status)
 		return status;
 	run->report.on_demand = options->serve;
@@ -224,7 +227,6 @@ void run_free(struct run *run)
 		must_pass_free(&run->lists[i]);
 	free(run->lists);
 	json_decref(run->earlier);
-	text_free(&run->output_error);
 	expectations_free(&run->expected);
 	expectations_free(&run->to_update);
 	selection_free(&run->selection);

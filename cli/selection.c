@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "cli/cli.h"
+#include "script/parse.h"
 #include "syntax/words.h"
 
 #define SUFFIX ".drill"
@@ -217,12 +218,12 @@ static void parse_files(struct selection *selection, struct files *files,
 {
 	for (size_t i = 0; i < files->count; i++) {
 		const char *near = within(files->list[i].real, files->here);
-		struct text error = { 0 };
-		struct scenario *scenario = scenario_parse(near ? near : files->list[i].real,
-							   files->list[i].id, &error);
+		struct error error;
+		struct scenario *scenario;
 
-		if (!scenario) {
-			fprintf(stderr, "%s\n", text_str(&error));
+		if (scenario_parse(near ? near : files->list[i].real, files->list[i].id, &scenario,
+				   &error)) {
+			fprintf(stderr, "%s\n", error.message);
 			files->failed = true;
 		} else if (passes_filters(options, scenario) &&
 			   (options->operand_count ||
@@ -231,7 +232,6 @@ static void parse_files(struct selection *selection, struct files *files,
 		} else {
 			scenario_free(scenario);
 		}
-		text_free(&error);
 	}
 }
 

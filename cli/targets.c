@@ -18,25 +18,26 @@ int close_remote(struct remote *remote, int status)
 	return status;
 }
 
-char *read_provider(const char *name, const char *directory, struct text *error)
+int read_provider(const char *name, const char *directory, char **trace_call, struct error *error)
 {
-	char *data = path_of_data(), *path, *call;
+	char *data = path_of_data(), *path;
+	int err;
 
 	if (!strpbrk(name, "/."))
 		path = text_format("%s/targets/providers/%s.ini", data ? data : "", name);
 	else
 		path = text_format("%s/%s", *name == '/' ? "" : directory, name);
-	call = provider_file_read(path, error);
+	err = provider_file_read(path, trace_call, error);
 	free(path);
 	free(data);
-	return call;
+	return err;
 }
 
 int open_lab(struct lab *lab, const struct options *options, bool for_building)
 {
 	char *data = path_of_data(), *agent = path_of_agent();
 	struct lab_options wanted = options->lab;
-	struct text error = { 0 };
+	struct error error = { 0 };
 	char *trace_call = NULL;
 	int err = -ENOENT;
 
@@ -45,15 +46,15 @@ int open_lab(struct lab *lab, const struct options *options, bool for_building)
 	wanted.for_building = for_building;
 	if (data && !strcmp(wanted.driver, "siw") && !for_building && !wanted.command &&
 	    !wanted.without_probes)
-		wanted.trace_call = trace_call = read_provider("siw", NULL, &error);
-	if (error.len) {
-		complain(EXIT_SETUP, "%s", text_str(&error));
+		read_provider("siw", NULL, &trace_call, &error);
+	wanted.trace_call = trace_call;
+	if (error.code) {
+		complain(EXIT_SETUP, "%s", error.message);
 	} else if (data && agent) {
 		err = lab_open(lab, &wanted);
 		if (err)
 			lab_close(lab);
 	}
-	text_free(&error);
 	free(trace_call);
 	free(data);
 	free(agent);

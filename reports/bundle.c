@@ -7,6 +7,7 @@
 
 #include "reports/digest.h"
 #include "reports/files.h"
+#include "reports/outputs.h"
 #include "reports/records.h"
 
 #define SOURCE_NAME "sources/%s.txt"
@@ -60,48 +61,51 @@ json_t *bundle_files(const json_t *document, const char *directory)
 	return files;
 }
 
-static void keep_source(const char *directory, const struct source *source, struct text *why)
+static void keep_source(const char *directory, const struct source *source, struct error *error)
 {
 	char *name = text_format(SOURCE_NAME, digest_of_source(source).hex);
 	struct text lines = { 0 };
 
 	source_print(&lines, source);
-	if (!why->len)
-		write_into(directory, name, &lines, why);
+	if (!error->code)
+		write_into(directory, name, &lines, error);
 	text_free(&lines);
 	free(name);
 }
 
-static void keep_sources(const struct report *report, struct text *why)
+static void keep_sources(const struct report *report, struct error *error)
 {
 	if (report->expectations)
-		keep_source(report->directory, &report->expectations->source, why);
+		keep_source(report->directory, &report->expectations->source, error);
 	for (size_t i = 0; i < report->list_count; i++)
 		if (!report->lists[i].shipped)
-			keep_source(report->directory, &report->lists[i].source, why);
+			keep_source(report->directory, &report->lists[i].source, error);
 	for (size_t i = 0; i < report->count; i++)
 		for (size_t j = 0; report->entries[i] && j < report->scenarios[i]->source_count;
 		     j++)
-			keep_source(report->directory, report->scenarios[i]->sources[j], why);
+			keep_source(report->directory, report->scenarios[i]->sources[j], error);
 }
 
-int bundle_seal(const struct report *report, const json_t *document, struct text *why)
+int bundle_seal(const struct report *report, const json_t *document, struct error *error)
 {
 	struct text manifest = { 0 };
 	json_t *files, *unused;
 	const char *name;
 	int err;
 
-	keep_sources(report, why);
+	error->code = 0;
+	keep_sources(report, error);
 	files = bundle_files(document, report->directory);
 	json_object_foreach(files, name, unused) {
 		struct text bytes = { 0 };
 
-		if (!why->len && !read_from(report->directory, name, RECORD_MAX_SIZE, &bytes, why))
+		if (!error->code &&
+		    !read_from(report->directory, name, RECORD_MAX_SIZE, &bytes, error))
 			text_add(&manifest, "%s  %s\n", digest_of(&bytes).hex, name);
 		text_free(&bytes);
 	}
-	err = why->len ? -1 : write_into(report->directory, MANIFEST_NAME, &manifest, why);
+	err = error->code ? error->code
+			  : write_into(report->directory, MANIFEST_NAME, &manifest, error);
 	text_free(&manifest);
 	json_decref(files);
 	return err;

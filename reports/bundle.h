@@ -15,7 +15,7 @@ char *bundle_source_path(const char *directory, const char *digest);
 json_t *bundle_files(const json_t *document, const char *directory);
 
 /* Copies what the run has read, and writes the manifest. Returns as replace_file() does. */
-int bundle_seal(const struct report *report, const json_t *document, struct text *why);
+int bundle_seal(const struct report *report, const json_t *document, struct error *error);
 
 /* Whether results may be written there. A signed bundle stays, and any other but for a new one. */
 bool bundle_may_be_replaced(const char *directory, bool by_bundle, struct text *why);

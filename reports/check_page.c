@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "reports/document.h"
 #include "reports/files.h"
 #include "reports/html.h"
 #include "reports/report.h"
@@ -104,7 +105,7 @@ static json_t *detail_of(const void *ladders, const json_t *entry)
 }
 
 int check_page_write(const struct check_page *page, const char *capture, const char *summary,
-		     const char *directory, struct text *why)
+		     const char *directory, struct error *error)
 {
 	json_t *document =
 		json_pack("{so ss}", "capture", json_text(capture), "version", RDMADRILL_VERSION);
@@ -120,7 +121,7 @@ int check_page_write(const struct check_page *page, const char *capture, const c
 	}
 	document_complete(document, results, json_array());
 	html_print(&text, &(struct page){ "check", summary, document, detail_of, ladders });
-	err = write_into(directory, HTML_NAME, &text, why);
+	err = write_into(directory, HTML_NAME, &text, error);
 	text_free(&text);
 	json_decref(document);
 	json_decref(ladders);

@@ -4,6 +4,7 @@
 /* A capture's connections for report.html: the first few thousand, and later ones with a fault. */
 
 #include "observer/observer.h"
+#include "os/error.h"
 #include "syntax/json.h"
 
 /* A zeroed struct is an empty one. */
@@ -21,6 +22,5 @@ void check_page_accuse(struct check_page *page, enum rule_id id, const char *det
 void check_page_conclude(struct check_page *page, const struct observed *connection,
 			 const char *from, const char *to, const char *outcome);
 
-/* Returns 0, or a negative errno with the reason in @why. */
 int check_page_write(const struct check_page *page, const char *capture, const char *summary,
-		     const char *directory, struct text *why);
+		     const char *directory, struct error *error);

@@ -70,7 +70,7 @@ static void on_message(void *report, struct observed *connection, int side,
 	check_page_hear(&((struct check_report *)report)->page, connection, side, msg, frame);
 }
 
-int check_report_open(struct check_report *report, struct observer *observer, struct text *why)
+int check_report_open(struct check_report *report, struct observer *observer, struct error *error)
 {
 	*report = (struct check_report){ .connections = tmpfile(), .violations = tmpfile() };
 	observer->on_connection = on_connection;
@@ -79,22 +79,21 @@ int check_report_open(struct check_report *report, struct observer *observer, st
 	observer->owner = report;
 	if (report->connections && report->violations)
 		return 0;
-	text_add(why, "cannot make a temporary file: %s", strerror(errno));
-	return -EIO;
+	return error_set_errno(error, -errno, "cannot make a temporary file");
 }
 
-static bool copy_array(FILE *to, const char *name, FILE *items)
+static int copy_array(FILE *to, const char *name, FILE *items)
 {
 	char block[65536];
 	size_t len;
 
 	if (fflush(items) || ferror(items))
-		return false;
+		return -errno;
 	rewind(items);
 	fprintf(to, ",\n \"%s\": [", name);
 	while ((len = fread(block, 1, sizeof(block), items)))
 		fwrite(block, 1, len, to);
-	return fputs("]", to) >= 0 && !ferror(items);
+	return fputs("]", to) < 0 || ferror(items) ? -errno : 0;
 }
 
 struct contents {
@@ -102,11 +101,12 @@ struct contents {
 	const struct observer *observer;
 };
 
-static bool write_json(FILE *file, const void *argument)
+static int write_json(FILE *file, const void *argument)
 {
 	const struct contents *contents = argument;
 	const struct observer *observer = contents->observer;
 	const char *separator = "";
+	int err;
 
 	fprintf(file,
 		"{\"format\": %d, \"frames\": %" PRIu64 ", \"cut_short\": %" PRIu64
@@ -120,19 +120,21 @@ static bool write_json(FILE *file, const void *argument)
 		separator = ", ";
 	}
 	fputs("}", file);
-	return copy_array(file, "connections", contents->report->connections) &&
-	       copy_array(file, "violations", contents->report->violations) &&
-	       fputs("}\n", file) >= 0;
+	err = copy_array(file, "connections", contents->report->connections);
+	if (!err)
+		err = copy_array(file, "violations", contents->report->violations);
+	fputs("}\n", file);
+	return err;
 }
 
 int check_report_write(struct check_report *report, const struct observer *observer,
-		       const char *capture, const char *directory, struct text *why)
+		       const char *capture, const char *directory, struct error *error)
 {
 	char *summary =
 		text_format("Frames: %" PRIu64 ". Connections: %zu. Violations: %zu.",
 			    observer->frame, report->connection_count, report->violation_count);
 	char *path = text_format("%s/check.json", directory);
-	int err = make_parent_directories(path, why);
+	int err = make_parent_directories(path, error);
 
 	printf("\n%s\n", summary);
 	if (observer->cut_short)
@@ -141,9 +143,9 @@ int check_report_write(struct check_report *report, const struct observer *obser
 		       observer->cut_short);
 	if (!err)
 		err = replace_file_by(path, write_json, &(struct contents){ report, observer },
-				      why);
+				      error);
 	if (!err)
-		err = check_page_write(&report->page, capture, summary, directory, why);
+		err = check_page_write(&report->page, capture, summary, directory, error);
 	if (!err)
 		printf("Results: %s\nReport:  %s/report.html\n", path, directory);
 	free(summary);

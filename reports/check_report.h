@@ -16,10 +16,10 @@ struct check_report {
 	struct check_page page;
 };
 
-/* Makes the report the observer's owner. Returns 0, or a negative errno with the reason in @why. */
-int check_report_open(struct check_report *report, struct observer *observer, struct text *why);
+/* Makes the report the observer's owner. */
+int check_report_open(struct check_report *report, struct observer *observer, struct error *error);
 
-/* Prints the summary and writes check.json and report.html. Returns as check_report_open() does. */
+/* Prints the summary and writes check.json and report.html. */
 int check_report_write(struct check_report *report, const struct observer *observer,
-		       const char *capture, const char *directory, struct text *why);
+		       const char *capture, const char *directory, struct error *error);
 void check_report_close(struct check_report *report);

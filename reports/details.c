@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A result in words, for the terminal, JUnit, KTAP and pytest alike. */
+
+#include "reports/details.h"
+
 #include <stdlib.h>
 
 #include "base/minmax.h"

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/minmax.h"
+#include "reports/document.h"
 #include "reports/report.h"
 
 #define MOST_NAMED 3

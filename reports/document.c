@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* results.json as a whole. */
+#include "reports/document.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "reports/digest.h"
 #include "reports/records.h"
-#include "reports/report.h"
 
-static bool is_sound(const json_t *document)
+static bool is_well_formed(const json_t *document)
 {
 	const json_t *results = json_object_get(document, "results"), *entry;
 
@@ -19,24 +19,22 @@ static bool is_sound(const json_t *document)
 	return json_is_array(results);
 }
 
-json_t *document_read(const char *path, struct text *why)
+int document_read(const char *path, json_t **document, struct error *error)
 {
 	struct stat status;
 	bool is_file = !stat(path, &status) && !S_ISDIR(status.st_mode);
 	char *file = text_format("%s%s", path, is_file ? "" : "/results.json");
-	json_t *document = json_read(file, RESULTS_MAX_SIZE, RESULTS_FORMAT, why);
-	int err = errno;
+	int err = json_read(file, RESULTS_MAX_SIZE, RESULTS_FORMAT, document, error);
 
-	if (document && !is_sound(document)) {
-		text_add(why, "%s does not hold a run's results, each with an id and a verdict",
-			 file);
-		json_decref(document);
-		document = NULL;
-		err = EBADMSG;
+	if (!err && !is_well_formed(*document)) {
+		err = error_set(error, -EBADMSG,
+				"%s does not hold a run's results, each with an id and a verdict",
+				file);
+		json_decref(*document);
+		*document = NULL;
 	}
 	free(file);
-	errno = err;
-	return document;
+	return err;
 }
 
 static json_t *rule_table(const json_t *results)

@@ -40,10 +40,6 @@ struct expectations {
 	size_t count;
 };
 
-/* Returns 0, or a negative errno with the mistake in @error. Free @expectations either way. */
-int expectations_read(struct expectations *expectations, const char *path, struct text *error);
-void expectations_free(struct expectations *expectations);
-
 bool expectations_allow(const struct expectations *expectations, const struct result *result);
 
 /* Adds lines that show what was expected beside what happened. */

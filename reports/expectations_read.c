@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reports/expectations_read.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -94,7 +96,7 @@ static void read_lines(struct cursor *cursor, struct expectations *expectations)
 	}
 }
 
-int expectations_read(struct expectations *expectations, const char *path, struct text *error)
+int expectations_read(struct expectations *expectations, const char *path, struct error *error)
 {
 	jmp_buf on_error;
 	struct cursor cursor = { &expectations->source, 0, "", error, &on_error };

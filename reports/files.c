@@ -11,7 +11,7 @@
 #include "base/alloc.h"
 #include "syntax/source.h"
 
-int make_parent_directories(const char *path, struct text *why)
+int make_parent_directories(const char *path, struct error *error)
 {
 	char *parent = alloc_string(path);
 	int err = 0;
@@ -20,7 +20,7 @@ int make_parent_directories(const char *path, struct text *why)
 		*slash = '\0';
 		if (mkdir(parent, 0777) && errno != EEXIST) {
 			err = -errno;
-			text_add(why, "cannot create the directory %s: %s", parent, strerror(-err));
+			error_set_errno(error, err, "cannot create the directory %s", parent);
 		}
 		*slash = '/';
 	}
@@ -35,11 +35,14 @@ static int write_whole(const char *path, file_writer *writer, const void *conten
 
 	if (!file)
 		return -errno;
-	err = writer(file, contents) && !ferror(file) ? 0 : -errno;
+	err = writer(file, contents);
+	if (!err && ferror(file))
+		err = -errno;
 	return fclose(file) && !err ? -errno : err;
 }
 
-int replace_file_by(const char *path, file_writer *writer, const void *contents, struct text *why)
+int replace_file_by(const char *path, file_writer *writer, const void *contents,
+		    struct error *error)
 {
 	/* A link stays a link, and the file behind it keeps its mode. */
 	char *real = realpath(path, NULL), *draft;
@@ -61,37 +64,38 @@ int replace_file_by(const char *path, file_writer *writer, const void *contents,
 	}
 	free(real);
 	if (err)
-		text_add(why, "cannot write %s: %s", path, strerror(-err));
+		error_set_errno(error, err, "cannot write %s", path);
 	return err;
 }
 
-static bool write_text(FILE *file, const void *contents)
+static int write_text(FILE *file, const void *contents)
 {
 	const struct text *text = contents;
 
-	return fwrite(text_str(text), 1, text->len, file) == text->len;
+	return fwrite(text_str(text), 1, text->len, file) == text->len ? 0 : -errno;
 }
 
-int replace_file(const char *path, const struct text *text, struct text *why)
+int replace_file(const char *path, const struct text *text, struct error *error)
 {
-	return replace_file_by(path, write_text, text, why);
+	return replace_file_by(path, write_text, text, error);
 }
 
-int write_into(const char *directory, const char *name, const struct text *text, struct text *why)
+int write_into(const char *directory, const char *name, const struct text *text,
+	       struct error *error)
 {
 	char *path = text_format("%s/%s", directory, name);
-	int err = make_parent_directories(path, why);
+	int err = make_parent_directories(path, error);
 
-	err = err ? err : replace_file(path, text, why);
+	err = err ? err : replace_file(path, text, error);
 	free(path);
 	return err;
 }
 
 int read_from(const char *directory, const char *name, size_t limit, struct text *bytes,
-	      struct text *why)
+	      struct error *error)
 {
 	char *path = text_format("%s/%s", directory, name);
-	int err = read_regular_file(path, limit, bytes, why);
+	int err = read_regular_file(path, limit, bytes, error);
 
 	free(path);
 	return err;

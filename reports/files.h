@@ -6,17 +6,19 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "os/error.h"
 
-/* Returns false if it has failed, with errno set. */
-typedef bool file_writer(FILE *file, const void *contents);
+/* Returns 0 or a negative errno. It need not check its writes to @file. */
+typedef int file_writer(FILE *file, const void *contents);
 
-/* These return 0, or a negative errno with the reason in @why. */
-int make_parent_directories(const char *path, struct text *why);
-int replace_file_by(const char *path, file_writer *writer, const void *contents, struct text *why);
-int replace_file(const char *path, const struct text *text, struct text *why);
+int make_parent_directories(const char *path, struct error *error);
+int replace_file_by(const char *path, file_writer *writer, const void *contents,
+		    struct error *error);
+int replace_file(const char *path, const struct text *text, struct error *error);
 
 /* The same for the file @name in @directory. Writing makes the directories that it needs. */
-int write_into(const char *directory, const char *name, const struct text *text, struct text *why);
+int write_into(const char *directory, const char *name, const struct text *text,
+	       struct error *error);
 int read_from(const char *directory, const char *name, size_t limit, struct text *bytes,
-	      struct text *why);
+	      struct error *error);
 void remove_from(const char *directory, const char *name);

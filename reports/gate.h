@@ -13,6 +13,3 @@ enum gate {
 	GATE_ERROR,
 	GATE_COUNT,
 };
-
-/* details.c. Adds the reason to @message, in one line. */
-enum gate entry_gate(const json_t *entry, struct text *message);

@@ -2,6 +2,8 @@
 #include "reports/html.h"
 
 #include "base/minmax.h"
+#include "reports/details.h"
+#include "reports/document.h"
 #include "reports/records.h"
 #include "reports/report.h"
 
@@ -32,10 +34,10 @@ void markup_add(struct text *out, const char *chars, bool in_attribute)
 
 json_t *html_read_text(const char *path)
 {
-	struct text bytes = { 0 }, shown = { 0 }, ignored = { 0 };
+	struct text bytes = { 0 }, shown = { 0 };
+	struct error ignored;
 	int err = read_regular_file(path, RECORD_MAX_SIZE, &bytes, &ignored);
 
-	text_free(&ignored);
 	if (err) {
 		text_free(&bytes);
 		return NULL;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* One result as JSON, and back. docs/results.md describes it. */
+#include "reports/json.h"
+
 #include <stdlib.h>
 
 #include "base/alloc.h"

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* junit.xml. A test fails there just if it fails the run, and no known fault shows as a pass. */
+#include "reports/junit.h"
+
+#include "reports/details.h"
+#include "reports/document.h"
 #include "reports/html.h"
 #include "reports/report.h"
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* results.ktap, in version 1 of the kernel's format. */
+#include "reports/ktap.h"
+
+#include "reports/details.h"
+#include "reports/document.h"
 #include "reports/report.h"
 
 /* So that nothing can start a line of its own. In a test's name, '#' would start a directive. */

@@ -84,7 +84,7 @@ static void add_file(struct text *out, const struct source_line *first, struct s
 	text_add(out, "LF:%zu\nLH:%zu\nend_of_record\n", file.count, file.reached);
 }
 
-int lcov_write(const struct coverage *coverage, const char *path, struct text *why)
+int lcov_write(const struct coverage *coverage, const char *path, struct error *error)
 {
 	struct listing all = list_lines(coverage);
 	struct text out = { 0 };
@@ -95,9 +95,9 @@ int lcov_write(const struct coverage *coverage, const char *path, struct text *w
 		file = stretch_from(all.lines + i, all.lines + all.count, false);
 		add_file(&out, all.lines + i, file);
 	}
-	err = make_parent_directories(path, why);
+	err = make_parent_directories(path, error);
 	if (!err)
-		err = replace_file(path, &out, why);
+		err = replace_file(path, &out, error);
 	text_free(&out);
 	free(all.lines);
 	return err;
@@ -136,14 +136,14 @@ static void mark(struct coverage *coverage, const char *file, unsigned long line
 			coverage->sites[i].reached = true;
 }
 
-int lcov_merge(struct coverage *coverage, const char *path, struct text *why)
+int lcov_merge(struct coverage *coverage, const char *path, struct error *error)
 {
 	char record[4096], source[sizeof(record)] = "", *rest;
 	FILE *file = fopen(path, "re");
 	int err = file || errno == ENOENT ? 0 : -errno;
 
 	if (err)
-		text_add(why, "cannot read %s: %s", path, strerror(-err));
+		error_set_errno(error, err, "cannot read %s", path);
 	while (file && fgets(record, sizeof(record), file)) {
 		unsigned long line;
 

@@ -26,7 +26,8 @@ void audit_complain(struct audit *audit, const char *format, ...)
 /* A line is the digest, a blank, a blank or a star, and the name. */
 static void check_line(struct audit *audit, const char *line, json_t *listed)
 {
-	struct text bytes = { 0 }, why = { 0 };
+	struct text bytes = { 0 };
+	struct error error;
 	const char *name = strlen(line) > DIGEST_DIGITS + 2 ? line + DIGEST_DIGITS + 2 : "";
 
 	name += strncmp(name, "./", 2) ? 0 : 2;
@@ -34,15 +35,14 @@ static void check_line(struct audit *audit, const char *line, json_t *listed)
 		audit_complain(audit,
 			       MANIFEST_NAME " has a line that names no file of the bundle: %.100s",
 			       line);
-	else if (read_from(audit->directory, name, RECORD_MAX_SIZE, &bytes, &why))
-		audit_complain(audit, "%s", text_str(&why));
+	else if (read_from(audit->directory, name, RECORD_MAX_SIZE, &bytes, &error))
+		audit_complain(audit, "%s", error.message);
 	else if (strncmp(line, digest_of(&bytes).hex, DIGEST_DIGITS) != 0)
 		audit_complain(audit, "%s does not have the hash that " MANIFEST_NAME " gives",
 			       name);
 	json_object_set_new_nocheck(listed, name, json_true());
 	audit->file_count++;
 	text_free(&bytes);
-	text_free(&why);
 }
 
 /* A signature of the manifest is called after it. */
@@ -73,12 +73,13 @@ void audit_manifest(struct audit *audit)
 {
 	json_t *listed = json_object(), *wanted = bundle_files(audit->document, audit->directory),
 	       *unused;
-	struct text manifest = { 0 }, why = { 0 };
+	struct text manifest = { 0 };
+	struct error error;
 	const char *name;
 	char *rest;
 
-	if (read_from(audit->directory, MANIFEST_NAME, MANIFEST_MAX_SIZE, &manifest, &why)) {
-		audit_complain(audit, "%s", text_str(&why));
+	if (read_from(audit->directory, MANIFEST_NAME, MANIFEST_MAX_SIZE, &manifest, &error)) {
+		audit_complain(audit, "%s", error.message);
 	} else {
 		for (char *line = manifest.len ? strtok_r(manifest.chars, "\r\n", &rest) : NULL;
 		     line; line = strtok_r(NULL, "\r\n", &rest))
@@ -89,7 +90,6 @@ void audit_manifest(struct audit *audit)
 		notice_strays(audit, listed);
 	}
 	text_free(&manifest);
-	text_free(&why);
 	json_decref(listed);
 	json_decref(wanted);
 }

@@ -18,16 +18,7 @@ struct must_pass {
 	json_t *digests;  /* by id: the starts of those that the scenario may have, if any */
 };
 
-/* must_pass_read.c. Both return false with the mistake in @error. Free the list either way. */
-bool must_pass_read(struct must_pass *list, const char *path, struct text *error);
-bool waivers_read(json_t *waivers, const char *path, struct text *error);
-
-/* A name with a dot or a slash is a path, and any other that of a shipped list. */
-bool must_pass_open(struct must_pass *list, const char *name, const char *data_directory,
-		    struct text *error);
-void must_pass_free(struct must_pass *list);
-
-/* must_pass.c. The reasons of the waivers that cover all that is wrong with @result, or null. */
+/* The reasons of the waivers that cover all that is wrong with @result, or null. */
 json_t *waivers_excuse(const json_t *waivers, const struct result *result);
 
 /* The others take what this returns. */

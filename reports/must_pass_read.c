@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reports/must_pass_read.h"
+
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -104,53 +107,61 @@ static void read_waivers(struct cursor *cursor, void *waivers, json_t *holder)
 	}
 }
 
-static bool read_with(void (*read)(struct cursor *, void *, json_t *), void *owner,
-		      const struct source *source, struct text *error)
+static int read_with(void (*read)(struct cursor *, void *, json_t *), void *owner,
+		     const struct source *source, struct error *error)
 {
 	json_t *holder = json_object();
 	jmp_buf on_error;
 
-	if (!setjmp(on_error))
-		read(&(struct cursor){ source, 0, "", error, &on_error }, owner, holder);
+	if (setjmp(on_error)) {
+		json_decref(holder);
+		return -EINVAL;
+	}
+	read(&(struct cursor){ source, 0, "", error, &on_error }, owner, holder);
 	json_decref(holder);
-	return !error->len;
+	return 0;
 }
 
-bool must_pass_read(struct must_pass *list, const char *path, struct text *error)
+static int must_pass_read(struct must_pass *list, const char *path, struct error *error)
 {
+	int err;
+
 	*list = (struct must_pass){ .optional = json_array(), .digests = json_object() };
-	return !source_read(&list->source, path, error) &&
-	       read_with(read_list, list, &list->source, error);
+	err = source_read(&list->source, path, error);
+	return err ? err : read_with(read_list, list, &list->source, error);
 }
 
-bool waivers_read(json_t *waivers, const char *path, struct text *error)
+int waivers_read(json_t *waivers, const char *path, struct error *error)
 {
 	struct source source;
-	bool sound = !source_read(&source, path, error) &&
-		     read_with(read_waivers, waivers, &source, error);
+	int err = source_read(&source, path, error);
 
+	if (!err)
+		err = read_with(read_waivers, waivers, &source, error);
 	source_free(&source);
-	return sound;
+	return err;
 }
 
-bool must_pass_open(struct must_pass *list, const char *name, const char *data_directory,
-		    struct text *error)
+int must_pass_open(struct must_pass *list, const char *name, const char *data_directory,
+		   struct error *error)
 {
-	bool shipped = !strpbrk(name, "./"), sound = false;
+	bool shipped = !strpbrk(name, "./");
 	char *path = shipped ? text_format("%s/must-pass/%s.list", data_directory, name)
 			     : alloc_string(name);
+	int err;
 
 	*list = (struct must_pass){ 0 };
 	if (shipped && access(path, F_OK))
-		text_add(error,
-			 "there is no must-pass list '%s' in %s/must-pass; write ./%s for a file",
-			 name, data_directory, name);
+		err = error_set(
+			error, -ENOENT,
+			"there is no must-pass list '%s' in %s/must-pass; write ./%s for a file",
+			name, data_directory, name);
 	else
-		sound = must_pass_read(list, path, error);
+		err = must_pass_read(list, path, error);
 	list->name = alloc_string(name);
 	list->shipped = shipped;
 	free(path);
-	return sound;
+	return err;
 }
 
 void must_pass_free(struct must_pass *list)

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "reports/outputs.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "reports/bundle.h"
+#include "reports/document.h"
 #include "reports/files.h"
 #include "reports/html.h"
+#include "reports/junit.h"
+#include "reports/ktap.h"
 #include "reports/records.h"
 
 static void print_json(struct text *out, const json_t *document, const char *directory)
@@ -44,7 +49,7 @@ const struct output outputs[] = {
 	{ HTML_NAME, print_html },
 };
 
-int outputs_write(const json_t *document, const char *directory, size_t count, struct text *why)
+int outputs_write(const json_t *document, const char *directory, size_t count, struct error *error)
 {
 	int err = 0;
 
@@ -52,7 +57,7 @@ int outputs_write(const json_t *document, const char *directory, size_t count, s
 		struct text text = { 0 };
 
 		outputs[i].print(&text, document, directory);
-		err = write_into(directory, outputs[i].name, &text, why);
+		err = write_into(directory, outputs[i].name, &text, error);
 		text_free(&text);
 	}
 	return err;

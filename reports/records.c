@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "reports/files.h"
-#include "reports/report.h"
+#include "reports/json.h"
 
 bool record_id_is_safe(const char *id)
 {
@@ -67,7 +67,7 @@ void record_print_file(struct text *out, enum record_file file, const struct res
 		text_add_raw(out, text_str(kept), kept->len);
 }
 
-int record_clear(const struct record_place *place, struct text *why)
+int record_clear(const struct record_place *place, struct error *error)
 {
 	struct record_place each = *place;
 	int err = 0;
@@ -78,7 +78,7 @@ int record_clear(const struct record_place *place, struct text *why)
 			char *path = record_path(&each, file);
 
 			if (!each.attempt && file == FILE_RECORD)
-				err = make_parent_directories(path, why);
+				err = make_parent_directories(path, error);
 			found |= !unlink(path);
 			free(path);
 		}
@@ -87,34 +87,34 @@ int record_clear(const struct record_place *place, struct text *why)
 }
 
 static int put(const struct record_place *place, enum record_file file, struct text *contents,
-	       struct text *why)
+	       struct error *error)
 {
 	char *path = record_path(place, file);
-	int err = contents->len ? replace_file(path, contents, why) : 0;
+	int err = contents->len ? replace_file(path, contents, error) : 0;
 
 	text_free(contents);
 	free(path);
 	return err;
 }
 
-int record_copy(const struct record_place *to, const struct record_place *from, struct text *why)
+int record_copy(const struct record_place *to, const struct record_place *from, struct error *error)
 {
-	int err = record_clear(to, why);
+	int err = record_clear(to, error);
 
 	for (int file = 0; file < RECORD_FILES && !err; file++) {
 		char *path = record_path(from, file);
 		struct text contents = { 0 };
 
 		if (record_has(from, file))
-			err = read_regular_file(path, RECORD_MAX_SIZE, &contents, why);
-		err = err ? err : put(to, file, &contents, why);
+			err = read_regular_file(path, RECORD_MAX_SIZE, &contents, error);
+		err = err ? err : put(to, file, &contents, error);
 		text_free(&contents);
 		free(path);
 	}
 	return err;
 }
 
-static int move_capture(const struct record_place *place, struct text *why)
+static int move_capture(const struct record_place *place, struct error *error)
 {
 	char *from =
 		record_path(&(struct record_place){ place->directory, place->id }, FILE_CAPTURE);
@@ -122,22 +122,22 @@ static int move_capture(const struct record_place *place, struct text *why)
 	int err = rename(from, to) && errno != ENOENT ? -errno : 0;
 
 	if (err)
-		text_add(why, "cannot write %s: %s", to, strerror(-err));
+		error_set_errno(error, err, "cannot write %s", to);
 	free(from);
 	free(to);
 	return err;
 }
 
 int record_write(const struct record_place *place, const struct result *result, const char *started,
-		 struct text *why)
+		 struct error *error)
 {
-	int err = place->attempt ? move_capture(place, why) : 0;
+	int err = place->attempt ? move_capture(place, error) : 0;
 
 	for (int file = FILE_TRACE; file < RECORD_FILES && !err; file++) {
 		struct text contents = { 0 };
 
 		record_print_file(&contents, file, result, started);
-		err = put(place, file, &contents, why);
+		err = put(place, file, &contents, error);
 	}
 	return err;
 }
@@ -145,10 +145,10 @@ int record_write(const struct record_place *place, const struct result *result, 
 json_t *record_read(const struct record_place *place)
 {
 	char *path = record_path(place, FILE_RECORD);
-	struct text ignored = { 0 };
-	json_t *record = json_read(path, RECORD_MAX_SIZE, RECORD_FORMAT, &ignored);
+	struct error ignored;
+	json_t *record;
 
-	text_free(&ignored);
+	json_read(path, RECORD_MAX_SIZE, RECORD_FORMAT, &record, &ignored);
 	free(path);
 	return record;
 }

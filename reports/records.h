@@ -36,13 +36,14 @@ bool record_has(const struct record_place *place, enum record_file file);
 void record_print_file(struct text *out, enum record_file file, const struct result *result,
 		       const char *started);
 
-/* These return 0, or a negative errno with the reason in @why. Clearing takes all attempts. */
-int record_clear(const struct record_place *place, struct text *why);
-int record_copy(const struct record_place *to, const struct record_place *from, struct text *why);
+/* Clearing takes all attempts. */
+int record_clear(const struct record_place *place, struct error *error);
+int record_copy(const struct record_place *to, const struct record_place *from,
+		struct error *error);
 
 /* The capture is written while the scenario runs, under the name of the attempt that stands. */
 int record_write(const struct record_place *place, const struct result *result, const char *started,
-		 struct text *why);
+		 struct error *error);
 
 /* An object with "started", "result", "ladder" and "text", or null. */
 json_t *record_read(const struct record_place *place);

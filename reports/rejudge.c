@@ -9,8 +9,13 @@
 #include "replay/tape.h"
 #include "reports/bundle.h"
 #include "reports/digest.h"
+#include "reports/expectations_read.h"
 #include "reports/files.h"
+#include "reports/json.h"
+#include "reports/must_pass_read.h"
+#include "reports/outputs.h"
 #include "reports/records.h"
+#include "script/parse.h"
 
 #define FIRST_VERSION "0.1.0"
 
@@ -39,14 +44,14 @@ static char *locate(const void *owner, const char *name)
 
 static void compare_file(struct audit *audit, const char *name, struct text *made)
 {
-	struct text stored = { 0 }, ignored = { 0 };
+	struct text stored = { 0 };
+	struct error ignored;
 	int err = read_from(audit->directory, name, RECORD_MAX_SIZE, &stored, &ignored);
 
 	if (stored.len != made->len || memcmp(text_str(&stored), text_str(made), made->len) != 0)
 		audit_complain(audit, "%s %s", name,
 			       err ? "is missing" : "is not what the tapes give");
 	text_free(&stored);
-	text_free(&ignored);
 	text_free(made);
 }
 
@@ -120,10 +125,12 @@ static bool replay(struct rehearing *rehearing, const struct scenario *scenario,
 	char *path = record_path(place, FILE_TAPE);
 	struct text lines = { 0 }, why = { 0 };
 	struct tape tape = { 0 };
+	struct error error;
 
 	*result = (struct result){ 0 };
-	if (!read_regular_file(path, RECORD_MAX_SIZE, &lines, &why) && tape_play(&tape, &lines) &&
-	    !ftruncate(rehearing->capture_fd, 0)) {
+	if (read_regular_file(path, RECORD_MAX_SIZE, &lines, &error)) {
+		text_add(&why, "%s", error.message);
+	} else if (tape_play(&tape, &lines) && !ftruncate(rehearing->capture_fd, 0)) {
 		*stalled = run_attempt(
 			scenario,
 			&(struct run_setup){ &tape.target, tape.seed, rehearing->capture }, result);
@@ -174,15 +181,16 @@ static void rehear(struct rehearing *rehearing, size_t index)
 	const json_t *entry = rehearing->entry;
 	const struct record_place place = { rehearing->audit->directory, text_at(entry, "id") };
 	const char *path = text_at(json_array_get(json_object_get(entry, "sources"), 0), "file");
-	struct text error = { 0 };
-	struct scenario *scenario = scenario_parse_copy(path, place.id, locate, rehearing, &error);
+	struct error error = { 0 };
+	struct scenario *scenario;
+	int err = scenario_parse_copy(path, place.id, locate, rehearing, &scenario, &error);
 	struct result result = { 0 };
 	size_t earlier = scenario ? rehear_earlier(rehearing, scenario) : 0;
 	bool stalled;
 
 	rehearing->scenarios[index] = scenario;
-	if (!scenario)
-		audit_complain(rehearing->audit, "%s: %s", place.id, text_str(&error));
+	if (err)
+		audit_complain(rehearing->audit, "%s: %s", place.id, error.message);
 	if (scenario && replay(rehearing, scenario, &place, &result, &stalled) &&
 	    compare_verdict(rehearing->audit, "results.json", entry, &result)) {
 		take_on_trust(&result, entry, earlier);
@@ -190,7 +198,6 @@ static void rehear(struct rehearing *rehearing, size_t index)
 		report_add(&rehearing->report, index, &result);
 	}
 	result_free(&result);
-	text_free(&error);
 }
 
 static void read_gate(struct rehearing *rehearing)
@@ -198,7 +205,7 @@ static void read_gate(struct rehearing *rehearing)
 	struct audit *audit = rehearing->audit;
 	const json_t *expectations = json_object_get(audit->document, "expectations"), *judged;
 	char *path = bundle_source_path(audit->directory, text_at(expectations, "sha256"));
-	struct text error = { 0 };
+	struct error error = { 0 };
 
 	if (expectations && !expectations_read(&rehearing->expectations, path, &error))
 		rehearing->report.expectations = &rehearing->expectations;
@@ -206,7 +213,7 @@ static void read_gate(struct rehearing *rehearing)
 		const char *name = text_at(judged, "name");
 		struct must_pass *list;
 
-		if (error.len)
+		if (error.code)
 			break;
 		list = ARRAY_PUSH(rehearing->lists, rehearing->report.list_count);
 		free(path);
@@ -219,9 +226,8 @@ static void read_gate(struct rehearing *rehearing)
 		list->gates = flag_at(judged, "gates");
 	}
 	rehearing->report.lists = rehearing->lists;
-	if (error.len)
-		audit_complain(audit, "%s", text_str(&error));
-	text_free(&error);
+	if (error.code)
+		audit_complain(audit, "%s", error.message);
 	free(path);
 }
 

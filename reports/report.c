@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "reports/document.h"
+#include "reports/json.h"
 
 void report_begin(struct report *report, struct scenario *const *scenarios, size_t count)
 {

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A line for each result as it comes, then the details of those that need a look, then totals. */
+#include "reports/terminal.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "reports/details.h"
+#include "reports/document.h"
 #include "reports/report.h"
 
 void terminal_show(struct text *text)

@@ -140,16 +140,15 @@ static void show_status(struct campaign *campaign, bool milestone)
 
 static void save(struct campaign *campaign)
 {
-	struct text why = { 0 };
+	struct error error = { 0 };
 
 	campaign->disk_full =
 		directory_size(campaign->directory) >> 20 >= campaign->options->megabytes;
 	pthread_mutex_lock(&campaign->lock);
-	store_save(campaign, &why);
+	store_save(campaign, &error);
 	pthread_mutex_unlock(&campaign->lock);
-	if (why.len)
-		campaign_fail(campaign, "%s", text_str(&why));
-	text_free(&why);
+	if (error.code)
+		campaign_fail(campaign, "%s", error.message);
 }
 
 static void *work(void *argument)

@@ -9,6 +9,7 @@
 #include "campaign/player.h"
 #include "campaign/throttle.h"
 #include "lab/lab.h"
+#include "os/string_list.h"
 #include "reports/expectations.h"
 
 #define CAMPAIGN_FORMAT 1
@@ -24,7 +25,7 @@ struct campaign_options {
 	int feedback; /* -1 for the best that the target has */
 	nsec_t time_limit;
 	unsigned int megabytes;
-	struct lab_list engine_options, merged;
+	struct string_list engine_options, merged;
 };
 
 enum standing {
@@ -110,23 +111,23 @@ pid_t engine_start(const struct campaign *campaign, unsigned int number, int soc
 void triage(struct campaign *campaign, struct player *player, struct fuzz_case *entry,
 	    const struct history *history, const struct text *log, bool late);
 
-/* store.c. Those that return an int give 0, or a negative errno with the reason in @why. */
-int store_open(struct campaign *campaign, struct text *why);
-int store_merge(struct campaign *campaign, const char *directory, struct text *why);
-int store_save(struct campaign *campaign, struct text *why);
+/* store.c */
+int store_open(struct campaign *campaign, struct error *error);
+int store_merge(struct campaign *campaign, const char *directory, struct error *error);
+int store_save(struct campaign *campaign, struct error *error);
 int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
-		  const struct artifacts *artifacts, struct text *why);
+		  const struct artifacts *artifacts, struct error *error);
 void store_close(struct campaign *campaign);
 
 /* page.c */
-int campaign_write_page(const struct campaign *campaign, json_t *stats, struct text *why);
+int campaign_write_page(const struct campaign *campaign, json_t *stats, struct error *error);
 
 /* corpus.c. An input's file is named after its bytes, so that it is there only once. */
-int corpus_add(const char *directory, const void *bytes, size_t len, struct text *why);
+int corpus_add(const char *directory, const void *bytes, size_t len, struct error *error);
 int corpus_add_seeds(const char *directory, const struct scenario *scenario, enum dialect dialect,
-		     struct text *why);
+		     struct error *error);
 
 /* Takes in the inputs of the campaign in @from, whichever engine has kept them. */
-int corpus_gather(const char *directory, const char *from, struct text *why);
+int corpus_gather(const char *directory, const char *from, struct error *error);
 uint64_t directory_size(const char *directory);
 uint64_t corpus_count(const char *campaign_directory);

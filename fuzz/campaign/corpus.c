@@ -10,7 +10,7 @@
 #include "campaign/campaign.h"
 #include "reports/files.h"
 
-int corpus_add(const char *directory, const void *bytes, size_t len, struct text *why)
+int corpus_add(const char *directory, const void *bytes, size_t len, struct error *error)
 {
 	struct text contents = { 0 };
 	uint64_t name = len;
@@ -21,8 +21,8 @@ int corpus_add(const char *directory, const void *bytes, size_t len, struct text
 		name = random_next(&name) ^ ((const uint8_t *)bytes)[i];
 	path = text_format("%s/%016" PRIx64, directory, random_next(&name));
 	text_add_raw(&contents, bytes, len);
-	if (access(path, F_OK) && !(err = make_parent_directories(path, why)))
-		err = replace_file(path, &contents, why);
+	if (access(path, F_OK) && !(err = make_parent_directories(path, error)))
+		err = replace_file(path, &contents, error);
 	text_free(&contents);
 	free(path);
 	return err;
@@ -30,7 +30,7 @@ int corpus_add(const char *directory, const void *bytes, size_t len, struct text
 
 struct sowing {
 	const char *directory;
-	struct text *why;
+	struct error *error;
 	int err;
 };
 
@@ -41,19 +41,19 @@ static void add_seed(void *owner, const struct input *input)
 
 	if (!sowing->err)
 		sowing->err = corpus_add(sowing->directory, bytes,
-					 input_encode(input, bytes, sizeof(bytes)), sowing->why);
+					 input_encode(input, bytes, sizeof(bytes)), sowing->error);
 }
 
 int corpus_add_seeds(const char *directory, const struct scenario *scenario, enum dialect dialect,
-		     struct text *why)
+		     struct error *error)
 {
-	struct sowing sowing = { directory, why };
+	struct sowing sowing = { directory, error };
 
 	input_seeds(scenario, dialect, add_seed, &sowing);
 	return sowing.err;
 }
 
-static int gather_directory(const char *directory, char *from, struct text *why)
+static int gather_directory(const char *directory, char *from, struct error *error)
 {
 	FTS *walk = fts_open((char *[]){ from, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 	struct input input;
@@ -64,7 +64,7 @@ static int gather_directory(const char *directory, char *from, struct text *why)
 
 		if (file->fts_info == FTS_F && !read_file(file->fts_path, INPUT_MAX_SIZE, &bytes) &&
 		    !input_decode(&input, (const uint8_t *)text_str(&bytes), bytes.len))
-			err = corpus_add(directory, bytes.chars, bytes.len, why);
+			err = corpus_add(directory, bytes.chars, bytes.len, error);
 		text_free(&bytes);
 	}
 	if (walk)
@@ -72,13 +72,13 @@ static int gather_directory(const char *directory, char *from, struct text *why)
 	return err;
 }
 
-int corpus_gather(const char *directory, const char *from, struct text *why)
+int corpus_gather(const char *directory, const char *from, struct error *error)
 {
 	char *queues = text_format("%s/afl", from), *corpus = text_format("%s/corpus", from);
-	int err = gather_directory(directory, queues, why);
+	int err = gather_directory(directory, queues, error);
 
 	if (!err && strcmp(corpus, directory) != 0)
-		err = gather_directory(directory, corpus, why);
+		err = gather_directory(directory, corpus, error);
 	free(queues);
 	free(corpus);
 	return err;

@@ -15,7 +15,7 @@
 
 static void add_users_options(struct command *command, const struct campaign *campaign)
 {
-	const struct lab_list *options = &campaign->options->engine_options;
+	const struct string_list *options = &campaign->options->engine_options;
 
 	for (size_t i = 0; i < options->count; i++)
 		command_add(command, "%s", options->items[i]);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "campaign/campaign.h"
+#include "reports/document.h"
 #include "reports/files.h"
 #include "reports/html.h"
 #include "reports/lcov.h"
@@ -18,10 +19,10 @@ static char *path_of(const char *directory, const json_t *entry, const char *nam
 static json_t *record_of(const char *directory, const json_t *entry)
 {
 	char *path = path_of(directory, entry, "run.json");
-	struct text ignored = { 0 };
-	json_t *record = json_read(path, RECORD_MAX_SIZE, RECORD_FORMAT, &ignored);
+	struct error ignored;
+	json_t *record;
 
-	text_free(&ignored);
+	json_read(path, RECORD_MAX_SIZE, RECORD_FORMAT, &record, &ignored);
 	free(path);
 	return record;
 }
@@ -64,7 +65,7 @@ static json_t *entry_of(const struct campaign *campaign, const json_t *finding)
 	return entry;
 }
 
-int campaign_write_page(const struct campaign *campaign, json_t *stats, struct text *why)
+int campaign_write_page(const struct campaign *campaign, json_t *stats, struct error *error)
 {
 	json_t *document = json_copy(stats), *results = json_array(), *finding;
 	struct text summary = { 0 }, text = { 0 };
@@ -84,7 +85,7 @@ int campaign_write_page(const struct campaign *campaign, json_t *stats, struct t
 	}
 	html_print(&text, &(struct page){ "fuzz", text_str(&summary), document, detail_of,
 					  campaign->directory });
-	err = write_into(campaign->directory, HTML_NAME, &text, why);
+	err = write_into(campaign->directory, HTML_NAME, &text, error);
 	text_free(&summary);
 	text_free(&text);
 	json_decref(document);

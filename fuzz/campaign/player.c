@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "script/parse.h"
 
 /* Far less than a run allows. Triage then asks a run whether it was a hang. */
 #define TEARDOWN_PATIENCE (2 * SEC)
@@ -58,12 +59,15 @@ void player_drop(struct player *player)
 
 static bool open_session(struct player *player)
 {
-	struct link *link = player->target->open(player->target, &player->error);
+	struct error error;
+	struct link *link;
 	struct session *session;
 	const struct line *reply;
 
-	if (!link)
+	if (player->target->open(player->target, &link, &error)) {
+		text_add(&player->error, "%s", error.message);
 		return false;
+	}
 	player->runner = alloc_zeroed(sizeof(*player->runner));
 	session = &player->runner->session;
 	session_open(session, player->target, link, NULL, random_next(&player->random));
@@ -232,12 +236,14 @@ bool player_play_input(struct player *player, const struct input *input)
 {
 	struct text text = { 0 };
 	struct scenario *scenario;
+	struct error error;
 	bool sound;
 
 	begin(player);
 	input_print_header(&text, input);
 	input_print_steps(&text, input);
-	scenario = scenario_parse_text(text_str(&text), "input", &player->error);
+	if (scenario_parse_text(text_str(&text), "input", &scenario, &error))
+		text_add(&player->error, "%s", error.message);
 	text_free(&text);
 	if (!scenario)
 		return false;

@@ -23,13 +23,13 @@ static char *finding_path(const char *directory, const char *signature, const ch
 }
 
 static int put(const struct campaign *campaign, const char *signature, const char *name,
-	       const struct text *contents, struct text *why)
+	       const struct text *contents, struct error *error)
 {
 	char *path = finding_path(campaign->directory, signature, name);
-	int err = make_parent_directories(path, why);
+	int err = make_parent_directories(path, error);
 
 	if (!err && contents->len)
-		err = replace_file(path, contents, why);
+		err = replace_file(path, contents, error);
 	free(path);
 	return err;
 }
@@ -62,13 +62,15 @@ static void note_progress(struct campaign *campaign, size_t reached)
 			      json_pack("[f, I]", campaign_seconds(campaign), (json_int_t)reached));
 }
 
-static bool write_json(FILE *file, const void *document)
+static int write_json(FILE *file, const void *document)
 {
 	return !json_dumpf(document, file, JSON_INDENT(1) | JSON_REAL_PRECISION(9)) &&
-	       fputc('\n', file) != EOF;
+			       fputc('\n', file) != EOF
+		       ? 0
+		       : -errno;
 }
 
-static int save_stats(struct campaign *campaign, struct text *why)
+static int save_stats(struct campaign *campaign, struct error *error)
 {
 	char *path = text_format("%s/stats.json", campaign->directory);
 	json_t *findings = json_array(), *expected = json_array(), *document;
@@ -101,28 +103,28 @@ static int save_stats(struct campaign *campaign, struct text *why)
 	json_put(document, "places",
 		 campaign->lab ? json_integer((json_int_t)campaign->lab->coverage.site_count)
 			       : NULL);
-	err = replace_file_by(path, write_json, document, why);
-	err = err ? err : campaign_write_page(campaign, document, why);
+	err = replace_file_by(path, write_json, document, error);
+	err = err ? err : campaign_write_page(campaign, document, error);
 	json_decref(document);
 	free(path);
 	return err;
 }
 
-int store_save(struct campaign *campaign, struct text *why)
+int store_save(struct campaign *campaign, struct error *error)
 {
 	char *path = text_format("%s/coverage.info", campaign->directory);
 	size_t reached = campaign->lab ? coverage_reached(&campaign->lab->coverage) : 0;
-	int err = campaign->lab ? lcov_write(&campaign->lab->coverage, path, why) : 0;
+	int err = campaign->lab ? lcov_write(&campaign->lab->coverage, path, error) : 0;
 
 	for (size_t i = 0; !campaign->lab && i < COVERAGE_SIZE; i++)
 		reached += campaign->seen[i];
 	note_progress(campaign, reached);
 	free(path);
-	return err ? err : save_stats(campaign, why);
+	return err ? err : save_stats(campaign, error);
 }
 
 int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
-		  const struct artifacts *artifacts, struct text *why)
+		  const struct artifacts *artifacts, struct error *error)
 {
 	struct text frames = { 0 };
 	const struct text *contents[] = { &artifacts->scenario, &artifacts->log, &frames,
@@ -132,9 +134,9 @@ int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
 	if (artifacts->capture && !campaign->disk_full)
 		read_file(artifacts->capture, MAX_FILE_SIZE, &frames);
 	for (size_t i = 0; i < ARRAY_SIZE(contents) && !err; i++)
-		err = put(campaign, entry->symptom.signature, finding_files[i], contents[i], why);
+		err = put(campaign, entry->symptom.signature, finding_files[i], contents[i], error);
 	text_free(&frames);
-	return err ? err : save_stats(campaign, why);
+	return err ? err : save_stats(campaign, error);
 }
 
 /* It becomes part of a path. */
@@ -144,7 +146,7 @@ static bool is_signature(const char *text)
 }
 
 static int copy_finding(const struct campaign *campaign, const char *from, const char *signature,
-			struct text *why)
+			struct error *error)
 {
 	int err = 0;
 
@@ -153,7 +155,7 @@ static int copy_finding(const struct campaign *campaign, const char *from, const
 		struct text contents = { 0 };
 
 		if (!read_file(path, MAX_FILE_SIZE, &contents))
-			err = put(campaign, signature, finding_files[i], &contents, why);
+			err = put(campaign, signature, finding_files[i], &contents, error);
 		text_free(&contents);
 		free(path);
 	}
@@ -162,7 +164,7 @@ static int copy_finding(const struct campaign *campaign, const char *from, const
 
 /* @from is null for the campaign's own. Of two with one signature, the surer one stays. */
 static int take_finding(struct campaign *campaign, const json_t *finding, const char *from,
-			struct text *why)
+			struct error *error)
 {
 	const char *signature = json_string_value(json_object_get(finding, "signature"));
 	const char *title = json_string_value(json_object_get(finding, "title"));
@@ -175,11 +177,10 @@ static int take_finding(struct campaign *campaign, const json_t *finding, const 
 					  json_number_value(json_object_get(finding, "seconds")) },
 			 *entry;
 
-	if (!is_signature(signature) || !title) {
-		text_add(why, "%s/stats.json has a finding without a proper signature or title",
-			 from ? from : campaign->directory);
-		return -EBADMSG;
-	}
+	if (!is_signature(signature) || !title)
+		return error_set(error, -EBADMSG,
+				 "%s/stats.json has a finding without a proper signature or title",
+				 from ? from : campaign->directory);
 	snprintf(read.symptom.signature, sizeof(read.symptom.signature), "%s", signature);
 	snprintf(read.symptom.title, sizeof(read.symptom.title), "%s", title);
 	while (read.symptom.kind < SYMPTOM_VIOLATION &&
@@ -189,101 +190,107 @@ static int take_finding(struct campaign *campaign, const json_t *finding, const 
 	if (!entry || (entry->standing == STANDING_FOUND && entry->reproduced >= read.reproduced))
 		return 0;
 	*entry = read;
-	return from ? copy_finding(campaign, from, signature, why) : 0;
+	return from ? copy_finding(campaign, from, signature, error) : 0;
 }
 
-/* Null, with the reason in @why unless there is no such file. */
-static json_t *read_stats(const struct campaign *campaign, const char *directory, struct text *why)
+/* Returns -ENOENT if there is no campaign. The caller releases *@stats even after a failure. */
+static int read_stats(const struct campaign *campaign, const char *directory, json_t **stats,
+		      struct error *error)
 {
 	char *path = text_format("%s/stats.json", directory);
 	const char *wanted = dialect_name(dialect_of(campaign->target)), *dialect;
 	struct text contents = { 0 };
 	int err = read_file(path, MAX_FILE_SIZE, &contents);
-	json_t *stats = err ? NULL : json_loadb(text_str(&contents), contents.len, 0, NULL);
 
-	dialect = json_string_value(json_object_get(stats, "dialect"));
-	if (err && err != -ENOENT)
-		text_add(why, "cannot read %s: %s", path, strerror(-err));
-	else if (integer_at(stats, "format") > CAMPAIGN_FORMAT)
-		text_add(why, "%s is of a later format than %d; use a newer rdmadrill", path,
-			 CAMPAIGN_FORMAT);
-	else if (!err && !dialect)
-		text_add(why, "%s is not a campaign's", path);
-	else if (!err && strcmp(dialect, wanted) != 0)
-		text_add(why,
-			 "%s is a campaign for another kind of target, which does not take %s "
-			 "inputs",
-			 directory, wanted);
+	*stats = err ? NULL : json_loadb(text_str(&contents), contents.len, 0, NULL);
+	dialect = json_string_value(json_object_get(*stats, "dialect"));
+	if (err == -ENOENT)
+		error_set(error, err, "%s holds no campaign", directory);
+	else if (err)
+		error_set_errno(error, err, "cannot read %s", path);
+	else if (integer_at(*stats, "format") > CAMPAIGN_FORMAT)
+		err = error_set(error, -EBADMSG,
+				"%s is of a later format than %d; use a newer rdmadrill", path,
+				CAMPAIGN_FORMAT);
+	else if (!dialect)
+		err = error_set(error, -EBADMSG, "%s is not a campaign's", path);
+	else if (strcmp(dialect, wanted) != 0)
+		err = error_set(error, -EBADMSG,
+				"%s is a campaign for another kind of target, which does not take "
+				"%s inputs",
+				directory, wanted);
 	text_free(&contents);
 	free(path);
-	if (!why->len)
-		return stats;
-	json_decref(stats);
-	return NULL;
+	return err;
 }
 
 static int take_campaign(struct campaign *campaign, const json_t *stats, const char *from,
-			 struct text *why)
+			 struct error *error)
 {
 	const char *directory = from ? from : campaign->directory;
 	const char *kernel = json_string_value(json_object_get(stats, "kernel"));
 	char *corpus = text_format("%s/corpus", campaign->directory),
 	     *lines = text_format("%s/coverage.info", directory);
 	const json_t *findings = json_object_get(stats, "findings");
-	int err = corpus_gather(corpus, directory, why);
+	int err = corpus_gather(corpus, directory, error);
 
 	for (size_t i = 0; i < json_array_size(findings) && !err; i++)
-		err = take_finding(campaign, json_array_get(findings, i), from, why);
+		err = take_finding(campaign, json_array_get(findings, i), from, error);
 	/* Another kernel's lines are not ours. */
 	if (!err && campaign->lab && kernel && !strcmp(kernel, lab_fact(campaign->lab, "release")))
-		err = lcov_merge(&campaign->lab->coverage, lines, why);
+		err = lcov_merge(&campaign->lab->coverage, lines, error);
 	free(corpus);
 	free(lines);
 	return err;
 }
 
-static int take_lock(struct campaign *campaign, struct text *why)
+static int take_lock(struct campaign *campaign, struct error *error)
 {
 	char *path = text_format("%s/lock", campaign->directory);
-	int err = make_parent_directories(path, why);
+	int err = make_parent_directories(path, error);
 
 	campaign->lock_file = err ? -1 : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 	if (!err && (campaign->lock_file < 0 || flock(campaign->lock_file, LOCK_EX | LOCK_NB))) {
 		err = -errno;
-		text_add(why, "cannot use %s: %s", campaign->directory,
-			 err == -EWOULDBLOCK ? "another campaign is running there"
-					     : strerror(-err));
+		error_set(error, err, "cannot use %s: %s", campaign->directory,
+			  err == -EWOULDBLOCK ? "another campaign is running there"
+					      : strerror(-err));
 	}
 	free(path);
 	return err;
 }
 
-int store_open(struct campaign *campaign, struct text *why)
+int store_open(struct campaign *campaign, struct error *error)
 {
-	int err = take_lock(campaign, why);
-	json_t *stats = err ? NULL : read_stats(campaign, campaign->directory, why);
-	json_t *progress = json_object_get(stats, "progress");
+	int err = take_lock(campaign, error);
+	json_t *stats = NULL, *progress;
 
+	if (err)
+		return err;
+	err = read_stats(campaign, campaign->directory, &stats, error);
+	progress = json_object_get(stats, "progress");
 	campaign->progress = json_is_array(progress) ? json_incref(progress) : json_array();
-	if (!stats)
-		return why->len ? -EBADMSG : 0;
+	if (err) {
+		json_decref(stats);
+		return err == -ENOENT ? 0 : err;
+	}
 	campaign->executions = integer_at(stats, "executions");
 	campaign->held_back = integer_at(stats, "held_back");
 	campaign->restores = integer_at(stats, "restores");
 	campaign->earlier_time =
 		(nsec_t)MIN(json_number_value(json_object_get(stats, "seconds")), 1e9) * SEC;
-	err = take_campaign(campaign, stats, NULL, why);
+	err = take_campaign(campaign, stats, NULL, error);
 	json_decref(stats);
 	return err;
 }
 
-int store_merge(struct campaign *campaign, const char *directory, struct text *why)
+int store_merge(struct campaign *campaign, const char *directory, struct error *error)
 {
-	json_t *stats = read_stats(campaign, directory, why);
-	int err = stats ? take_campaign(campaign, stats, directory, why) : -EBADMSG;
+	json_t *stats;
+	int err = read_stats(campaign, directory, &stats, error);
 
-	if (!stats && !why->len)
-		text_add(why, "%s holds no campaign", directory);
+	if (!err)
+		err = take_campaign(campaign, stats, directory, error);
 	json_decref(stats);
 	return err;
 }

@@ -11,6 +11,7 @@
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "reports/records.h"
+#include "script/parse.h"
 
 #define TIME_TO_SHRINK (20 * SEC)
 /* Among the inputs since the last restore: a share of the campaign so far, within these. */
@@ -219,7 +220,8 @@ static void confirm(const struct trial *trial, const struct scenario *scenario,
 static void publish(struct campaign *campaign, struct fuzz_case *entry, struct fuzz_case found,
 		    struct artifacts artifacts)
 {
-	struct text symbolised = { 0 }, why = { 0 };
+	struct text symbolised = { 0 };
+	struct error error = { 0 };
 
 	if (campaign->lab) {
 		lab_symbolise(campaign->lab, &artifacts.log, &symbolised);
@@ -228,12 +230,11 @@ static void publish(struct campaign *campaign, struct fuzz_case *entry, struct f
 	pthread_mutex_lock(&campaign->lock);
 	found.count = entry->count;
 	*entry = found;
-	store_finding(campaign, entry, &artifacts, &why);
+	store_finding(campaign, entry, &artifacts, &error);
 	pthread_mutex_unlock(&campaign->lock);
-	if (why.len)
-		campaign_fail(campaign, "%s", text_str(&why));
+	if (error.code)
+		campaign_fail(campaign, "%s", error.message);
 	text_free(&symbolised);
-	text_free(&why);
 }
 
 void triage(struct campaign *campaign, struct player *player, struct fuzz_case *entry,
@@ -247,7 +248,7 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 				   .seconds = entry->seconds,
 				   .executions = entry->executions };
 	struct artifacts artifacts = { .capture = NULL };
-	struct text ignored = { 0 };
+	struct error ignored;
 	int capture_fd = memfd_create("capture", MFD_CLOEXEC);
 	char *capture = text_format("/proc/self/fd/%d", capture_fd);
 	/* The kernel's own word needs no confirming, and is saved before anything can interrupt. */
@@ -268,8 +269,8 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 	print_scenario(&trial, &artifacts.scenario);
 	artifacts.capture = capture;
 	found.inputs = MIN(trial.count, MOST_INPUTS);
-	scenario = scenario_parse_text(text_str(&artifacts.scenario), "scenario.drill", &ignored);
-	if (scenario) {
+	if (!scenario_parse_text(text_str(&artifacts.scenario), "scenario.drill", &scenario,
+				 &ignored)) {
 		confirm(&trial, scenario, &found, &artifacts);
 		scenario_free(scenario);
 	}
@@ -285,7 +286,6 @@ void triage(struct campaign *campaign, struct player *player, struct fuzz_case *
 	text_free(&artifacts.scenario);
 	text_free(&artifacts.log);
 	text_free(&artifacts.record);
-	text_free(&ignored);
 	free(capture);
 	close(capture_fd);
 }

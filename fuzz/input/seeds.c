@@ -41,7 +41,7 @@ static void take_value(struct walk *walk, struct input_step *step, const char *n
 {
 	struct setting setting = { .parameter = parameter_find(step->operation, name_code(name)),
 				   .bytes = walk->pool + walk->pool_used };
-	struct text ignored = { 0 };
+	struct error ignored;
 	struct value value;
 
 	if (!setting.parameter || !expression)
@@ -64,7 +64,6 @@ static void take_value(struct walk *walk, struct input_step *step, const char *n
 		walk->pool_used += setting.len;
 		input_set(step, setting);
 	}
-	text_free(&ignored);
 }
 
 static void add_step(struct walk *walk, const struct step *from, const char *name)
@@ -93,14 +92,13 @@ static void walk_steps(struct walk *walk, const struct step *step);
 /* The first and the last round are enough to start from. */
 static void walk_loop(struct walk *walk, const struct step *step)
 {
-	struct text ignored = { 0 };
+	struct error ignored;
 
 	for (const struct expression *item = step->amount; item; item = item->next)
 		if ((item == step->amount || !item->next) &&
 		    !evaluate(item, &(struct scope){ walk->labels, walk->variables },
 			      &walk->variables[step->variable], &ignored))
 			walk_steps(walk, step->blocks->steps);
-	text_free(&ignored);
 }
 
 static void walk_steps(struct walk *walk, const struct step *step)

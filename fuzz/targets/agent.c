@@ -42,11 +42,13 @@ static void feed_harness(const char *chars, size_t len)
 /* Whatever it is asked, it must answer in the protocol. */
 static void feed_model(struct target target, const char *chars, size_t len)
 {
-	struct agent_client client = { .link = target.open(&target, NULL) };
+	struct agent_client client = { 0 };
 	const struct link_listener listener = { ignore_frame, take_answer, NULL, &client };
 	struct lines lines = { .len = 0 };
+	struct error error;
 	const char *line;
 
+	target.open(&target, &client.link, &error);
 	while (client.call_count < MOST_CALLS && (line = lines_next(&lines, &chars, &len))) {
 		if (strstr(line, "tag="))
 			continue;

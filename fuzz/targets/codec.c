@@ -5,6 +5,7 @@
 #include "base/minmax.h"
 #include "input/input.h"
 #include "net/host.h"
+#include "script/parse.h"
 #include "target/target.h"
 #include "targets/entry.h"
 #include "wire/mpa.h"
@@ -135,7 +136,8 @@ static void fuzz_input(const uint8_t *bytes, size_t len, bool mutated)
 {
 	static uint8_t first[INPUT_MAX_SIZE], second[INPUT_MAX_SIZE];
 	static struct input input;
-	struct text text = { 0 }, error = { 0 };
+	struct text text = { 0 };
+	struct error error;
 	struct scenario *scenario;
 
 	len = MIN(len, sizeof(first));
@@ -149,8 +151,7 @@ static void fuzz_input(const uint8_t *bytes, size_t len, bool mutated)
 		input_encode(&input, first, sizeof(first)) == len && !memcmp(first, second, len));
 	input_print_header(&text, &input);
 	input_print_steps(&text, &input);
-	scenario = scenario_parse_text(text_str(&text), "input", &error);
-	require(scenario);
+	require(!scenario_parse_text(text_str(&text), "input", &scenario, &error));
 	scenario_free(scenario);
 	text_free(&text);
 }

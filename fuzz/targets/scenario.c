@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "exec/run.h"
+#include "script/parse.h"
 #include "targets/entry.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t len)
@@ -12,12 +13,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t len)
 	int fd = memfd_create("scenario", 0);
 	char *path = text_format("/proc/self/fd/%d", fd);
 	struct scenario *scenario;
-	struct text error = { 0 };
+	struct error error = { 0 };
 
 	if (write(fd, input, len) != (ssize_t)len)
 		abort();
-	scenario = scenario_parse(path, "fuzzed", &error);
-	if (!scenario == !error.len)
+	if (scenario_parse(path, "fuzzed", &scenario, &error) != error.code ||
+	    !scenario == !*error.message)
 		abort();
 	if (scenario) {
 		struct target model = target_model_for(scenario->protocols, scenario->needs);
@@ -27,7 +28,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t len)
 		result_free(&result);
 		scenario_free(scenario);
 	}
-	text_free(&error);
 	free(path);
 	close(fd);
 	return 0;

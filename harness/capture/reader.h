@@ -4,9 +4,10 @@
 /* Reads a pcap or pcapng file, gzipped or not. */
 
 #include "observer/observer.h"
+#include "os/error.h"
 
 /*
- * Shows every frame of @path, or of standard input for "-", to the observer. Returns 0, or else
- * gives the cause in @why: -ENODATA if the file ends in the middle of a frame, or -EINVAL.
+ * Shows every frame of @path, or of standard input for "-", to the observer. Returns -ENODATA if
+ * the file ends in the middle of a frame, and -EINVAL if it cannot be read.
  */
-int capture_read(const char *path, struct observer *observer, struct text *why);
+int capture_read(const char *path, struct observer *observer, struct error *error);

@@ -17,24 +17,24 @@ struct recorder {
 	nsec_t origin;
 };
 
-struct recorder *recorder_open(const char *path, nsec_t origin, struct text *why)
+int recorder_open(const char *path, nsec_t origin, struct recorder **recorder, struct error *error)
 {
-	struct recorder recorder = { .origin = origin };
+	struct recorder opened = { .origin = origin };
 	FILE *stream = fopen(path, "wbe");
 
-	if (!stream) {
-		text_add(why, "cannot write %s: %s", path, strerror(errno));
-		return NULL;
-	}
-	recorder.pcap = pcap_open_dead(DLT_EN10MB, LONGEST_FRAME);
-	if (!recorder.pcap)
+	if (!stream)
+		return error_set_errno(error, -errno, "cannot write %s", path);
+	opened.pcap = pcap_open_dead(DLT_EN10MB, LONGEST_FRAME);
+	if (!opened.pcap)
 		abort();
-	recorder.file = pcap_dump_fopen(recorder.pcap, stream);
-	if (recorder.file)
-		return alloc_copy(&recorder, sizeof(recorder));
-	text_add(why, "cannot write %s: %s", path, pcap_geterr(recorder.pcap));
-	pcap_close(recorder.pcap);
-	return NULL;
+	opened.file = pcap_dump_fopen(opened.pcap, stream);
+	if (!opened.file) {
+		error_set(error, -EIO, "cannot write %s: %s", path, pcap_geterr(opened.pcap));
+		pcap_close(opened.pcap);
+		return -EIO;
+	}
+	*recorder = alloc_copy(&opened, sizeof(opened));
+	return 0;
 }
 
 void recorder_add(struct recorder *recorder, nsec_t time, const uint8_t *frame, size_t len)

@@ -3,12 +3,12 @@
 
 /* Writes Ethernet frames to a pcap file. */
 
-#include "base/text.h"
+#include "os/error.h"
 
 struct recorder;
 
-/* Returns NULL, with the reason in @why. Times given later count from @origin since the epoch. */
-struct recorder *recorder_open(const char *path, nsec_t origin, struct text *why);
+/* Times given later count from @origin since the epoch. */
+int recorder_open(const char *path, nsec_t origin, struct recorder **recorder, struct error *error);
 void recorder_add(struct recorder *recorder, nsec_t time, const uint8_t *frame, size_t len);
 
 /* Returns 0, or a negative errno if not all could be written. */

@@ -79,15 +79,17 @@ static void free_runner(struct runner *runner)
 
 static bool open_session(struct runner *runner, const struct run_setup *setup)
 {
-	struct text *why = &runner->session.error;
-	struct link *link = setup->target->open(setup->target, why);
 	struct recorder *recorder = NULL;
+	struct error error;
+	struct link *link;
 
-	if (!link)
+	if (setup->target->open(setup->target, &link, &error)) {
+		text_add(&runner->session.error, "%s", error.message);
 		return false;
-	if (setup->capture_path)
-		recorder = recorder_open(setup->capture_path, link_epoch(link), why);
-	if (why->len) {
+	}
+	if (setup->capture_path &&
+	    recorder_open(setup->capture_path, link_epoch(link), &recorder, &error)) {
+		text_add(&runner->session.error, "%s", error.message);
 		link->close(link);
 		return false;
 	}

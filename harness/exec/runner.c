@@ -199,19 +199,18 @@ static bool refresh_built_in_labels(struct runner *runner)
 bool runner_value(struct runner *runner, const struct expression *expression, struct value *value)
 {
 	struct scope scope = { runner->labels, runner->variables };
-	struct text why = { 0 };
+	struct error error;
 	int err;
 
 	if (expression->varies && !refresh_built_in_labels(runner))
 		return false;
-	err = evaluate(expression, &scope, value, &why);
+	err = evaluate(expression, &scope, value, &error);
 	if (err && runner->session.target->without_agent)
-		runner_skip(runner, "'%s' needs an agent: %s", runner->step->text, text_str(&why));
+		runner_skip(runner, "'%s' needs an agent: %s", runner->step->text, error.message);
 	else if (err == -ENOMSG)
-		runner_break(runner, runner->step, "%s", text_str(&why));
+		runner_break(runner, runner->step, "%s", error.message);
 	else if (err)
-		runner_refuse(runner, "%s", text_str(&why));
-	text_free(&why);
+		runner_refuse(runner, "%s", error.message);
 	return !err;
 }
 

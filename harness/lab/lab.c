@@ -20,7 +20,7 @@
 #define EXIT_EXPLAINED 3
 #define SLOW_KERNEL_SCALE 4
 
-static void add_list(struct command *command, const char *kind, const struct lab_list *list)
+static void add_list(struct command *command, const char *kind, const struct string_list *list)
 {
 	for (size_t i = 0; i < list->count; i++)
 		command_add(command, "%s=%s", kind, list->items[i]);
@@ -147,11 +147,15 @@ static int boot(struct lab *lab, bool kvm, const char *driver)
 	return err;
 }
 
-static struct link *open_link(const struct target *target, struct text *why)
+static int open_link(const struct target *target, struct link **link, struct error *error)
 {
-	struct guest *guest = guest_restore(target->backend, why);
+	struct text why = { 0 };
+	struct guest *guest = guest_restore(target->backend, &why);
+	int err = guest ? 0 : error_set(error, -EIO, "%s", text_str(&why));
 
-	return guest ? &guest->link : NULL;
+	*link = guest ? &guest->link : NULL;
+	text_free(&why);
+	return err;
 }
 
 struct target lab_target(const char *driver)

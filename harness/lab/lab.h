@@ -7,9 +7,9 @@
 
 #include "agent/line.h"
 #include "lab/guest.h"
+#include "os/string_list.h"
 #include "target/target.h"
 
-#define LAB_MAX_LISTED 32
 #define LAB_MAX_CPUS 16
 
 enum lab_accelerator {
@@ -18,15 +18,10 @@ enum lab_accelerator {
 	LAB_EMULATION
 };
 
-struct lab_list {
-	const char *items[LAB_MAX_LISTED];
-	size_t count;
-};
-
 struct lab_options {
 	const char *driver;	     /* rxe, siw or ucm */
 	const char *kernel, *source; /* may be null */
-	struct lab_list modules;
+	struct string_list modules;
 	unsigned int cpus;
 	enum lab_accelerator accelerator;
 	bool refresh; /* look for a newer release of the series */
@@ -38,7 +33,7 @@ struct lab_options {
 
 	/* For a guest that runs a command: */
 	const char *command, *socket, *tap;
-	struct lab_list files, extras;
+	struct string_list files, extras;
 };
 
 struct lab {

@@ -95,7 +95,7 @@ static void close_link(struct link *link)
 	free(model);
 }
 
-static struct link *open_link(const struct target *target, struct text *why)
+static int open_link(const struct target *target, struct link **link, struct error *error)
 {
 	struct model_link *model = alloc_zeroed(sizeof(*model));
 
@@ -107,7 +107,8 @@ static struct link *open_link(const struct target *target, struct text *why)
 	rdmacm_take_mads(&model->agent.cm);
 	if (target->capabilities & BIT(CAPABILITY_LIBIBCM))
 		model_libibcm_start(&model->agent);
-	return &model->link;
+	*link = &model->link;
+	return 0;
 }
 
 struct target target_model(enum wire_protocol protocol)

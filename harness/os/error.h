@@ -14,7 +14,7 @@
 /* A zeroed struct is no error. It needs no freeing. */
 struct error {
 	int code;
-	char message[ERROR_MESSAGE_SIZE]; /* for the user; one that is too long ends in "..." */
+	char message[ERROR_MESSAGE_SIZE]; /* for the user; one that is too long loses its middle */
 };
 
 /* Returns @code, which is a negative errno. The arguments may include the old message. */
@@ -22,3 +22,5 @@ int error_set(struct error *error, int code, const char *format, ...) PRINTF_LIK
 int error_vset(struct error *error, int code, const char *format, va_list args) PRINTF_LIKE(3, 0);
 /* The same, with ": " and the errno's own text behind the message. */
 int error_set_errno(struct error *error, int code, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Adds to the message of an error that is set, and returns its code. */
+int error_append(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);

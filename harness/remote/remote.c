@@ -192,10 +192,21 @@ const struct remote_stage remote_stages[] = {
 	{ 0 },
 };
 
+static int open_link(const struct target *target, struct link **link, struct error *error)
+{
+	struct text why = { 0 };
+
+	*link = remote_open_link(target, &why);
+	if (!*link)
+		error_set(error, -EIO, "%s", text_str(&why));
+	text_free(&why);
+	return *link ? 0 : -EIO;
+}
+
 void remote_init(struct remote *remote, const char *own_agent)
 {
 	*remote = (struct remote){ .file = remote->file, .own_agent = own_agent, .lock = -1 };
-	remote->file.target.open = remote_open_link;
+	remote->file.target.open = open_link;
 	remote->file.target.backend = remote;
 	remote->file.target.trace_call = remote->file.trace_call;
 	remote->file.target.past = &remote->past;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "remote/target_file.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 
@@ -240,17 +239,19 @@ static void check(struct settings *settings, void *values)
 	complete(draft, settings_has(settings, "target", "capabilities"));
 }
 
-int target_file_read(struct target_file *file, const char *path, struct text *error)
+int target_file_read(struct target_file *file, const char *path, struct error *error)
 {
 	struct draft draft = new_draft();
 	char *copy = alloc_string(path);
+	int err;
 
 	draft.file.directory = alloc_string(dirname(copy));
 	free(copy);
-	if (!source_read(&draft.file.source, path, error))
-		settings_read(&draft.file.source, keys, &draft, check, error);
+	err = source_read(&draft.file.source, path, error);
+	if (!err)
+		err = settings_read(&draft.file.source, keys, &draft, check, error);
 	*file = draft.file;
-	return error->len ? -EINVAL : 0;
+	return err;
 }
 
 void target_file_for_sockets(struct target_file *file, enum wire_protocol protocol,

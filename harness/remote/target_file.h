@@ -34,8 +34,8 @@ struct target_file {
 	int64_t reset_seconds;
 };
 
-/* Returns 0, or -EINVAL with the mistake in @error. Free @file either way. */
-int target_file_read(struct target_file *file, const char *path, struct text *error);
+/* Free @file even if this fails. */
+int target_file_read(struct target_file *file, const char *path, struct error *error);
 
 /* The same as a file would say that names just two addresses and the system's sockets. */
 void target_file_for_sockets(struct target_file *file, enum wire_protocol protocol,

@@ -126,7 +126,7 @@ static void close_link(struct link *link)
 {
 }
 
-static struct link *open_link(const struct target *target, struct text *why)
+static int open_link(const struct target *target, struct link **link, struct error *error)
 {
 	struct tape *tape = target->backend;
 	struct entry entry;
@@ -138,11 +138,12 @@ static struct link *open_link(const struct target *target, struct text *why)
 		close_link, .check_up = check_up, .epoch = entry.number
 	};
 	if (!opened && (tape->trouble.len || strcmp(entry.kind, "failed") != 0 || !entry.bytes.len))
-		text_add(why, "%s", strerror(-stray(tape, "the link is not opened")));
+		error_set(error, -EIO, "%s", strerror(-stray(tape, "the link is not opened")));
 	else if (!opened)
-		text_add(why, "%s", text_str(&entry.bytes));
+		error_set(error, -EIO, "%s", text_str(&entry.bytes));
 	text_free(&entry.bytes);
-	return opened ? &tape->link : NULL;
+	*link = opened ? &tape->link : NULL;
+	return opened ? 0 : -EIO;
 }
 
 bool tape_play(struct tape *tape, struct text *lines)

@@ -134,14 +134,14 @@ static void write_head(struct tape *tape)
 	json_decref(head);
 }
 
-static struct link *open_link(const struct target *target, struct text *why)
+static int open_link(const struct target *target, struct link **link, struct error *error)
 {
 	struct tape *tape = target->backend;
+	int err = tape->real->open(tape->real, &tape->inner, error);
 
-	tape->inner = tape->real->open(tape->real, why);
-	if (!tape->inner) {
-		write_line(tape, "failed", 0, text_str(why), why->len);
-		return NULL;
+	if (err) {
+		write_line(tape, "failed", 0, error->message, strlen(error->message));
+		return err;
 	}
 	tape->link = (struct link){ now,
 				    send_frame,
@@ -154,7 +154,8 @@ static struct link *open_link(const struct target *target, struct text *why)
 				    .epoch = link_epoch(tape->inner) };
 	tape->now = tape->inner->now(tape->inner);
 	write_line(tape, "opened", tape->link.epoch, NULL, 0);
-	return &tape->link;
+	*link = &tape->link;
+	return 0;
 }
 
 void tape_record(struct tape *tape, const struct target *real, uint64_t seed)

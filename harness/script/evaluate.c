@@ -4,37 +4,37 @@
 #include <errno.h>
 
 static int evaluate_field(const struct expression *expression, const struct scope *scope,
-			  struct value *value, struct text *why)
+			  struct value *value, struct error *error)
 {
 	const struct record *record = &scope->labels[expression->name];
+	struct text printed = { 0 };
 
-	if (!record->msg && !record->line) {
-		text_add(why, "the step that sets the label '%s' has not run", expression->label);
-		return -EINVAL;
-	}
+	if (!record->msg && !record->line)
+		return error_set(error, -EINVAL, "the step that sets the label '%s' has not run",
+				 expression->label);
 	if (record_get(record, expression->field, value) && value->kind == expression->kind)
 		return 0;
-	text_add(why, "$%s.%s is missing from ", expression->label, expression->field);
-	record_print(why, record);
+	record_print(&printed, record);
+	error_set(error, -ENOMSG, "$%s.%s is missing from %s", expression->label, expression->field,
+		  text_str(&printed));
+	text_free(&printed);
 	return -ENOMSG;
 }
 
 static int evaluate_operation(const struct expression *expression, const struct scope *scope,
-			      struct value *value, struct text *why)
+			      struct value *value, struct error *error)
 {
-	int err = evaluate(expression->left, scope, value, why);
+	int err = evaluate(expression->left, scope, value, error);
 	const char *problem;
 	struct value right;
 
 	if (!err && expression->right)
-		err = evaluate(expression->right, scope, &right, why);
+		err = evaluate(expression->right, scope, &right, error);
 	if (err)
 		return err;
 	problem = expression->builtin->apply(value, expression->right ? &right : NULL);
-	if (problem) {
-		text_add(why, "%s", problem);
-		return -EINVAL;
-	}
+	if (problem)
+		return error_set(error, -EINVAL, "%s", problem);
 	value->kind = expression->kind;
 	value->symbols = NULL;
 	value->padded = false;
@@ -42,7 +42,7 @@ static int evaluate_operation(const struct expression *expression, const struct 
 }
 
 int evaluate(const struct expression *expression, const struct scope *scope, struct value *value,
-	     struct text *why)
+	     struct error *error)
 {
 	switch (expression->form) {
 	case EXPR_CONSTANT:
@@ -53,8 +53,8 @@ int evaluate(const struct expression *expression, const struct scope *scope, str
 		*value = scope->variables[expression->name];
 		return 0;
 	case EXPR_FIELD:
-		return evaluate_field(expression, scope, value, why);
+		return evaluate_field(expression, scope, value, error);
 	default:
-		return evaluate_operation(expression, scope, value, why);
+		return evaluate_operation(expression, scope, value, error);
 	}
 }

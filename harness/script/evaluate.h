@@ -12,8 +12,8 @@ struct scope {
 };
 
 /*
- * @scope may be null if the expression does not vary. Returns 0, or else gives the reason in @why:
- * -ENOMSG if a labelled record lacks the field, and -EINVAL for a mistake in the scenario.
+ * @scope may be null if the expression does not vary. Returns -ENOMSG if a labelled record lacks
+ * the field, and -EINVAL for a mistake in the scenario.
  */
 int evaluate(const struct expression *expression, const struct scope *scope, struct value *value,
-	     struct text *why);
+	     struct error *error);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A scenario's outline: its headers, its blocks and the files that it uses. */
+#include "script/parse.h"
+
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -168,25 +171,27 @@ static void parse_file(struct parser *parser, const struct source *source, struc
 	parser->cursor = outer;
 }
 
-/* Returns null, with the reason in @why. */
-static const struct source *read_source(struct scenario *scenario, const char *path,
-					struct text *why)
+static int read_source(struct scenario *scenario, const char *path, const struct source **found,
+		       struct error *error)
 {
 	struct source *source;
 	char *copy;
 	int err;
 
-	for (size_t i = 0; i < scenario->source_count; i++)
-		if (!strcmp(scenario->sources[i]->path, path))
-			return scenario->sources[i];
+	for (size_t i = 0; i < scenario->source_count; i++) {
+		*found = scenario->sources[i];
+		if (!strcmp((*found)->path, path))
+			return 0;
+	}
 	source = alloc_zeroed(sizeof(*source));
 	*ARRAY_PUSH(scenario->sources, scenario->source_count) = source;
 	copy = scenario->locate ? scenario->locate(scenario->locator, path) : NULL;
-	err = source_read(source, copy ? copy : path, why);
+	err = source_read(source, copy ? copy : path, error);
 	free(copy);
 	free(source->path);
 	source->path = alloc_string(path);
-	return err ? NULL : source;
+	*found = source;
+	return err;
 }
 
 static void parse_use(struct parser *parser, struct step *step)
@@ -196,6 +201,7 @@ static void parse_use(struct parser *parser, struct step *step)
 	const struct source *source;
 	int outer_conn = parser->conn;
 	char *path;
+	int err;
 
 	cursor->at += strcspn(name, "#");
 	if (cursor->at == name)
@@ -204,10 +210,10 @@ static void parse_use(struct parser *parser, struct step *step)
 		cursor_fail(cursor, name, "a scenario may use at most %d files", MAX_SOURCES);
 	path = text_format("%.*s%.*s", slash && *name != '/' ? (int)(slash + 1 - step->file) : 0,
 			   step->file, (int)trimmed_length(name, cursor->at), name);
-	source = read_source(parser->scenario, path, &parser->scratch);
+	err = read_source(parser->scenario, path, &source, cursor->error);
 	free(path);
-	if (!source)
-		cursor_fail(cursor, name, "%s", text_str(&parser->scratch));
+	if (err)
+		cursor_fail(cursor, name, "%s", cursor->error->message);
 	step->blocks = parser_alloc(parser, sizeof(*step->blocks));
 	parser->conn = step->conn;
 	parse_file(parser, source, step->blocks);
@@ -490,24 +496,24 @@ static enum closer parse_block(struct parser *parser, struct block *block)
 	return closer;
 }
 
-static bool parse_whole(struct parser *parser, const struct source *source, struct text *error)
+static int parse_whole(struct parser *parser, const struct source *source, struct error *error)
 {
 	jmp_buf on_error;
 
 	parser->cursor = (struct cursor){ source, 0, "", error, &on_error };
-	if (!setjmp(on_error)) {
-		parse_file(parser, source, &parser->scenario->body);
-		if (!parser->step_count)
-			cursor_fail(&parser->cursor, parser->cursor.at,
-				    "the scenario has no steps");
+	if (setjmp(on_error)) {
+		parser->cursor.on_error = NULL;
+		return -EINVAL;
 	}
+	parse_file(parser, source, &parser->scenario->body);
+	if (!parser->step_count)
+		cursor_fail(&parser->cursor, parser->cursor.at, "the scenario has no steps");
 	parser->cursor.on_error = NULL;
-	return !error->len;
+	return 0;
 }
 
-/* Takes over @scenario. @source is its first, or null if that could not be read. */
-static struct scenario *parse(struct scenario *scenario, const struct source *source,
-			      const char *id, struct text *error)
+static int parse(struct scenario *scenario, const struct source *source, const char *id,
+		 struct error *error)
 {
 	struct parser parser = {
 		.scenario = scenario,
@@ -516,63 +522,63 @@ static struct scenario *parse(struct scenario *scenario, const struct source *so
 				    [LABEL_TESTER].keys = tester_keys },
 		.rule = RULE_SCENARIO_STEP,
 	};
-	bool parsed;
+	int err;
 
 	scenario->id = alloc_string(id);
 	scenario->rule = RULE_SCENARIO_STEP;
 	scenario->api = &rdmacm_api;
 	scenario->protocols = BIT(WIRE_IBCM) | BIT(WIRE_IWARP);
 	scenario->conn_names[scenario->conn_count++] = "";
-	parsed = source && parse_whole(&parser, source, error);
+	err = parse_whole(&parser, source, error);
 	text_free(&parser.scratch);
-	if (!parsed) {
-		scenario_free(scenario);
-		return NULL;
-	}
+	if (err)
+		return err;
 	if (!scenario->roles)
 		scenario->roles = BIT(RULE_FOR_ACTIVE) | BIT(RULE_FOR_PASSIVE);
 	scenario->path = source->path;
 	scenario->label_count = parser.labels.count;
 	if (!scenario->title)
 		scenario->title = "";
-	return scenario;
+	return 0;
 }
 
-struct scenario *scenario_parse_copy(const char *path, const char *id, source_locator *locate,
-				     const void *owner, struct text *error)
+static int discard_on_error(struct scenario **scenario, int err)
 {
-	struct scenario *scenario = alloc_zeroed(sizeof(*scenario));
-
-	scenario->locate = locate;
-	scenario->locator = owner;
-	return parse(scenario, read_source(scenario, path, error), id, error);
+	if (err) {
+		scenario_free(*scenario);
+		*scenario = NULL;
+	}
+	return err;
 }
 
-struct scenario *scenario_parse(const char *path, const char *id, struct text *error)
+int scenario_parse_copy(const char *path, const char *id, source_locator *locate, const void *owner,
+			struct scenario **scenario, struct error *error)
 {
-	return scenario_parse_copy(path, id, NULL, NULL, error);
+	const struct source *source;
+	int err;
+
+	*scenario = alloc_zeroed(sizeof(**scenario));
+	(*scenario)->locate = locate;
+	(*scenario)->locator = owner;
+	err = read_source(*scenario, path, &source, error);
+	if (!err)
+		err = parse(*scenario, source, id, error);
+	return discard_on_error(scenario, err);
 }
 
-struct scenario *scenario_parse_text(const char *text, const char *id, struct text *error)
+int scenario_parse(const char *path, const char *id, struct scenario **scenario,
+		   struct error *error)
 {
-	struct scenario *scenario = alloc_zeroed(sizeof(*scenario));
+	return scenario_parse_copy(path, id, NULL, NULL, scenario, error);
+}
+
+int scenario_parse_text(const char *text, const char *id, struct scenario **scenario,
+			struct error *error)
+{
 	struct source *source = alloc_zeroed(sizeof(*source));
 
+	*scenario = alloc_zeroed(sizeof(**scenario));
 	source_from_text(source, id, text);
-	*ARRAY_PUSH(scenario->sources, scenario->source_count) = source;
-	return parse(scenario, source, id, error);
-}
-
-void scenario_free(struct scenario *scenario)
-{
-	for (size_t i = 0; i < scenario->allocation_count; i++)
-		free(scenario->allocations[i]);
-	for (size_t i = 0; i < scenario->source_count; i++) {
-		source_free(scenario->sources[i]);
-		free(scenario->sources[i]);
-	}
-	free(scenario->allocations);
-	free(scenario->sources);
-	free(scenario->id);
-	free(scenario);
+	*ARRAY_PUSH((*scenario)->sources, (*scenario)->source_count) = source;
+	return discard_on_error(scenario, parse(*scenario, source, id, error));
 }

@@ -227,8 +227,8 @@ static struct expression *parse_sum(struct parser *parser, const struct wire_sym
 static bool compute(struct parser *parser, const char *at, const struct expression *expression,
 		    struct value *value)
 {
-	if (!expression->varies && evaluate(expression, NULL, value, &parser->scratch))
-		cursor_fail(&parser->cursor, at, "%s", text_str(&parser->scratch));
+	if (!expression->varies && evaluate(expression, NULL, value, parser->cursor.error))
+		cursor_fail(&parser->cursor, at, "%s", parser->cursor.error->message);
 	return !expression->varies;
 }
 

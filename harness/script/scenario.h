@@ -151,9 +151,4 @@ struct scenario {
 	const void *locator;
 };
 
-/* Returns null, with the mistake in @error. */
-struct scenario *scenario_parse(const char *path, const char *id, struct text *error);
-struct scenario *scenario_parse_copy(const char *path, const char *id, source_locator *locate,
-				     const void *owner, struct text *error);
-struct scenario *scenario_parse_text(const char *text, const char *id, struct text *error);
 void scenario_free(struct scenario *scenario);

@@ -2,6 +2,7 @@
 #include "syntax/cursor.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,15 +125,18 @@ static void show_line(struct text *out, const char *line, const char *at)
 void cursor_fail(const struct cursor *cursor, const char *at, const char *format, ...)
 {
 	const char *line = cursor->line ? cursor->source->lines[cursor->line - 1] : at;
+	struct text message = { 0 };
 	va_list args;
 
-	text_add(cursor->error, "%s:%zu:%zu: ", cursor->source->path, MAX(cursor->line, 1),
+	text_add(&message, "%s:%zu:%zu: ", cursor->source->path, MAX(cursor->line, 1),
 		 count_characters(line, at) + 1);
 	va_start(args, format);
-	text_vadd(cursor->error, format, args);
+	text_vadd(&message, format, args);
 	va_end(args);
 	if (cursor->line)
-		show_line(cursor->error, line, at);
+		show_line(&message, line, at);
+	error_set(cursor->error, -EINVAL, "%s", text_str(&message));
+	text_free(&message);
 	longjmp(*cursor->on_error, 1);
 }
 

@@ -13,9 +13,9 @@ struct cursor {
 	const struct source *source;
 	size_t line; /* counted from 1 */
 	const char *at;
-	struct text *error;
-	jmp_buf *
-		on_error; /* where a mistake jumps to, so parsers hold nothing that needs freeing */
+	struct error *error;
+	/* A mistake sets `error` to -EINVAL and jumps here, so parsers hold nothing to free. */
+	jmp_buf *on_error;
 };
 
 struct word {

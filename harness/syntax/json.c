@@ -107,27 +107,37 @@ bool json_prints_alike(const json_t *one, const json_t *other)
 	return alike;
 }
 
-json_t *json_read(const char *path, size_t limit, int format, struct text *why)
+static int check_format(const json_t *json, const char *path, int format, struct error *error)
 {
-	struct text bytes = { 0 };
-	int err = read_regular_file(path, limit, &bytes, why);
-	json_error_t error;
-	json_t *json =
-		err ? NULL
-		    : json_loadb(text_str(&bytes), bytes.len, JSON_REJECT_DUPLICATES, &error);
 	json_int_t found = integer_at(json, "format");
 
+	if (found > format)
+		return error_set(error, -EBADMSG,
+				 "%s is of a later format than %d; use a newer rdmadrill", path,
+				 format);
+	if (found < 1)
+		return error_set(error, -EBADMSG,
+				 "%s was not written by rdmadrill: it has no format", path);
+	return 0;
+}
+
+int json_read(const char *path, size_t limit, int format, json_t **json, struct error *error)
+{
+	struct text bytes = { 0 };
+	int err = read_regular_file(path, limit, &bytes, error);
+	json_error_t syntax;
+
+	*json = NULL;
+	if (!err) {
+		*json = json_loadb(text_str(&bytes), bytes.len, JSON_REJECT_DUPLICATES, &syntax);
+		err = *json ? check_format(*json, path, format, error)
+			    : error_set(error, -EBADMSG, "%s:%d: not JSON: %s", path, syntax.line,
+					syntax.text);
+	}
+	if (err) {
+		json_decref(*json);
+		*json = NULL;
+	}
 	text_free(&bytes);
-	if (found >= 1 && found <= format)
-		return json;
-	if (!err && !json)
-		text_add(why, "%s:%d: not JSON: %s", path, error.line, error.text);
-	else if (found > format)
-		text_add(why, "%s is of a later format than %d; use a newer rdmadrill", path,
-			 format);
-	else if (!err)
-		text_add(why, "%s was not written by rdmadrill: it has no format", path);
-	json_decref(json);
-	errno = err ? -err : EBADMSG;
-	return NULL;
+	return err;
 }

@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "base/text.h"
+#include "os/error.h"
 
 /* What is not UTF-8 becomes printable ASCII. Both give null for null. */
 json_t *json_text(const char *chars);
@@ -33,10 +34,10 @@ void json_print(struct text *out, const json_t *json, bool indented);
 bool json_prints_alike(const json_t *one, const json_t *other);
 
 /*
- * Reads an object whose "format" is at most @format. Returns null with the reason in @why, and
- * errno at ENOENT only if there is no such file.
+ * Reads an object whose "format" is at most @format. Returns -ENOENT only if there is no such file.
+ * *@json is null after a failure.
  */
-json_t *json_read(const char *path, size_t limit, int format, struct text *why);
+int json_read(const char *path, size_t limit, int format, json_t **json, struct error *error);
 
 #define FOR_EACH_ITEM(item, array)                                                    \
 	for (size_t item##_index = 0; ((item) = json_array_get(array, item##_index)); \

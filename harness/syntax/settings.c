@@ -245,16 +245,17 @@ static void read_lines(struct settings *settings, void *values)
 	}
 }
 
-void settings_read(const struct source *source, const struct setting *keys, void *values,
-		   void (*check)(struct settings *settings, void *values), struct text *error)
+int settings_read(const struct source *source, const struct setting *keys, void *values,
+		  void (*check)(struct settings *settings, void *values), struct error *error)
 {
 	jmp_buf on_error;
 	struct settings settings = { { source, 0, "", error, &on_error }, keys };
 
 	if (setjmp(on_error))
-		return;
+		return -EINVAL;
 	read_lines(&settings, values);
 	check(&settings, values);
+	return 0;
 }
 
 void settings_free(const struct setting *keys, void *values)

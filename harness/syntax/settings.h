@@ -37,9 +37,9 @@ struct settings {
 	size_t lines[SETTINGS_MAX_KEYS]; /* 0 for a key that is not given */
 };
 
-/* Fills in @values, and then has @check look at the whole. The first mistake goes to @error. */
-void settings_read(const struct source *source, const struct setting *keys, void *values,
-		   void (*check)(struct settings *settings, void *values), struct text *error);
+/* Fills in @values, and then has @check look at the whole. It stops at the first mistake. */
+int settings_read(const struct source *source, const struct setting *keys, void *values,
+		  void (*check)(struct settings *settings, void *values), struct error *error);
 void settings_free(const struct setting *keys, void *values);
 
 /* For @check. */

@@ -28,7 +28,14 @@ int read_file(const char *path, size_t limit, struct text *bytes)
 	return bytes->len > limit ? -EFBIG : err;
 }
 
-int read_regular_file(const char *path, size_t limit, struct text *bytes, struct text *why)
+static int explain_read_error(const char *path, size_t limit, int err, struct error *error)
+{
+	if (err == -EFBIG)
+		return error_set(error, err, "%s: larger than the limit of %zu bytes", path, limit);
+	return error_set_errno(error, err, "%s", path);
+}
+
+int read_regular_file(const char *path, size_t limit, struct text *bytes, struct error *error)
 {
 	struct stat file;
 	int err = stat(path, &file)		 ? -errno
@@ -36,12 +43,9 @@ int read_regular_file(const char *path, size_t limit, struct text *bytes, struct
 		  : (size_t)file.st_size > limit ? -EFBIG
 						 : read_file(path, limit, bytes);
 
-	if (err == -EFBIG)
-		text_add(why, "%s: larger than the limit of %zu bytes", path, limit);
-	else if (err)
-		text_add(why, "%s: %s", path,
-			 err == -EINVAL ? "not a regular file" : strerror(-err));
-	return err;
+	if (err == -EINVAL)
+		return error_set(error, err, "%s: not a regular file", path);
+	return err ? explain_read_error(path, limit, err, error) : 0;
 }
 
 static bool starts_with(const struct text *text, const char *mark)
@@ -77,7 +81,7 @@ static void split_lines(struct source *source)
 	}
 }
 
-int source_read(struct source *source, const char *path, struct text *why)
+int source_read(struct source *source, const char *path, struct error *error)
 {
 	struct text bytes = { 0 };
 	int err = read_file(path, SOURCE_MAX_SIZE, &bytes);
@@ -88,15 +92,11 @@ int source_read(struct source *source, const char *path, struct text *why)
 	if (starts_with(&bytes, UTF8_MARK))
 		text_drop_front(&bytes, strlen(UTF8_MARK));
 
-	if (err == -EFBIG) {
-		text_add(why, "%s: larger than the limit of %zu bytes", path, SOURCE_MAX_SIZE);
-	} else if (err) {
-		text_add(why, "%s: %s", path, strerror(-err));
-	} else if (strlen(text_str(&bytes)) < bytes.len) {
-		text_add(why, "%s: not a text file: byte %zu is zero", path,
-			 strlen(text_str(&bytes)) + 1);
-		err = -EILSEQ;
-	}
+	if (err)
+		explain_read_error(path, SOURCE_MAX_SIZE, err, error);
+	else if (strlen(text_str(&bytes)) < bytes.len)
+		err = error_set(error, -EILSEQ, "%s: not a text file: byte %zu is zero", path,
+				strlen(text_str(&bytes)) + 1);
 	source->chars = text_take(&bytes);
 	if (!err)
 		split_lines(source);

@@ -30,7 +30,7 @@ static void check(struct settings *settings, void *values)
 	}
 }
 
-char *provider_file_read(const char *path, struct text *error)
+int provider_file_read(const char *path, char **trace_call, struct error *error)
 {
 	struct setting keys[FUNCTION_COUNT + 2] = { { "provider", "format", SETTING_VERSION,
 						      offsetof(struct provider, format),
@@ -38,19 +38,22 @@ char *provider_file_read(const char *path, struct text *error)
 	struct provider provider = { 0 };
 	struct source source = { 0 };
 	struct text call = { 0 };
+	int err;
 
 	for (int point = 0; point < FUNCTION_COUNT; point++)
 		keys[point + 1] =
 			(struct setting){ "provider", iwcm_probe_point_name(point), SETTING_TEXT,
 					  offsetof(struct provider, functions) +
 						  point * sizeof(char *) };
-	if (!source_read(&source, path, error))
-		settings_read(&source, keys, &provider, check, error);
-	for (int point = 0; !error->len && point < FUNCTION_COUNT; point++)
+	err = source_read(&source, path, error);
+	if (!err)
+		err = settings_read(&source, keys, &provider, check, error);
+	for (int point = 0; !err && point < FUNCTION_COUNT; point++)
 		if (provider.functions[point])
 			text_add(&call, "%s %s=%s", point ? "" : "trace",
 				 iwcm_probe_point_name(point), provider.functions[point]);
 	settings_free(keys, &provider);
 	source_free(&source);
-	return error->len ? NULL : text_take(&call);
+	*trace_call = err ? NULL : text_take(&call);
+	return err;
 }

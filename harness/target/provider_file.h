@@ -3,9 +3,9 @@
 
 /* A provider file: the names of an iWARP driver's functions, for the agent to trace. */
 
-#include "base/text.h"
+#include "os/error.h"
 
 #define PROVIDER_FILE_FORMAT 1
 
-/* Returns the agent's `trace` call, to be freed, or null with the mistake in @error. */
-char *provider_file_read(const char *path, struct text *error);
+/* Gives the agent's `trace` call, which the caller frees. */
+int provider_file_read(const char *path, char **trace_call, struct error *error);

@@ -3,6 +3,7 @@
 
 /* A device under test: what it supports, and how to get a link to it in a known state. */
 
+#include "os/error.h"
 #include "target/link.h"
 
 enum capability {
@@ -52,8 +53,8 @@ struct target {
 	const char *trace_call;	  /* for each new agent, or null */
 	struct tester_past *past; /* null if each link is to a fresh device */
 
-	/* May be called from several threads at once. Returns NULL, with the reason in @why. */
-	struct link *(*open)(const struct target *target, struct text *why);
+	/* May be called from several threads at once. */
+	int (*open)(const struct target *target, struct link **link, struct error *error);
 	void *backend;
 };
 

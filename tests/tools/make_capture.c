@@ -43,12 +43,10 @@ int main(int argc, char **argv)
 	struct net_host hosts[2] = { { .self = segment.tester }, { .self = segment.device } };
 	uint32_t total = argc == 4 ? strtoul(argv[2], NULL, 10) : 0;
 	uint32_t open = argc == 4 ? strtoul(argv[3], NULL, 10) : 0;
-	struct text why = { 0 };
+	struct error error = { 0 };
 
-	recorder = total && open ? recorder_open(argv[1], 0, &why) : NULL;
-	if (!recorder) {
-		fprintf(stderr, "usage: make-capture FILE CONNECTIONS OPEN\n%s\n", text_str(&why));
-		text_free(&why);
+	if (!total || !open || recorder_open(argv[1], 0, &recorder, &error)) {
+		fprintf(stderr, "usage: make-capture FILE CONNECTIONS OPEN\n%s\n", error.message);
 		return 2;
 	}
 	for (int i = 0; i < 2; i++) {

@@ -9,10 +9,10 @@
 static void write_file(void *directory, const char *name, const struct text *scenario)
 {
 	char *path = text_format("%s/%s", (const char *)directory, name);
-	struct text error = { 0 };
+	struct error error;
 
 	if (make_parent_directories(path, &error) || replace_file(path, scenario, &error)) {
-		fprintf(stderr, "make-matrix: %s\n", text_str(&error));
+		fprintf(stderr, "make-matrix: %s\n", error.message);
 		exit(1);
 	}
 	free(path);

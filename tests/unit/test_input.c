@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "campaign/throttle.h"
+#include "script/parse.h"
 #include "support.h"
 
 /* Stored by format 1. It must always mean the same. */
@@ -87,7 +88,8 @@ static void mutations_reach_every_operation_and_always_parse(void **state)
 		uint64_t unseen = ((uint64_t)1 << dialect_operations(dialect)->count) - 1;
 
 		for (uint64_t seed = 0; seed < 1500; seed++) {
-			struct text text = { 0 }, error = { 0 };
+			struct text text = { 0 };
+			struct error error = { 0 };
 			struct scenario *scenario;
 
 			len = input_mutate(bytes, len, sizeof(bytes), seed);
@@ -97,8 +99,8 @@ static void mutations_reach_every_operation_and_always_parse(void **state)
 							    dialect_operations(dialect)->list));
 			input_print_header(&text, &input);
 			input_print_steps(&text, &input);
-			scenario = scenario_parse_text(text_str(&text), "mutant", &error);
-			assert_string_equal(text_str(&error), "");
+			scenario_parse_text(text_str(&text), "mutant", &scenario, &error);
+			assert_string_equal(error.message, "");
 			scenario_free(scenario);
 			text_free(&text);
 		}

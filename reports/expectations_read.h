@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* The parser of expectations files. */
+
+#include "reports/expectations.h"
+
+/* Free @expectations even if this fails. */
+int expectations_read(struct expectations *expectations, const char *path, struct error *error);
+void expectations_free(struct expectations *expectations);
