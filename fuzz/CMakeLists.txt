@@ -21,9 +21,9 @@ endforeach()
 # only the state machines and their judges are to guide it: the rest has its own targets.
 set(models ${PROJECT_SOURCE_DIR}/models)
 file(GLOB guiding CONFIGURE_DEPENDS ${models}/ibcm/*.c ${models}/iwarp/*.c ${models}/rdmacm/*.c
-  ${models}/rules/monitor_i*.c)
+  ${models}/monitor/i*.c)
 file(GLOB supporting CONFIGURE_DEPENDS ${models}/base/*.c ${models}/ibcm/*.c ${models}/rules/*.c
-  ${models}/tester/*.c ${models}/wire/*.c)
+  ${models}/monitor/*.c ${models}/tester/*.c ${models}/wire/*.c)
 list(FILTER guiding EXCLUDE REGEX "ibcm/(conn|path).c$")
 list(REMOVE_ITEM supporting ${guiding})
 add_library(guiding OBJECT ${guiding})

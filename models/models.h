@@ -6,8 +6,8 @@
  * lasts from release to release, but for what they mark as being between the library's own files.
  */
 
+#include "monitor/monitor.h"   /* judging one connection's messages */
 #include "net/host.h"	       /* a host on an Ethernet segment */
 #include "observer/observer.h" /* from captured frames to connections and violations */
 #include "rdmacm/rdmacm.h"     /* the reference implementation of both protocols */
-#include "rules/monitor.h"     /* judging one connection's messages */
 #include "wire/wire.h"	       /* messages and their fields */

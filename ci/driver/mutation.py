@@ -35,14 +35,12 @@ BLANKS = {
 NO_MONITOR = """void __real_monitor_see(void *, int, void *, void *);
 void __wrap_monitor_see(void *m, int side, void *msg) { __real_monitor_see(m, side, msg, 0); }"""
 
-
 @dataclass
 class Mutant:
     file: str
     suites: list[str]
     name: str
     source: str
-
 
 def closing(text: str, opening: int) -> int:
     depth = 0
@@ -51,7 +49,6 @@ def closing(text: str, opening: int) -> int:
         if not depth:
             return place
     raise ValueError("unbalanced parentheses")
-
 
 def changes(file: str, text: str) -> Iterator[tuple[str, int, int, str]]:
     """Each is a name, a span and what takes its place."""
@@ -69,7 +66,6 @@ def changes(file: str, text: str) -> Iterator[tuple[str, int, int, str]]:
                 changed = ", ".join([*columns[:place], blank, *columns[place + 1:]])
                 yield f"{row}: no {columns[place] if place else 'row'}", start, end, changed
 
-
 def mutants() -> Iterator[Mutant]:
     for files, suites in MUTATED.items():
         for file in files.split():
@@ -77,25 +73,23 @@ def mutants() -> Iterator[Mutant]:
             for name, start, end, new in changes(file, text):
                 yield Mutant(file, suites, f"{file} {name}", text[:start] + new + text[end:])
 
-
 def call(*words: str | Path, source: str = "") -> None:
     subprocess.run(words, input=source, text=True, check=True, cwd=BUILD)
-
 
 def link(mutant: Mutant, work: Path, link_words: list[str]) -> Path:
     compile_words = ("cc", "-w", "-c", "-xc", "-", f"-I{ROOT}/models", "-o")
     call(*compile_words, work / "mutant.o", source=mutant.source)
     call(*compile_words, work / "quiet.o", source=NO_MONITOR)
     others = [path for path in BUILD.glob("models/**/*.o")
-              if not path.match(f"{mutant.file}.o") and path.parent.name not in ("tester", "rules")]
+              if not path.match(f"{mutant.file}.o")
+              and path.parent.name not in ("monitor", "rules", "tester")]
     call("ld", "-r", "-S", "-o", work / "device.o", work / "mutant.o", *others,
-         *BUILD.glob("harness/**/link/model*.o"))
+         *BUILD.glob("harness/**/model/*.o"))
     call("objcopy", "-G", "target_model", "-G", "target_model_for", work / "device.o")
     (work / "share").symlink_to(BUILD / "share")
     call(link_words[0], "-s", "-Wl,--wrap=monitor_see", work / "device.o", work / "quiet.o",
          *link_words[1:], "-o", work / "rdmadrill")
     return work / "rdmadrill"
-
 
 def fate(mutant: Mutant, link_words: list[str]) -> str:
     with tempfile.TemporaryDirectory() as directory:
@@ -113,10 +107,8 @@ def fate(mutant: Mutant, link_words: list[str]) -> str:
                 return caught_by if status > 0 else "a crash"
     return "nothing"
 
-
 def explained() -> set[str]:
     return {line.strip() for line in SURVIVORS.read_text().splitlines() if line.startswith("  ")}
-
 
 def main(patterns: list[str]) -> int:
     last = subprocess.run(["ninja", "-t", "commands", "-s", "rdmadrill"], cwd=BUILD, text=True,
@@ -143,7 +135,6 @@ def main(patterns: list[str]) -> int:
     print(f"{len(chosen)} mutants, {share:.1f} % caught; by " +
           ", by ".join(f"{what} {count}" for what, count in counts.most_common()))
     return int(bool(unexplained) or (share < AIM and not patterns))
-
 
 if __name__ == "__main__":
     sys.exit(main(sys.argv[1:]))

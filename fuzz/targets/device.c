@@ -3,6 +3,8 @@
 #include "base/minmax.h"
 #include "target/target.h"
 #include "targets/entry.h"
+#include "tester/mads.h"
+#include "tester/record.h"
 #include "tester/tester.h"
 
 static void discard_frame(void *link, const uint8_t *frame, size_t len)

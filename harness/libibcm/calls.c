@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The calls that are one command each. */
-#include "library.h"
+#include "device.h"
 
 #define SEND(id, command, input) ucm_write((id)->device, command, &(input), sizeof(input), 0)
 

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Finding and opening a device, writing commands to it, and the life of an id. */
+#include "device.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "library.h"
 
 #define CLASS "/sys/class/infiniband_cm/"
 #define OLDEST_ABI 4
@@ -101,6 +100,17 @@ int ib_cm_create_id(struct ib_cm_device *device, struct ib_cm_id **cm_id, void *
 	return 0;
 }
 
+/* Takes an id off the device's list of requests, if it is on it. */
+static void unlink_request(struct ucm_id *id)
+{
+	if (!id->link)
+		return;
+	*id->link = id->next;
+	if (id->next)
+		id->next->link = id->link;
+	id->link = NULL;
+}
+
 int ib_cm_destroy_id(struct ib_cm_id *cm_id)
 {
 	struct ucm_device *device = ucm_device_of(cm_id);
@@ -113,7 +123,7 @@ int ib_cm_destroy_id(struct ib_cm_id *cm_id)
 	pthread_mutex_lock(&device->lock);
 	while (id->acknowledged < reported)
 		pthread_cond_wait(&device->changed, &device->lock);
-	ucm_forget_request(id);
+	unlink_request(id);
 	pthread_mutex_unlock(&device->lock);
 	free(id);
 	return 0;

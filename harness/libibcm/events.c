@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <stdlib.h>
 
-#include "library.h"
+#include "device.h"
 
 /* An event with all that it points to. */
 struct whole_event {
@@ -10,16 +10,6 @@ struct whole_event {
 	struct ibv_sa_path_rec primary, alternate;
 	uint8_t data[UINT8_MAX], info[UINT8_MAX];
 };
-
-void ucm_forget_request(struct ucm_id *id)
-{
-	if (!id->link)
-		return;
-	*id->link = id->next;
-	if (id->next)
-		id->next->link = id->link;
-	id->link = NULL;
-}
 
 static void adopt_request(struct ucm_id *request, const struct ib_cm_id *listener, uint32_t handle)
 {

@@ -44,9 +44,3 @@ static inline int ucm_fail(int error)
 	errno = error;
 	return -1;
 }
-
-int ucm_write(const struct ib_cm_device *device, enum ucm_command command, const void *input,
-	      size_t size, size_t reply_size);
-
-/* Takes an id off the device's list of requests, if it is on it. */
-void ucm_forget_request(struct ucm_id *id);

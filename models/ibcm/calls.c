@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The consumer's calls. */
+#include "ibcm/calls.h"
+
 #include <errno.h>
 
 #include "base/minmax.h"
-#include "ibcm/ibcm.h"
 
 #define NEXT_LAP_TID ((uint64_t)1 << 32)
 
@@ -34,15 +34,6 @@ int ibcm_listen(struct ibcm_id *id, uint64_t service_id, uint64_t mask)
 	id->service_mask = mask;
 	id->state = IBCM_LISTEN;
 	return 0;
-}
-
-void ibcm_draft(const struct ibcm_id *id, enum wire_type type, struct wire_msg *draft)
-{
-	ibcm_conn_fill(&id->conn, type, draft);
-	if (type == WIRE_MRA && is_in(id, IBCM_CONNECTED_STATES)) {
-		wire_set(draft, F_MRA_MESSAGE, IBCM_ABOUT_OTHER);
-		wire_set(draft, F_MAD_TID, id->conn.lap_tid);
-	}
 }
 
 static bool may_send(const struct ibcm_id *id, enum wire_type type, enum ibcm_input call,

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "ibcm/conn.h"
 
-#include "ibcm/reject.h"
-
 #define PERMISSIVE_LID 0xffff
 #define HOP_LIMIT 64
 #define RATE_10_GBPS 3
@@ -150,7 +148,8 @@ static void fill_rest(const struct ibcm_conn *conn, struct wire_msg *msg)
 		wire_set(msg, F_MRA_MESSAGE, conn->active ? IBCM_ABOUT_REP : IBCM_ABOUT_REQ);
 		wire_set(msg, F_MRA_SERVICE_TIMEOUT, DEFAULT_SERVICE_TIMEOUT);
 	} else if (msg->type == WIRE_REJ) {
-		ibcm_rej_set_reason(msg, conn, IBCM_REJ_CONSUMER);
+		wire_set(msg, F_REJ_REASON, IBCM_REJ_CONSUMER);
+		wire_set(msg, F_REJ_MESSAGE, ibcm_conn_rej_subject(conn));
 	}
 }
 
@@ -209,4 +208,11 @@ nsec_t ibcm_conn_retry_interval(const struct ibcm_conn *conn, enum wire_type typ
 nsec_t ibcm_conn_time_wait(const struct ibcm_conn *conn)
 {
 	return ibcm_time(conn->ack_timeout) + (conn->active ? ibcm_time(conn->peer.ack_delay) : 0);
+}
+
+enum ibcm_subject ibcm_conn_rej_subject(const struct ibcm_conn *conn)
+{
+	if (conn->active)
+		return conn->replied ? IBCM_ABOUT_REP : IBCM_ABOUT_OTHER;
+	return conn->replied ? IBCM_ABOUT_OTHER : IBCM_ABOUT_REQ;
 }

@@ -83,3 +83,6 @@ void ibcm_conn_learn(struct ibcm_conn *conn, const struct wire_msg *msg, bool se
 /* How long to wait for the answer to a message of @type. */
 nsec_t ibcm_conn_retry_interval(const struct ibcm_conn *conn, enum wire_type type);
 nsec_t ibcm_conn_time_wait(const struct ibcm_conn *conn);
+
+/* The message that a REJ from this end would refuse now. */
+enum ibcm_subject ibcm_conn_rej_subject(const struct ibcm_conn *conn);

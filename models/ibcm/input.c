@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Finding the id that a received MAD belongs to, and the input that it stands for. */
-#include "ibcm/ibcm.h"
+#include "ibcm/input.h"
+
+#include "ibcm/reject.h"
 
 #define METHOD_GET 0x01
 #define METHOD_SEND 0x03
@@ -77,8 +78,8 @@ static bool listens_for(const struct ibcm_id *id, const struct ip_addr *from,
 	       (wire_get(mad, F_REQ_SERVICE_ID) & id->service_mask) == id->conn.service_id;
 }
 
-static bool is_calling_back(const struct ibcm_id *id, const struct ip_addr *from,
-			    const struct wire_msg *req)
+static bool is_peer_to_peer_req(const struct ibcm_id *id, const struct ip_addr *from,
+				const struct wire_msg *req)
 {
 	return id->peer_to_peer && BIT(id->state) & IBCM_STATES(REQ_SENT, REP_WAIT) &&
 	       id->conn.service_id == wire_get(req, F_REQ_SERVICE_ID) &&
@@ -205,7 +206,7 @@ static bool yields_to(const struct ibcm_side *self, const struct wire_msg *req)
 static void input_new_req(struct ibcm *cm, const struct ip_addr *from, const struct wire_msg *req)
 {
 	struct ibcm_id *old = find(cm, is_connected_to_its_qp, from, req);
-	struct ibcm_id *peer = find(cm, is_calling_back, from, req);
+	struct ibcm_id *peer = find(cm, is_peer_to_peer_req, from, req);
 
 	if (old) {
 		answer_unmatched(cm, from, req, IBCM_GOT_STALE_REQ);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Ids, their timers, and the running of transitions. */
+#include "ibcm/machine.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/minmax.h"
-#include "ibcm/ibcm.h"
+#include "ibcm/reject.h"
 
 struct ibcm_id *ibcm_create_id(struct ibcm *cm, void *owner)
 {
@@ -16,6 +17,15 @@ struct ibcm_id *ibcm_create_id(struct ibcm *cm, void *owner)
 	cm->ids = id;
 	cm->id_count++;
 	return id;
+}
+
+void ibcm_draft(const struct ibcm_id *id, enum wire_type type, struct wire_msg *draft)
+{
+	ibcm_conn_fill(&id->conn, type, draft);
+	if (type == WIRE_MRA && BIT(id->state) & IBCM_CONNECTED_STATES) {
+		wire_set(draft, F_MRA_MESSAGE, IBCM_ABOUT_OTHER);
+		wire_set(draft, F_MAD_TID, id->conn.lap_tid);
+	}
 }
 
 static void learn(struct ibcm_id *id, const struct wire_msg *msg, bool sent)
@@ -33,7 +43,7 @@ static void learn(struct ibcm_id *id, const struct wire_msg *msg, bool sent)
 	}
 }
 
-static void recall(const struct ibcm_kept *kept, struct wire_msg *msg)
+static void load_kept(const struct ibcm_kept *kept, struct wire_msg *msg)
 {
 	wire_init(msg, kept->type);
 	memcpy(msg->data, kept->mad, WIRE_MAD_SIZE);
@@ -50,7 +60,7 @@ static void compose(const struct ibcm_id *id, const struct ibcm_output *output,
 		wire_set(msg, F_SIDR_REP_QPN, 0);
 	} else if (msg->type == WIRE_DREP && id->answer.type == WIRE_DREP) {
 		/* With the consumer's private data, for whichever DREQ came last. */
-		recall(&id->answer, msg);
+		load_kept(&id->answer, msg);
 		wire_set(msg, F_MAD_TID, id->conn.peer.dreq_tid);
 	}
 }
@@ -63,7 +73,7 @@ static void emit(struct ibcm_id *id, const struct ibcm_transition *row,
 	struct wire_msg msg;
 
 	if (row->output.how == IBCM_SEND_AGAIN) {
-		recall(kept, &msg);
+		load_kept(kept, &msg);
 	} else {
 		if (row->output.how == IBCM_SEND_GIVEN && given)
 			msg = *given;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The state machine's states and inputs, in words and in terms of messages. */
-#include "ibcm/table.h"
+#include "ibcm/names.h"
 
 static const char *const state_names[] = {
 	"Idle",		 "Listen",	  "REQ Sent",	   "REP Wait", "REP Rcvd",

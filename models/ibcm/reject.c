@@ -92,13 +92,6 @@ bool ibcm_rej_amend(const struct wire_msg *rej, struct wire_msg *req)
 	return true;
 }
 
-static enum ibcm_subject subject(const struct ibcm_conn *conn)
-{
-	if (conn->active)
-		return conn->replied ? IBCM_ABOUT_REP : IBCM_ABOUT_OTHER;
-	return conn->replied ? IBCM_ABOUT_OTHER : IBCM_ABOUT_REQ;
-}
-
 void ibcm_rej_set_reason(struct wire_msg *rej, const struct ibcm_conn *conn, uint64_t reason)
 {
 	/* A peer that timed out may not know our id, and finds the connection by its GUID. */
@@ -108,7 +101,7 @@ void ibcm_rej_set_reason(struct wire_msg *rej, const struct ibcm_conn *conn, uin
 
 	store_be(guid, sizeof(guid), conn->self.guid);
 	wire_set(rej, F_REJ_REASON, reason);
-	wire_set(rej, F_REJ_MESSAGE, timeout ? IBCM_ABOUT_OTHER : subject(conn));
+	wire_set(rej, F_REJ_MESSAGE, timeout ? IBCM_ABOUT_OTHER : ibcm_conn_rej_subject(conn));
 	set_ari(rej, guid, timeout ? sizeof(guid) : 0);
 	if (!suggestion_of(rej))
 		return;

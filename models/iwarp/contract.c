@@ -3,7 +3,7 @@
 
 static const struct {
 	enum iwcm_debt owed, then;
-} payments[] = {
+} transitions[] = {
 	[IWCM_REPLY] = { IWCM_OWES_REPLY, IWCM_OWES_CLOSE },
 	[IWCM_FAILED_REPLY] = { IWCM_OWES_REPLY, IWCM_HAS_PAID },
 	[IWCM_ESTABLISHMENT] = { IWCM_OWES_ESTABLISHED, IWCM_OWES_CLOSE },
@@ -13,18 +13,18 @@ static const struct {
 
 enum iwcm_breach iwcm_ledger_call_failed(struct iwcm_ledger *ledger, enum iwcm_debt incurred)
 {
-	bool paid = ledger->debt != incurred;
+	bool raised = ledger->debt != incurred;
 
 	ledger->debt = IWCM_OWES_NOTHING;
-	return paid ? IWCM_EVENT_FOR_FAILED_CALL : IWCM_KEPT;
+	return raised ? IWCM_EVENT_FOR_FAILED_CALL : IWCM_KEPT;
 }
 
 enum iwcm_breach iwcm_ledger_event(struct iwcm_ledger *ledger, enum iwcm_promise event)
 {
 	if (!ledger->holds)
 		return IWCM_EVENT_WITHOUT_REFERENCE;
-	if (ledger->debt == payments[event].owed) {
-		ledger->debt = payments[event].then;
+	if (ledger->debt == transitions[event].owed) {
+		ledger->debt = transitions[event].then;
 		return IWCM_KEPT;
 	}
 	/* iw_cm ignores a DISCONNECT wherever it makes no sense. */

@@ -6,7 +6,9 @@
 #include "base/alloc.h"
 #include "base/minmax.h"
 
-#define PATIENCE (10 * SEC)    /* for each thing that the peer owes us in start-up or in closing */
+#define PEER_TIMEOUT                                                                         \
+	(10 * SEC)	       /* for each message that is awaited in start-up or in closing \
+				*/
 #define TAGGED_HEADERS_SIZE 16 /* with the length */
 #define UNTAGGED_HEADERS_SIZE 20
 #define READ_HEADERS_SIZE 48
@@ -71,8 +73,8 @@ static void send_reset(struct mpa_endpoint *endpoint, const struct wire_msg *cau
 	tcp_abort(endpoint->tcp);
 }
 
-/* A responder from before RFC 6581 hangs up on an enhanced Request. */
-static void dial_again_unenhanced(struct mpa_endpoint *endpoint, const struct wire_msg *cause)
+/* A responder from before RFC 6581 closes the connection on an enhanced Request. */
+static void reconnect_unenhanced(struct mpa_endpoint *endpoint, const struct wire_msg *cause)
 {
 	struct wire_msg enhanced = endpoint->frame;
 	struct mpa_terms terms = mpa_terms_read(&enhanced);
@@ -167,7 +169,7 @@ static const struct mpa_transition transitions[] = {
 	    IWARP_INITIATOR_TOO_LITTLE_IRD),
 	ROW(DIALLING, GOT_REJECTION, NULL, REPLY, -ECONNREFUSED, CLOSED, IWARP_INITIATOR_REJECTED),
 	ROW(DIALLING, GOT_END, NULL, REPLY, -ECONNRESET, CLOSED, IWARP_INITIATOR_CLOSED),
-	ROW(DIALLING, GOT_END_AS_IF_TOO_NEW, dial_again_unenhanced, NOTHING, 0, CONNECTING,
+	ROW(DIALLING, GOT_END_AS_IF_TOO_NEW, reconnect_unenhanced, NOTHING, 0, CONNECTING,
 	    IWARP_INITIATOR_FALL_BACK),
 	ROW(DIALLING, GOT_MALFORMED, NULL, REPLY, -EPROTO, CLOSED, IWARP_INITIATOR_MALFORMED),
 	ROW(DIALLING, TIMEOUT, NULL, REPLY, -ETIMEDOUT, CLOSED, IWARP_FRAME_TIMEOUT),
@@ -236,7 +238,7 @@ static void enter(struct mpa_endpoint *endpoint, enum mpa_state state)
 		BIT(state) & (DIALLING | IN(AWAITING_REQUEST) | IN(AWAITING_RTR) | IN(CLOSING));
 
 	endpoint->state = state;
-	endpoint->timer = timed ? endpoint->device->host->now + PATIENCE : NEVER;
+	endpoint->timer = timed ? endpoint->device->host->now + PEER_TIMEOUT : NEVER;
 	if (BIT(state) & LIVE)
 		endpoint->qp->attributes.state = QP_RTS;
 	if (state == MPA_CLOSING)
@@ -265,7 +267,8 @@ struct mpa_endpoint *mpa_endpoint_create(struct mpa_device *device, enum mpa_sta
 	return endpoint;
 }
 
-static void tell(struct iwcm_id *id, const struct mpa_transition *row, const struct wire_msg *cause)
+static void notify_iwcm(struct iwcm_id *id, const struct mpa_transition *row,
+			const struct wire_msg *cause)
 {
 	struct iwcm_params params = params_from(row->input == MPA_GOT_MALFORMED ? NULL : cause);
 
@@ -293,7 +296,7 @@ int mpa_endpoint_step(struct mpa_endpoint *endpoint, enum mpa_input input,
 	enter(endpoint, row->next);
 	if (!endpoint->id)
 		return 0;
-	tell(endpoint->id, row, cause);
+	notify_iwcm(endpoint->id, row, cause);
 	if (endpoint->state == MPA_CLOSED) {
 		iwcm_release(endpoint->id);
 		endpoint->id = NULL;
@@ -301,7 +304,7 @@ int mpa_endpoint_step(struct mpa_endpoint *endpoint, enum mpa_input input,
 	return 0;
 }
 
-static bool is_servable(const struct wire_msg *frame, enum wire_type wanted)
+static bool is_supported(const struct wire_msg *frame, enum wire_type wanted)
 {
 	return frame->type == wanted && mpa_frame_is_valid(frame);
 }
@@ -310,7 +313,7 @@ static enum mpa_input classify_reply(struct mpa_endpoint *endpoint, const struct
 {
 	struct mpa_terms reply = mpa_terms_read(frame);
 
-	if (!is_servable(frame, WIRE_MPA_REP))
+	if (!is_supported(frame, WIRE_MPA_REP))
 		return MPA_GOT_MALFORMED;
 	if (reply.reject)
 		return MPA_GOT_REJECTION;
@@ -337,7 +340,7 @@ static enum mpa_input classify(struct mpa_endpoint *endpoint, const struct wire_
 {
 	if (endpoint->state == MPA_AWAITING_REPLY)
 		return classify_reply(endpoint, msg);
-	if (endpoint->state == MPA_AWAITING_REQUEST && is_servable(msg, WIRE_MPA_REQ) &&
+	if (endpoint->state == MPA_AWAITING_REQUEST && is_supported(msg, WIRE_MPA_REQ) &&
 	    (endpoint->device->settings.enhanced || wire_get(msg, F_MPA_REVISION) == 1))
 		return MPA_GOT_REQUEST;
 	if (!(BIT(endpoint->state) & (LIVE | IN(AWAITING_RTR))))

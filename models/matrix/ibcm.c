@@ -3,10 +3,11 @@
  * One scenario for each state. Each cell starts afresh with a part from to/, sends one message, and
  * shows with a part from in/ that the device has reached the table's next state.
  */
+#include "matrix/ibcm.h"
+
 #include <stdlib.h>
 
 #include "ibcm/table.h"
-#include "matrix/matrix.h"
 
 #define IN(state) BIT(IBCM_##state)
 #define ANY_STATE (~0u)
@@ -48,7 +49,7 @@ static const struct place {
 static const struct {
 	uint32_t states;
 	const char *name;
-} proofs[] = {
+} state_checks[] = {
 	{ IN(REQ_SENT) | IN(REP_WAIT), "awaiting-rep" },
 	{ IN(REP_RCVD) | IN(MRA_REP_SENT), "holding-rep" },
 	{ IN(REQ_RCVD) | IN(MRA_SENT), "holding-req" },
@@ -226,7 +227,7 @@ static void write_outcomes(struct text *out, const struct cell *cell,
 		text_add(out, " | any");
 }
 
-static const char *proof_of(const struct cell *cell, const struct ibcm_transition *row)
+static const char *state_check_of(const struct cell *cell, const struct ibcm_transition *row)
 {
 	bool stays = !row || row->next == IBCM_SAME_STATE;
 	enum ibcm_state next = stays ? cell->place->state : row->next;
@@ -237,9 +238,9 @@ static const char *proof_of(const struct cell *cell, const struct ibcm_transitio
 	    (cell->message->input == IBCM_GOT_REP && cell->ids == WRONG_SENDER) ||
 	    (split && split->rule == RULE_IBCM_DISCONNECT_STRAY_DREP))
 		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(proofs); i++)
-		if (proofs[i].states & BIT(next))
-			return proofs[i].name;
+	for (size_t i = 0; i < ARRAY_SIZE(state_checks); i++)
+		if (state_checks[i].states & BIT(next))
+			return state_checks[i].name;
 	return NULL;
 }
 
@@ -259,7 +260,7 @@ static void write_cell(struct text *out, const struct cell *cell)
 	static const char *const suffixes[] = { "", "_to_other", "_from_other" };
 	const struct ibcm_transition *row = row_of(cell);
 	const struct split *split = split_of(cell);
-	const char *proof = proof_of(cell, row), *device_id = cell->place->device_id;
+	const char *proof = state_check_of(cell, row), *device_id = cell->place->device_id;
 	enum rule_id rule = rule_of(cell, row);
 	bool breakable = rule_get(rule)->level != RULE_MAY;
 
@@ -281,7 +282,7 @@ static void write_cell(struct text *out, const struct cell *cell)
 	text_add(out, "\n");
 }
 
-static bool makes_sense(const struct cell *cell)
+static bool is_applicable(const struct cell *cell)
 {
 	const struct place *place = cell->place;
 	bool knows_sender = BIT(place->state) & IBCM_STATES(REP_RCVD, TIME_WAIT);
@@ -308,7 +309,7 @@ static void write_state(struct text *out, const struct place *place, bool libibc
 	for (cell.ids = RIGHT_IDS; cell.ids <= WRONG_SENDER; cell.ids++)
 		for (cell.message = messages; cell.message < messages + ARRAY_SIZE(messages);
 		     cell.message++)
-			if (makes_sense(&cell))
+			if (is_applicable(&cell))
 				write_cell(out, &cell);
 }
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* One scenario for each state and message, since most messages end an iWARP connection. */
+#include "matrix/iwarp.h"
+
 #include <stdlib.h>
 
 #include "iwarp/endpoint.h"
-#include "matrix/matrix.h"
 
 #define IN(state) BIT(MPA_##state)
 #define START_UP (IN(AWAITING_REPLY) | IN(AWAITING_REQUEST) | IN(AWAITING_CONSUMER))

@@ -3,13 +3,5 @@
 
 /* Scenarios that put each message to each state, written from the transition tables. */
 
-#include "base/text.h"
-
-#define MATRIX_NOTICE \
-	"# Written by make-matrix from the transition table. Change that, and not this.\n"
-
-/* Gets each scenario, with its path from the suite's directory. */
-typedef void matrix_sink(void *owner, const char *path, const struct text *scenario);
-
-void matrix_write_ibcm(matrix_sink *sink, void *owner);
-void matrix_write_iwarp(matrix_sink *sink, void *owner);
+#include "matrix/ibcm.h"
+#include "matrix/iwarp.h"

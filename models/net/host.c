@@ -8,25 +8,6 @@
 
 #define ROCE_SOURCE_PORT 0xc000
 
-bool net_is_on_vlan(const struct net_identity *identity, const struct ip_addr *addr)
-{
-	return ip_addr_is_v4(&identity->vlan_v4) &&
-	       !memcmp(addr->bytes, identity->vlan_v4.bytes, sizeof(addr->bytes) - 1);
-}
-
-const struct ip_addr *net_address_facing(const struct net_identity *identity,
-					 const struct ip_addr *peer)
-{
-	if (net_is_on_vlan(identity, peer))
-		return &identity->vlan_v4;
-	return ip_addr_is_v4(peer) ? &identity->v4 : &identity->v6;
-}
-
-bool net_identity_has(const struct net_identity *identity, const struct ip_addr *addr)
-{
-	return !ip_addr_is_any(addr) && ip_addr_equal(addr, net_address_facing(identity, addr));
-}
-
 void net_host_introduce(struct net_host *host, const struct net_identity *peer)
 {
 	if (!load_be(peer->mac.bytes, NET_MAC_SIZE))

@@ -7,18 +7,11 @@
  * calls net_host_tick() when the deadline has come.
  */
 
-#include "net/frame.h"
+#include "net/identity.h"
 #include "wire/wire.h"
 
-#define NET_VLAN_ID 100
 #define NET_MAX_NEIGHBOURS 8
 #define NET_MAX_WAITING 4096 /* frames held for one neighbour that has not answered yet */
-
-struct net_identity {
-	struct net_mac mac;
-	struct ip_addr v4, v6;
-	struct ip_addr vlan_v4; /* in a /24 whose frames carry NET_VLAN_ID; may be unset */
-};
 
 struct net_neighbour {
 	struct ip_addr addr;
@@ -61,14 +54,6 @@ struct net_host {
 	struct tcp_conn *tcp_conns;
 	struct tcp_listener *tcp_listeners;
 };
-
-bool net_is_on_vlan(const struct net_identity *identity, const struct ip_addr *addr);
-
-/* The address of @identity that is of the same family as @peer, and on the same network. */
-const struct ip_addr *net_address_facing(const struct net_identity *identity,
-					 const struct ip_addr *peer);
-
-bool net_identity_has(const struct net_identity *identity, const struct ip_addr *addr);
 
 /* Saves asking for the MAC address of a peer that has one in its identity. */
 void net_host_introduce(struct net_host *host, const struct net_identity *peer);

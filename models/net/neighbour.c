@@ -6,8 +6,8 @@
 #include "base/alloc.h"
 #include "base/minmax.h"
 
-#define ASK_INTERVAL (250 * MSEC)
-#define MAX_QUESTIONS 20
+#define SOLICIT_INTERVAL (250 * MSEC)
+#define MAX_SOLICITS 20
 
 #define ARP_SIZE 28
 #define ARP_REQUEST 1
@@ -68,14 +68,14 @@ static void send_nd(struct net_host *host, uint8_t type, const struct net_mac *m
 	transmit(host, mac, to, &frame);
 }
 
-static void ask(struct net_host *host, struct net_neighbour *neighbour)
+static void solicit(struct net_host *host, struct net_neighbour *neighbour)
 {
 	static const struct net_mac broadcast = { { 0xff, 0xff, 0xff, 0xff, 0xff, 0xff } };
 	struct ip_addr group = { { 0xff, 0x02, [11] = 0x01, 0xff } };
 	struct net_mac group_mac = { { 0x33, 0x33 } };
 
 	neighbour->questions++;
-	neighbour->ask_again = host->now + ASK_INTERVAL;
+	neighbour->ask_again = host->now + SOLICIT_INTERVAL;
 	if (ip_addr_is_v4(&neighbour->addr)) {
 		send_arp(host, ARP_REQUEST, &broadcast, &neighbour->addr);
 		return;
@@ -131,7 +131,7 @@ void neighbour_send(struct net_host *host, const struct ip_addr *to, struct net_
 	if (neighbour->waiting_count < NET_MAX_WAITING)
 		*ARRAY_PUSH(neighbour->waiting, neighbour->waiting_count) = *frame;
 	if (!neighbour->questions)
-		ask(host, neighbour);
+		solicit(host, neighbour);
 }
 
 void neighbour_input_arp(struct net_host *host, const uint8_t *arp, size_t len)
@@ -184,8 +184,8 @@ void neighbour_tick(struct net_host *host)
 
 		if (!neighbour->questions || neighbour->ask_again > host->now)
 			continue;
-		if (neighbour->questions < MAX_QUESTIONS)
-			ask(host, neighbour);
+		if (neighbour->questions < MAX_SOLICITS)
+			solicit(host, neighbour);
 		else
 			drop_waiting(neighbour);
 	}

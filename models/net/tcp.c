@@ -13,8 +13,8 @@
 #define OUR_SEGMENT_SIZE 1440
 #define DEFAULT_SEGMENT_SIZE 536
 #define FIRST_TIMEOUT (200 * MSEC)
-#define MAX_DOUBLINGS 4
-#define MAX_RESENDS 15
+#define MAX_BACKOFF 4
+#define MAX_RETRANSMITS 15
 #define LINGER (60 * SEC)
 
 enum {
@@ -150,7 +150,7 @@ static void restart_timer(struct tcp_conn *conn)
 	nsec_t now = conn->host->now;
 
 	if (awaits_ack(conn))
-		conn->timer = now + (FIRST_TIMEOUT << MIN(conn->resends, MAX_DOUBLINGS));
+		conn->timer = now + (FIRST_TIMEOUT << MIN(conn->resends, MAX_BACKOFF));
 	else if (conn->handler)
 		conn->timer = NEVER;
 	else
@@ -363,7 +363,7 @@ static void take_ack(struct tcp_conn *conn, const struct segment *in)
 	conn->window = in->window;
 	/* A peer that answers our probes of its closed window is alive. */
 	if (!in->window)
-		conn->resends = MIN(conn->resends, MAX_DOUBLINGS);
+		conn->resends = MIN(conn->resends, MAX_BACKOFF);
 	if (acked) {
 		conn->fin_acked = acked > conn->outgoing.len;
 		text_drop_front(&conn->outgoing, MIN(acked, conn->outgoing.len));
@@ -468,7 +468,7 @@ static void expire(struct tcp_conn *conn)
 {
 	if (!awaits_ack(conn)) {
 		end(conn);
-	} else if (++conn->resends > MAX_RESENDS) {
+	} else if (++conn->resends > MAX_RETRANSMITS) {
 		tcp_abort(conn);
 		notify(conn, TCP_ON_TIMEOUT);
 	} else if (conn->phase == TCP_PHASE_OPEN) {

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* How long connections are kept, and their way to the monitor. */
+#include "observer/flows.h"
+
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "observer/observer.h"
+#include "base/minmax.h"
 
 void *observer_add_flow(struct observer *observer, size_t size)
 {
@@ -28,7 +29,7 @@ void observer_end_flow(struct observer *observer, struct flow *flow)
 	observer->last_ended = flow;
 }
 
-static void forget(struct observer *observer, struct flow *flow)
+static void expire_flow(struct observer *observer, struct flow *flow)
 {
 	if (flow->conclude(observer, flow))
 		observer->on_connection(observer->owner, &flow->observed);
@@ -38,7 +39,7 @@ static void forget(struct observer *observer, struct flow *flow)
 	free(flow);
 }
 
-void observer_forget_old_flows(struct observer *observer)
+void observer_expire_old_flows(struct observer *observer)
 {
 	struct flow *flow = observer->oldest;
 
@@ -50,33 +51,33 @@ void observer_forget_old_flows(struct observer *observer)
 	for (; observer->ended_count > OBSERVER_MAX_ENDED; observer->ended_count--) {
 		flow = observer->first_ended;
 		observer->first_ended = flow->next_ended;
-		forget(observer, flow);
+		expire_flow(observer, flow);
 	}
 }
 
-void observer_finish(struct observer *observer)
+void observer_expire_all_flows(struct observer *observer)
 {
 	for (struct flow *flow = observer->oldest, *newer; flow; flow = newer) {
 		newer = flow->newer;
-		forget(observer, flow);
+		expire_flow(observer, flow);
 	}
-	table_free(&observer->table);
 }
 
-bool observer_has_accused(const struct flow *flow, enum rule_id rule)
+bool observer_has_reported(const struct flow *flow, enum rule_id rule)
 {
 	return flow->reported[rule / 32] & BIT(rule % 32);
 }
 
-void observer_accuse(struct observer *observer, struct flow *flow, enum rule_id rule,
+void observer_report(struct observer *observer, struct flow *flow, enum rule_id rule,
 		     uint64_t frame, const char *detail)
 {
-	if (!observer_has_accused(flow, rule))
+	if (!observer_has_reported(flow, rule))
 		observer->on_violation(observer->owner, rule, frame, detail);
 	flow->reported[rule / 32] |= BIT(rule % 32);
 }
 
-struct hearing {
+/* Where in the capture the monitor is at work, for its reports. */
+struct position {
 	struct observer *observer;
 	struct flow *flow;
 	uint64_t frame;
@@ -84,9 +85,9 @@ struct hearing {
 
 static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
 {
-	const struct hearing *hearing = owner;
+	const struct position *position = owner;
 
-	observer_accuse(hearing->observer, hearing->flow, rule, hearing->frame, detail);
+	observer_report(position->observer, position->flow, rule, position->frame, detail);
 }
 
 void observer_announce(struct observer *observer, struct flow *flow, int side,
@@ -96,12 +97,20 @@ void observer_announce(struct observer *observer, struct flow *flow, int side,
 		observer->on_message(observer->owner, &flow->observed, side, msg, frame);
 }
 
-void observer_judge(struct observer *observer, struct flow *flow, int side,
+void observer_check(struct observer *observer, struct flow *flow, int side,
 		    const struct wire_msg *msg, uint64_t frame)
 {
-	struct hearing hearing = { observer, flow, frame };
+	struct position position = { observer, flow, frame };
 
 	observer->messages[msg->type]++;
 	observer_announce(observer, flow, side, msg, frame);
-	monitor_see(&flow->monitor, side, msg, &(struct rule_sink){ on_broken_rule, &hearing });
+	monitor_see(&flow->monitor, side, msg, &(struct rule_sink){ on_broken_rule, &position });
+}
+
+void observer_set_ending(struct flow *flow, const char *ending)
+{
+	size_t len = MIN(strlen(ending), sizeof(flow->observed.ending) - 1);
+
+	memcpy(flow->observed.ending, ending, len);
+	flow->observed.ending[len] = '\0';
 }

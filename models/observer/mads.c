@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* InfiniBand connections and SIDR exchanges in a capture. */
-#include <stdio.h>
+#include "observer/mads.h"
 
 #include "ibcm/conn.h"
-#include "observer/observer.h"
+#include "observer/flows.h"
 
-#define PROOF_OF_CONNECTION (ONLY(RTU) | ONLY(LAP) | ONLY(APR))
-#define GOODBYES (ONLY(DREQ) | ONLY(DREP))
+#define ONLY_WHEN_CONNECTED (ONLY(RTU) | ONLY(LAP) | ONLY(APR))
+#define DISCONNECTS (ONLY(DREQ) | ONLY(DREP))
 
 enum {
 	INITIATOR,
@@ -41,14 +40,14 @@ static void describe_ending(struct mad_flow *mads, uint32_t seen)
 	} else if (seen & ONLY(REJ)) {
 		text_add(&ending, "REJ with reason ");
 		wire_print_number(&ending, F_REJ_REASON, mads->code);
-	} else if (seen & GOODBYES) {
+	} else if (seen & DISCONNECTS) {
 		text_add(&ending,
 			 seen & ONLY(DREP) ? "disconnected" : "DREQ, and no DREP in the capture");
 	} else {
 		text_add(&ending, observed->outcome == OUTCOME_TIMEOUT ? "no answer to any retry"
 								       : "no end in the capture");
 	}
-	snprintf(observed->ending, sizeof(observed->ending), "%s", text_str(&ending));
+	observer_set_ending(&mads->flow, text_str(&ending));
 	text_free(&ending);
 }
 
@@ -56,12 +55,12 @@ static enum outcome outcome_of(const struct mad_flow *mads, uint32_t seen)
 {
 	if (seen & ONLY(SIDR_REP))
 		return mads->code ? OUTCOME_REJECTED : OUTCOME_ESTABLISHED;
-	if (seen & PROOF_OF_CONNECTION)
+	if (seen & ONLY_WHEN_CONNECTED)
 		return OUTCOME_ESTABLISHED;
 	if (seen & ONLY(REJ))
 		return mads->code == IBCM_REJ_TIMEOUT ? OUTCOME_TIMEOUT : OUTCOME_REJECTED;
 	/* The RTU may be missing from the capture, or have been lost. */
-	if (seen & ONLY(REP) && seen & GOODBYES)
+	if (seen & ONLY(REP) && seen & DISCONNECTS)
 		return OUTCOME_ESTABLISHED;
 	if (seen == ONLY(REQ) && mads->req_sends > 1 && mads->req_sends >= mads->sends_allowed)
 		return OUTCOME_TIMEOUT;
@@ -81,46 +80,45 @@ static bool conclude(struct observer *observer, struct flow *flow)
 }
 
 /* What one message says about its connection's ends. An id of 0 is none. */
-struct naming {
+struct mad_ids {
 	const struct ip_addr *from, *to;
 	uint64_t sender, receiver;
 	bool sidr;
 };
 
-static struct naming naming_of(const struct ip_addr *from, const struct ip_addr *to,
-			       const struct wire_msg *mad)
+static struct mad_ids ids_of(const struct ip_addr *from, const struct ip_addr *to,
+			     const struct wire_msg *mad)
 {
-	struct naming naming = { from, to, wire_get(mad, F_LOCAL_ID), 0,
-				 wire_has(mad, F_SIDR_REQUEST_ID) };
+	struct mad_ids ids = { from, to, wire_get(mad, F_LOCAL_ID), 0,
+			       wire_has(mad, F_SIDR_REQUEST_ID) };
 
 	if (wire_has(mad, F_REMOTE_ID))
-		naming.receiver = wire_get(mad, F_REMOTE_ID);
+		ids.receiver = wire_get(mad, F_REMOTE_ID);
 	if (mad->type == WIRE_SIDR_REP) {
-		naming.receiver = naming.sender;
-		naming.sender = 0;
+		ids.receiver = ids.sender;
+		ids.sender = 0;
 	}
 	/* Linux leaves other bytes of the REQ where a REJ of it has the sender's id. */
-	if (mad->type == WIRE_REJ && naming.receiver)
-		naming.sender = 0;
-	return naming;
+	if (mad->type == WIRE_REJ && ids.receiver)
+		ids.sender = 0;
+	return ids;
 }
 
 /* Finds the connection by the sender's id, or else the receiver's, and which side has sent. */
-static struct mad_flow *find(const struct observer *observer, const struct naming *naming,
-			     int *side)
+static struct mad_flow *find(const struct observer *observer, const struct mad_ids *ids, int *side)
 {
 	for (int by_receiver = 0; by_receiver < 2; by_receiver++) {
-		uint64_t id = by_receiver ? naming->receiver : naming->sender;
-		uint64_t other = by_receiver ? naming->sender : naming->receiver;
+		uint64_t id = by_receiver ? ids->receiver : ids->sender;
+		uint64_t other = by_receiver ? ids->sender : ids->receiver;
 		uint8_t key[TABLE_KEY_SIZE];
 		struct mad_flow *mads;
 		int named;
 
 		/* A REQ or SIDR_REQ may have 0 for its id. Elsewhere that means unknown. */
-		if (!id && (by_receiver ? !naming->sidr : naming->receiver))
+		if (!id && (by_receiver ? !ids->sidr : ids->receiver))
 			continue;
-		make_key(key, by_receiver ? naming->to : naming->from,
-			 by_receiver ? naming->from : naming->to, id, naming->sidr);
+		make_key(key, by_receiver ? ids->to : ids->from, by_receiver ? ids->from : ids->to,
+			 id, ids->sidr);
 		mads = table_find(&observer->table, key);
 		if (!mads)
 			continue;
@@ -136,18 +134,18 @@ static struct mad_flow *find(const struct observer *observer, const struct namin
 }
 
 static void learn_id(struct observer *observer, struct mad_flow *mads, int side,
-		     const struct naming *naming, bool of_sender)
+		     const struct mad_ids *ids, bool of_sender)
 {
 	uint8_t key[TABLE_KEY_SIZE];
 
-	mads->ids[side] = of_sender ? naming->sender : naming->receiver;
-	make_key(key, of_sender ? naming->from : naming->to, of_sender ? naming->to : naming->from,
-		 mads->ids[side], naming->sidr);
+	mads->ids[side] = of_sender ? ids->sender : ids->receiver;
+	make_key(key, of_sender ? ids->from : ids->to, of_sender ? ids->to : ids->from,
+		 mads->ids[side], ids->sidr);
 	table_add(&observer->table, &mads->entries[side], key, mads);
 }
 
-/* Without its REQ or REP, a connection's first speaker passes for the initiator. */
-static struct mad_flow *begin(struct observer *observer, const struct naming *naming,
+/* Without its REQ or REP, the side that sends first is taken for the initiator. */
+static struct mad_flow *begin(struct observer *observer, const struct mad_ids *ids,
 			      const struct wire_msg *mad, int *side)
 {
 	struct mad_flow *mads = observer_add_flow(observer, sizeof(*mads));
@@ -157,9 +155,9 @@ static struct mad_flow *begin(struct observer *observer, const struct naming *na
 		(mad->type == WIRE_REJ && wire_get(mad, F_REJ_MESSAGE) == IBCM_ABOUT_REQ) ||
 		(mad->type == WIRE_MRA && wire_get(mad, F_MRA_MESSAGE) == IBCM_ABOUT_REQ);
 	mads->flow.conclude = conclude;
-	observed->protocol = naming->sidr ? "sidr" : "ibcm";
-	observed->initiator.addr = *(*side == INITIATOR ? naming->from : naming->to);
-	observed->responder.addr = *(*side == INITIATOR ? naming->to : naming->from);
+	observed->protocol = ids->sidr ? "sidr" : "ibcm";
+	observed->initiator.addr = *(*side == INITIATOR ? ids->from : ids->to);
+	observed->responder.addr = *(*side == INITIATOR ? ids->to : ids->from);
 	return mads;
 }
 
@@ -197,7 +195,7 @@ static void learn_request(struct mad_flow *mads, const struct wire_msg *req)
 void observer_see_mad(struct observer *observer, const struct ip_addr *from,
 		      const struct ip_addr *to, bool lids, const struct wire_msg *mad)
 {
-	struct naming naming = naming_of(from, to, mad);
+	struct mad_ids ids = ids_of(from, to, mad);
 	bool requests = mad->type == WIRE_REQ || mad->type == WIRE_SIDR_REQ;
 	struct mad_flow *mads;
 	int side = INITIATOR;
@@ -206,25 +204,25 @@ void observer_see_mad(struct observer *observer, const struct ip_addr *from,
 		observer->messages[mad->type]++;
 		return;
 	}
-	mads = find(observer, &naming, &side);
+	mads = find(observer, &ids, &side);
 	if (mads && mad->type == WIRE_REQ && is_another_attempt(mads, side, mad)) {
 		observer_end_flow(observer, &mads->flow);
 		mads = NULL;
 	}
 	if (!mads)
-		mads = begin(observer, &naming, mad, &side);
-	if (!mads->ids[side] && (naming.sender || requests))
-		learn_id(observer, mads, side, &naming, true);
-	if (!mads->ids[!side] && naming.receiver)
-		learn_id(observer, mads, !side, &naming, false);
+		mads = begin(observer, &ids, mad, &side);
+	if (!mads->ids[side] && (ids.sender || requests))
+		learn_id(observer, mads, side, &ids, true);
+	if (!mads->ids[!side] && ids.receiver)
+		learn_id(observer, mads, !side, &ids, false);
 
 	if (requests)
 		learn_request(mads, mad);
 	if (mad->type == WIRE_SIDR_REP || (mad->type == WIRE_REJ && !mads->code))
-		mads->code = wire_get(mad, naming.sidr ? F_SIDR_REP_STATUS : F_REJ_REASON);
+		mads->code = wire_get(mad, ids.sidr ? F_SIDR_REP_STATUS : F_REJ_REASON);
 	mads->flow.observed.lids = lids;
 	mads->flow.observed.last_frame = observer->frame;
-	observer_judge(observer, &mads->flow, side, mad, observer->frame);
+	observer_check(observer, &mads->flow, side, mad, observer->frame);
 	if (BIT(mad->type) & (ONLY(REJ) | ONLY(DREP) | ONLY(SIDR_REP)))
 		observer_end_flow(observer, &mads->flow);
 }

@@ -3,11 +3,11 @@
 
 /*
  * Finds the connections in a stream of captured frames, and has the monitor judge them. Frames may
- * be missing, repeated, out of order or cut short, and none of that may lead to an accusation.
+ * be missing, repeated, out of order or cut short, and none of that may be reported as a violation.
  */
 
 #include "base/table.h"
-#include "rules/monitor.h"
+#include "monitor/monitor.h"
 
 /* Beyond this, the oldest connection is reported as it stands and forgotten. */
 #define OBSERVER_MAX_OPEN 1000000
@@ -83,19 +83,3 @@ void observer_see(struct observer *observer, enum observer_link link, const uint
 
 /* Reports the remaining connections, in the order in which they began, and frees all. */
 void observer_finish(struct observer *observer);
-
-/* Between the observer's files. */
-struct net_packet;
-void *observer_add_flow(struct observer *observer, size_t size);
-void observer_end_flow(struct observer *observer, struct flow *flow);
-void observer_forget_old_flows(struct observer *observer);
-void observer_announce(struct observer *observer, struct flow *flow, int side,
-		       const struct wire_msg *msg, uint64_t frame);
-void observer_judge(struct observer *observer, struct flow *flow, int side,
-		    const struct wire_msg *msg, uint64_t frame);
-bool observer_has_accused(const struct flow *flow, enum rule_id rule);
-void observer_accuse(struct observer *observer, struct flow *flow, enum rule_id rule,
-		     uint64_t frame, const char *detail);
-void observer_see_mad(struct observer *observer, const struct ip_addr *from,
-		      const struct ip_addr *to, bool lids, const struct wire_msg *mad);
-void observer_see_tcp(struct observer *observer, const struct net_packet *packet, size_t missing);

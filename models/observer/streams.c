@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* MPA connections in a capture: any TCP connection on which a start-up frame's key appears. */
-#include <stdio.h>
+#include "observer/streams.h"
+
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/minmax.h"
-#include "net/frame.h"
-#include "observer/observer.h"
+#include "observer/flows.h"
 
 #define TCP_SIZE 20
 #define KEY_START "MPA ID Re"
@@ -103,10 +102,10 @@ static void take_message(struct observer *observer, struct stream_flow *stream, 
 			: msg->type != WIRE_FPDU && !wire_get(msg, F_FPDU_MARKER_ERROR);
 
 	if (msg->type != WIRE_BYTES) {
-		observer_judge(observer, &stream->flow, side, msg, frame);
+		observer_check(observer, &stream->flow, side, msg, frame);
 	} else if (stream->directions[!side].has_frame) {
 		observer_announce(observer, &stream->flow, side, msg, frame);
-		observer_accuse(observer, &stream->flow,
+		observer_report(observer, &stream->flow,
 				stream->flow.monitor.sides[!side].sent & ONLY(MPA_REQ)
 					? RULE_IWARP_RESPONDER_KEY
 					: RULE_IWARP_INITIATOR_KEY,
@@ -119,7 +118,7 @@ static void take_message(struct observer *observer, struct stream_flow *stream, 
 	}
 	/* After a reject the stream may carry anything. */
 	direction->given_up |= !framing_holds || stream->rejected ||
-			       observer_has_accused(&stream->flow, RULE_IWARP_FPDU_CRC_SENT);
+			       observer_has_reported(&stream->flow, RULE_IWARP_FPDU_CRC_SENT);
 }
 
 /* FPDUs can be framed only once the peer has said whether it wants markers. */
@@ -186,7 +185,7 @@ static bool conclude(struct observer *observer, struct flow *flow)
 		flow->observed.outcome = stream->rejected ? OUTCOME_REJECTED : OUTCOME_ESTABLISHED;
 	if (stream->rejected || seen & BIT(WIRE_TERMINATE))
 		ending = stream->rejected ? "a rejecting Reply" : "a Terminate";
-	snprintf(flow->observed.ending, sizeof(flow->observed.ending), "%s", ending);
+	observer_set_ending(flow, ending);
 	return seen;
 }
 

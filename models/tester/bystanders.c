@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The addresses inside a MAD, which must not lead the device to anybody but the tester. */
+#include "tester/bystanders.h"
+
 #include <errno.h>
 
 #include "ibcm/reject.h"
-#include "tester/tester.h"
 
 #define PERMISSIVE_LID 0xffff
 #define APR_REDIRECT 4
@@ -27,7 +27,8 @@ static struct ip_addr as_read(const struct wire_msg *mad, enum wire_field_id id)
 	return addr;
 }
 
-static bool strays(const struct tester *tester, const struct wire_msg *mad, enum wire_field_id id)
+static bool names_a_third_host(const struct tester *tester, const struct wire_msg *mad,
+			       enum wire_field_id id)
 {
 	const struct wire_field *field = wire_field(id);
 	const char *suffix = strrchr(field->name, '_');
@@ -78,7 +79,7 @@ int tester_stray_address(const struct tester *tester, const struct wire_msg *mad
 	/* What counts is what the device will take it for. */
 	taken.type = wire_classify_mad(mad);
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
-		if (wire_has(&taken, id) && strays(tester, &taken, id))
+		if (wire_has(&taken, id) && names_a_third_host(tester, &taken, id))
 			return id;
 	return stray_redirect(tester, &taken);
 }

@@ -1,47 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Sorting the device's MADs by connection. */
-#include "ibcm/ibcm.h"
-#include "tester/tester.h"
+#include "tester/mads.h"
+
+#include "ibcm/input.h"
+#include "tester/record.h"
 
 #define PROBE_ID_MARK 0x40000000u
 
 /*
- * How many signs point to @conn. A device may get any one of them wrong, and its message should
- * still reach the connection where the monitor can say so.
+ * Scores how well the MAD's ids match @conn. A device may get any one of them wrong, and its
+ * message should still reach the connection where the monitor can say so.
  */
-static unsigned int affinity(const struct tester_conn *conn, const struct wire_msg *mad)
+static unsigned int match_score(const struct tester_conn *conn, const struct wire_msg *mad)
 {
 	const struct ibcm_conn *ib = &conn->ib;
 	uint64_t tid = wire_get(mad, F_MAD_TID);
-	unsigned int signs = 0;
+	unsigned int score = 0;
 
 	if (mad->type == WIRE_REQ || mad->type == WIRE_SIDR_REQ)
-		signs += 4 * (wire_get(mad, wire_field_in(mad, "service_id")) ==
+		score += 4 * (wire_get(mad, wire_field_in(mad, "service_id")) ==
 			      (conn->tester->service_base | ib->self.port));
 	else if (mad->type == WIRE_SIDR_REP)
-		signs += 4 * (wire_get(mad, wire_field_in(mad, "request_id")) == ib->self.id);
+		score += 4 * (wire_get(mad, wire_field_in(mad, "request_id")) == ib->self.id);
 	else
-		signs += 4 * (wire_get(mad, F_REMOTE_ID) == ib->self.id);
-	signs += 2 * (ib->peer.id && wire_get(mad, F_LOCAL_ID) == ib->peer.id);
-	return signs + (tid == ib->tid || tid == ib->self.dreq_tid);
+		score += 4 * (wire_get(mad, F_REMOTE_ID) == ib->self.id);
+	score += 2 * (ib->peer.id && wire_get(mad, F_LOCAL_ID) == ib->peer.id);
+	return score + (tid == ib->tid || tid == ib->self.dreq_tid);
 }
 
-/* Ties, and MADs that fit nowhere, go to the connection that spoke last. */
-static struct tester_conn *likeliest_conn(struct tester *tester, const struct wire_msg *mad)
+/* Ties, and MADs that fit nowhere, go to the connection that sent last. */
+static struct tester_conn *best_match(struct tester *tester, const struct wire_msg *mad)
 {
 	struct tester_conn *best = NULL;
-	unsigned int most = 0;
+	unsigned int best_score = 0;
 
 	for (size_t i = 0; i < tester->conn_count; i++) {
 		struct tester_conn *conn = tester->conns[i];
-		unsigned int signs = affinity(conn, mad);
+		unsigned int score = match_score(conn, mad);
 
-		if (!best || signs > most || (signs == most && conn->last_use > best->last_use)) {
+		if (!best || score > best_score ||
+		    (score == best_score && conn->last_use > best->last_use)) {
 			best = conn;
-			most = signs;
+			best_score = score;
 		}
 	}
-	tester->tangled |= !most && BIT(mad->type) & (ONLY(REQ) | ONLY(SIDR_REQ));
+	tester->tangled |= !best_score && BIT(mad->type) & (ONLY(REQ) | ONLY(SIDR_REQ));
 	return best;
 }
 
@@ -69,7 +71,7 @@ static bool was_for_the_sharer(const struct tester *tester, const struct wire_ms
 	       tester->sharer->next_comm_id - wire_get(mad, F_REMOTE_ID) <= IBCM_MAX_IDS;
 }
 
-static bool is_from_the_past(const struct tester *tester, const struct wire_msg *mad)
+static bool is_for_an_earlier_session(const struct tester *tester, const struct wire_msg *mad)
 {
 	for (size_t i = 0; tester->past && wire_has(mad, F_REMOTE_ID) && i < tester->past->count;
 	     i++)
@@ -88,7 +90,7 @@ void tester_receive_mad(void *owner, const struct ip_addr *from, const struct wi
 	struct tester *tester = owner;
 	uint64_t tid = wire_get(mad, F_MAD_TID), id = wire_get(mad, F_REMOTE_ID);
 	bool late = !is_ours(tester, id) && !was_for_the_sharer(tester, mad) &&
-		    is_from_the_past(tester, mad);
+		    is_for_an_earlier_session(tester, mad);
 
 	if (!ip_addr_equal(from, net_address_facing(&tester->device, from)))
 		return;
@@ -103,7 +105,7 @@ void tester_receive_mad(void *owner, const struct ip_addr *from, const struct wi
 		 (ibcm_is_addressed(tester->sharer, mad) || was_for_the_sharer(tester, mad)))
 		ibcm_input(tester->sharer, from, mad);
 	else if (tester->conn_count && !late)
-		tester_deliver(likeliest_conn(tester, mad), mad);
+		tester_deliver(best_match(tester, mad), mad);
 }
 
 void tester_probe_with_mad(struct tester *tester, const struct ip_endpoint *unused)

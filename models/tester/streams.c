@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The tester's TCP connections, and the messages that arrive on them. */
+#include "tester/streams.h"
+
 #include "base/minmax.h"
-#include "tester/tester.h"
+#include "tester/record.h"
 
 #define FIRST_PROBE_PORT 1024
 #define PROBE_PORT_COUNT 8192

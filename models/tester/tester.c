@@ -3,16 +3,12 @@
 
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "base/minmax.h"
 #include "ibcm/reject.h"
+#include "tester/mads.h"
+#include "tester/record.h"
 
 #define UNUSED_PORT 9
-
-enum {
-	TESTER,
-	DEVICE
-};
 
 void tester_init(struct tester *tester, enum wire_protocol protocol,
 		 const struct net_identity *self, const struct net_identity *device, uint64_t seed)
@@ -29,46 +25,12 @@ void tester_init(struct tester *tester, enum wire_protocol protocol,
 	}
 }
 
-uint16_t tester_new_port(struct tester *tester)
-{
-	return TESTER_FIRST_PORT + tester->next_port++ % TESTER_PORT_COUNT;
-}
-
-struct tester_conn *tester_new_conn(struct tester *tester, bool ipv6)
-{
-	struct tester_conn *conn;
-
-	if (tester->conn_count == TESTER_MAX_CONNS)
-		return NULL;
-	conn = alloc_zeroed(sizeof(*conn));
-	conn->tester = tester;
-	conn->index = (int)tester->conn_count;
-	ibcm_conn_init(&conn->ib, tester->next_id++, tester->guid);
-	conn->ib.self.gid = ipv6 ? tester->host.self.v6 : tester->host.self.v4;
-	conn->ib.peer.gid = ipv6 ? tester->device.v6 : tester->device.v4;
-	conn->ib.self.port = tester_new_port(tester);
-	*ARRAY_PUSH(tester->conns, tester->conn_count) = conn;
-	return conn;
-}
-
-void tester_move_to_vlan(struct tester_conn *conn)
-{
-	conn->ib.self.gid = conn->tester->host.self.vlan_v4;
-	conn->ib.peer.gid = conn->tester->device.vlan_v4;
-}
-
 void tester_expect_connect(struct tester_conn *conn)
 {
-	conn->tester->tangled |= conn->expects_connect || conn->monitor.sides[TESTER].sent;
+	conn->tester->tangled |= conn->expects_connect || conn->monitor.sides[TESTER_SIDE].sent;
 	conn->expects_connect = true;
 	if (conn->tester->protocol == WIRE_IWARP)
 		tester_listen(conn);
-}
-
-void tester_aim(struct tester_conn *conn, uint16_t device_port)
-{
-	conn->ib.peer.port = device_port;
-	conn->ib.service_id = conn->tester->service_base | device_port;
 }
 
 static void fill_startup_frame(const struct tester_conn *conn, enum wire_type type,
@@ -132,20 +94,6 @@ void tester_reconcile(const struct tester_conn *conn, struct wire_msg *msg,
 	reconcile_rtr(msg, named);
 }
 
-static void learn(struct tester_conn *conn, const struct wire_msg *msg, bool sent)
-{
-	struct ip_addr self = conn->ib.self.gid, peer = conn->ib.peer.gid;
-
-	if (conn->tester->protocol == WIRE_IWARP) {
-		mpa_stream_learn(&conn->stream, msg, sent);
-		return;
-	}
-	ibcm_conn_learn(&conn->ib, msg, sent);
-	/* Whatever path a REQ names, packets go to the device and nowhere else. */
-	conn->ib.self.gid = self;
-	conn->ib.peer.gid = peer;
-}
-
 /* A frame that is cut short is no frame, so the trace shows it as bytes. */
 static void send_on_stream(struct tester_conn *conn, struct wire_msg *msg, size_t limit)
 {
@@ -167,17 +115,6 @@ static void send_on_stream(struct tester_conn *conn, struct wire_msg *msg, size_
 		(msg->type == WIRE_FIN ? tcp_close : tcp_abort)(conn->tcp);
 }
 
-/* What counts is what the device will take a MAD for. */
-static void show_monitor(struct tester_conn *conn, struct wire_msg *sent)
-{
-	enum wire_type meant = sent->type;
-
-	if (conn->tester->protocol == WIRE_IBCM)
-		sent->type = wire_classify_mad(sent);
-	monitor_see(&conn->monitor, TESTER, sent, NULL);
-	sent->type = meant;
-}
-
 const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_msg *msg,
 				   size_t limit)
 {
@@ -193,31 +130,7 @@ const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_m
 	} else {
 		send_on_stream(conn, &sent, limit);
 	}
-	learn(conn, &sent, true);
-	show_monitor(conn, &sent);
-	monitor_count_input(&tester->inputs, &sent);
-	conn->last_use = ++tester->uses;
-	return trace_add_message(&tester->trace, tester->host.now, TRACE_TO_DEVICE, conn->index,
-				 &sent);
-}
-
-void tester_deliver(struct tester_conn *conn, const struct wire_msg *msg)
-{
-	struct tester *tester = conn->tester;
-	struct tester_arrival arrival = { .time = tester->host.now };
-
-	if (tester->hung_up || tester->trace.overflowed)
-		return;
-	/* A message on any of our connections may have named this one. */
-	conn->monitor.inputs = &tester->inputs;
-	conn->monitor.tangled = tester->fuzzing && tester->tangled;
-	conn->monitor.raw_private = tester->service_base == TESTER_PLAIN_SERVICES;
-	monitor_see(&conn->monitor, DEVICE, msg, &tester->sink);
-	learn(conn, msg, false);
-	arrival.msg = trace_add_message(&tester->trace, arrival.time, TRACE_FROM_DEVICE,
-					conn->index, msg);
-	if (arrival.msg)
-		*ARRAY_PUSH(conn->inbox, conn->inbox_count) = arrival;
+	return tester_record_sent(conn, &sent);
 }
 
 uint32_t tester_harmless_before(uint32_t answers)
@@ -251,7 +164,8 @@ void tester_say_goodbye(struct tester *tester)
 
 	for (size_t i = 0; tester->protocol == WIRE_IBCM && i < tester->conn_count; i++) {
 		const struct tester_conn *conn = tester->conns[i];
-		uint32_t seen = conn->monitor.sides[TESTER].sent | conn->monitor.sides[DEVICE].sent;
+		uint32_t seen = conn->monitor.sides[TESTER_SIDE].sent |
+				conn->monitor.sides[DEVICE_SIDE].sent;
 
 		if (!(seen & ONLY(REQ)) || seen & ONLY(DREP))
 			continue;

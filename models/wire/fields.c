@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The field table, and looking fields up in it. */
+#include "wire/fields.h"
+
 #include <errno.h>
 
-#include "wire/wire.h"
+#include "base/minmax.h"
 
 static const struct wire_symbol methods[] = {
 	{ "get", 1 }, { "set", 2 }, { "send", 3 }, { "get_resp", 0x81 }, { 0 },
@@ -169,4 +170,125 @@ enum wire_field_id wire_next_illegal(const struct wire_msg *msg, enum wire_field
 		    !wire_is_legal(msg, id) && wire_has(msg, id))
 			return id;
 	return WIRE_FIELD_COUNT;
+}
+
+static uint64_t big_endian(uint64_t value)
+{
+	return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_bswap64(value) : value;
+}
+
+/*
+ * The eight bytes from the field's first. No number spans more, and the arrays have room for them.
+ */
+static uint64_t load_window(const uint8_t *bytes)
+{
+	uint64_t window;
+
+	memcpy(&window, bytes, sizeof(window));
+	return big_endian(window);
+}
+
+static void store_window(uint8_t *bytes, uint64_t window)
+{
+	window = big_endian(window);
+	memcpy(bytes, &window, sizeof(window));
+}
+
+uint64_t wire_get(const struct wire_msg *msg, enum wire_field_id id)
+{
+	const struct wire_field *field = wire_field(id);
+	size_t first = field->bit / 8;
+	uint64_t window = load_window((field->in_envelope ? msg->envelope : msg->data) + first);
+
+	if (!field->in_envelope && msg->len < first + 8)
+		window = msg->len > first ? window & UINT64_MAX << 8 * (first + 8 - msg->len) : 0;
+	return window << field->bit % 8 >> (64 - field->width);
+}
+
+static void extend(struct wire_msg *msg, size_t len)
+{
+	if (len <= msg->len)
+		return;
+	memset(msg->data + msg->len, 0, len - msg->len);
+	msg->len = len;
+}
+
+void wire_set(struct wire_msg *msg, enum wire_field_id id, uint64_t value)
+{
+	const struct wire_field *field = wire_field(id);
+	uint8_t *bytes = (field->in_envelope ? msg->envelope : msg->data) + field->bit / 8;
+	unsigned int shift = 64 - field->width - field->bit % 8;
+	uint64_t mask = UINT64_MAX >> (64 - field->width) << shift;
+
+	if (!field->in_envelope)
+		extend(msg, (field->bit + field->width + 7) / 8);
+	store_window(bytes, (load_window(bytes) & ~mask) | (value << shift & mask));
+}
+
+size_t wire_capacity(enum wire_field_id id)
+{
+	const struct wire_field *field = wire_field(id);
+
+	return field->kind == WIRE_KIND_TAIL ? WIRE_MAX_SIZE - field->bit / 8 : field->width / 8;
+}
+
+const uint8_t *wire_get_bytes(const struct wire_msg *msg, enum wire_field_id id, size_t *len)
+{
+	size_t start = wire_field(id)->bit / 8;
+
+	*len = msg->len > start ? MIN(msg->len - start, wire_capacity(id)) : 0;
+	return msg->data + start;
+}
+
+int wire_set_bytes(struct wire_msg *msg, enum wire_field_id id, const void *bytes, size_t len)
+{
+	bool tail = wire_field(id)->kind == WIRE_KIND_TAIL;
+	size_t start = wire_field(id)->bit / 8;
+	size_t size = tail ? len : wire_capacity(id);
+
+	if (len > wire_capacity(id))
+		return -EMSGSIZE;
+	extend(msg, start + size);
+	memset(msg->data + start, 0, size);
+	if (len)
+		memcpy(msg->data + start, bytes, len);
+	if (tail)
+		msg->len = start + len;
+	return 0;
+}
+
+struct ip_addr wire_get_address(const struct wire_msg *msg, enum wire_field_id id)
+{
+	struct ip_addr addr = { 0 };
+	size_t len;
+	const uint8_t *bytes = wire_get_bytes(msg, id, &len);
+
+	memcpy(addr.bytes, bytes, MIN(len, sizeof(addr.bytes)));
+	if (wire_field(id)->bare_v4 && !load_be(addr.bytes, 8) && !load_be(addr.bytes + 8, 4))
+		return ip_addr_from_v4(addr.bytes + 12);
+	return addr;
+}
+
+void wire_set_address(struct wire_msg *msg, enum wire_field_id id, const struct ip_addr *addr)
+{
+	struct ip_addr stored = *addr;
+
+	if (wire_field(id)->bare_v4 && ip_addr_is_v4(addr))
+		memset(stored.bytes, 0, 12);
+	wire_set_bytes(msg, id, stored.bytes, sizeof(stored.bytes));
+}
+
+const uint8_t *wire_get_private(const struct wire_msg *msg, size_t *len)
+{
+	int id = wire_field_in(msg, "private");
+
+	*len = 0;
+	return id < 0 ? msg->data : wire_get_bytes(msg, id, len);
+}
+
+int wire_set_private(struct wire_msg *msg, const void *bytes, size_t len)
+{
+	int id = wire_field_in(msg, "private");
+
+	return id < 0 ? id : wire_set_bytes(msg, id, bytes, len);
 }

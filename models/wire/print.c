@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "wire/print.h"
+
 #include <inttypes.h>
 
-#include "wire/wire.h"
+#include "wire/message.h"
 
 void wire_print_number(struct text *out, enum wire_field_id id, uint64_t value)
 {

@@ -8,7 +8,8 @@
 
 #include "base/alloc.h"
 #include "cm_pair.h"
-#include "observer/observer.h"
+#include "monitor/states.h"
+#include "observer/mads.h"
 #include "state_set.h"
 #include "support.h"
 
@@ -119,14 +120,14 @@ static void follow_path(int device)
 	struct monitor_endpoint endpoints[MONITOR_VALUES] = { 0 };
 
 	for (size_t i = 0; i < history.sent_count; i++) {
-		struct sighting sighting = { &sent[i].mad, &monitor.sides[device], NULL, false,
-					     &(struct rule_sink){ fail_on_broken_rule, NULL } };
+		struct monitor_context ctx = { &sent[i].mad, &monitor.sides[device], NULL, false,
+					       &(struct rule_sink){ fail_on_broken_rule, NULL } };
 
 		if (sent[i].side != device) {
 			monitor_count_input(&inputs, &sent[i].mad);
 			continue;
 		}
-		monitor_follow_states(&sighting, &inputs, endpoints);
+		monitor_follow_states(&ctx, &inputs, endpoints);
 		monitor.sides[device].sent |= BIT(sent[i].mad.type);
 	}
 }

@@ -4,7 +4,7 @@
  */
 #include "ibcm/conn.h"
 #include "iwarp/stream.h"
-#include "rules/monitor.h"
+#include "monitor/monitor.h"
 #include "support.h"
 
 #define END WIRE_TYPE_COUNT

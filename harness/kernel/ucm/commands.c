@@ -6,7 +6,9 @@
 #include <linux/version.h>
 #include <rdma/ib_marshall.h>
 
-#include "ucm.h"
+#include "commands.h"
+#include "events.h"
+#include "paths.h"
 
 #define MAX_24_BITS 0xffffff
 #define MAX_TIMEOUT 31
@@ -122,7 +124,7 @@ static int notify(struct call *call)
 		       : -EINVAL;
 }
 
-static int vet_req(const struct call *call)
+static int validate_req(const struct call *call)
 {
 	const struct ucm_req *in = &call->in.req;
 
@@ -133,7 +135,7 @@ static int vet_req(const struct call *call)
 	    in->rnr_retry_count > MAX_RETRIES || in->max_cm_retries > MAX_CM_RETRIES ||
 	    (in->qp_type != IB_QPT_RC && in->qp_type != IB_QPT_UC && in->qp_type != IB_QPT_XRC_INI))
 		return -EINVAL;
-	return call->id->spoiled || call->id->cm->state != IB_CM_IDLE ? -EINVAL : 0;
+	return call->id->req_failed || call->id->cm->state != IB_CM_IDLE ? -EINVAL : 0;
 }
 
 static int send_req(struct call *call)
@@ -141,7 +143,7 @@ static int send_req(struct call *call)
 	const struct ucm_req *in = &call->in.req;
 	struct ib_device *device = call->file->device->ib;
 	struct ucm_path primary = {}, alternate = {};
-	int err = vet_req(call) ?: fetch(call->data, in->data, in->data_len, IB_CM_REQ_PRIVATE_DATA_SIZE) ?: ucm_path_read(&primary, device, in->primary_path);
+	int err = validate_req(call) ?: fetch(call->data, in->data, in->data_len, IB_CM_REQ_PRIVATE_DATA_SIZE) ?: ucm_path_read(&primary, device, in->primary_path);
 
 	if (!err && in->alternate_path)
 		err = ucm_path_read(&alternate, device, in->alternate_path);
@@ -168,7 +170,7 @@ static int send_req(struct call *call)
 				.max_cm_retries = in->max_cm_retries,
 				.srq = !!in->srq });
 		/* ib_cm does not expect a second try on an id whose first has failed half-way. */
-		call->id->spoiled = err;
+		call->id->req_failed = err;
 	}
 	ucm_path_release(&primary);
 	ucm_path_release(&alternate);

@@ -5,7 +5,8 @@
 #include <linux/slab.h>
 #include <rdma/ib.h>
 
-#include "ucm.h"
+#include "commands.h"
+#include "events.h"
 
 #define FIRST_NUMBER MKDEV(231, 224)
 

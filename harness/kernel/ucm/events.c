@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* ib_cm's events, queued until user space reads them, and the ids that they bring and outlive. */
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <rdma/ib_marshall.h>
 
-#include "ucm.h"
+#include "events.h"
 
 struct queued_event {
 	struct list_head link;

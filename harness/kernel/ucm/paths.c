@@ -6,7 +6,7 @@
 #include <rdma/ib_addr.h>
 #include <rdma/ib_cache.h>
 
-#include "ucm.h"
+#include "paths.h"
 
 #define LONGEST_LIFETIME 30
 #define RESOLVE_TRIES 30

@@ -40,28 +40,5 @@ struct ucm_id {
 	struct ib_cm_id *cm;
 	u64 cookie;
 	u32 handle, events_read;
-	bool spoiled;
+	bool req_failed;
 };
-
-struct ucm_path {
-	struct sa_path_rec record;
-	const struct ib_gid_attr *source; /* a reference, or null */
-};
-
-/* commands.c. The caller holds `presence` and `commands`. */
-int ucm_run_command(struct ucm_file *file, const struct ucm_header *header,
-		    const void __user *input);
-
-/* events.c */
-int ucm_on_cm_event(struct ib_cm_id *cm, const struct ib_cm_event *event);
-int ucm_give_handle(struct ucm_id *id);
-
-/* Returns -EAGAIN if there is none. */
-int ucm_read_event(struct ucm_file *file, const struct ucm_get_event *command);
-
-/* Also destroys the requests of a listener that have not been read. */
-void ucm_destroy_id(struct ucm_id *id);
-
-/* paths.c. Release @path whether this fails or not. */
-int ucm_path_read(struct ucm_path *path, struct ib_device *device, u64 address);
-void ucm_path_release(struct ucm_path *path);

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* From a captured frame down to its MAD or TCP segment. */
+#include "observer/observer.h"
+
 #include "base/minmax.h"
 #include "net/frame.h"
-#include "observer/observer.h"
+#include "observer/flows.h"
+#include "observer/mads.h"
+#include "observer/streams.h"
 #include "wire/roce.h"
 
 #define ETHERTYPE_ROCE_1 0x8915
@@ -193,5 +197,11 @@ void observer_see(struct observer *observer, enum observer_link link, const uint
 	observer->frame++;
 	if (read)
 		read(observer, (struct span){ frame, len });
-	observer_forget_old_flows(observer);
+	observer_expire_old_flows(observer);
+}
+
+void observer_finish(struct observer *observer)
+{
+	observer_expire_all_flows(observer);
+	table_free(&observer->table);
 }

@@ -2,23 +2,15 @@
 /*
  * Follows the set of states that a side's InfiniBand CM may be in, through the reference's table.
  * Any call may have been made and any timer may have fired unseen, and each message that the side
- * was sent may arrive late, twice or never. A message is accused only if no state can send it.
+ * was sent may arrive late, twice or never. A message is reported only if no state can send it.
  */
+#include "monitor/states.h"
+
 #include "ibcm/table.h"
-#include "rules/monitor.h"
 
-#define OPENERS (ONLY(REQ) | ONLY(REP) | ONLY(MRA) | ONLY(REJ))
-/* A repeat of these is made under a lock and sent outside it, so it may trail anything. */
+#define FIRST_MESSAGES (ONLY(REQ) | ONLY(REP) | ONLY(MRA) | ONLY(REJ))
+/* A repeat of these is made under a lock and sent outside it, so it may come late. */
 #define ANSWERS (ONLY(RTU) | ONLY(REJ) | ONLY(DREP) | ONLY(APR))
-
-void monitor_count_input(struct monitor_inputs *inputs, const struct wire_msg *msg)
-{
-	/* What counts is what the receiver will take it for. */
-	uint32_t type = BIT(wire_classify_mad(msg));
-
-	inputs->again |= inputs->once & type;
-	inputs->once |= type;
-}
 
 static bool may_happen(const struct ibcm_transition *row, uint32_t arrived)
 {
@@ -32,7 +24,8 @@ static uint32_t successors(const struct ibcm_transition *row, uint32_t states)
 }
 
 /* An id that has been used serves another request only if there has been another. */
-static uint32_t add_silent_moves(uint32_t states, const struct monitor_inputs *inputs, bool used)
+static uint32_t add_silent_transitions(uint32_t states, const struct monitor_inputs *inputs,
+				       bool used)
 {
 	for (uint32_t before = 0; states != before;) {
 		before = states;
@@ -71,47 +64,47 @@ static uint32_t after_sending(uint32_t states, const struct wire_msg *msg, uint3
 }
 
 /* Linux sends its first MRA for a repeat, which may race with the answer itself. */
-static bool may_trail(const struct sighting *sighting, uint32_t arrived)
+static bool may_be_late(const struct monitor_context *ctx, uint32_t arrived)
 {
 	static const uint32_t subjects[] = { ONLY(REQ), ONLY(REP), ONLY(LAP), ~0u };
 
-	if (sighting->msg->type == WIRE_MRA)
-		return subjects[wire_get(sighting->msg, F_MRA_MESSAGE)] & arrived;
-	return BIT(sighting->msg->type) & ANSWERS & sighting->own->sent;
+	if (ctx->msg->type == WIRE_MRA)
+		return subjects[wire_get(ctx->msg, F_MRA_MESSAGE)] & arrived;
+	return BIT(ctx->msg->type) & ANSWERS & ctx->own->sent;
 }
 
-static void accuse(const struct sighting *sighting, uint32_t states)
+static void report_wrong_state(const struct monitor_context *ctx, uint32_t states)
 {
 	struct text names = { 0 };
 
 	ibcm_states_print(&names, states);
-	rule_report(sighting->sink, RULE_IBCM_MESSAGE_STATE,
+	rule_report(ctx->sink, RULE_IBCM_MESSAGE_STATE,
 		    "nothing calls for this %s; its sender can only be in %s",
-		    wire_type_name(sighting->msg->type), text_str(&names));
+		    wire_type_name(ctx->msg->type), text_str(&names));
 	text_free(&names);
 }
 
-void monitor_follow_states(const struct sighting *sighting, const struct monitor_inputs *inputs,
+void monitor_follow_states(const struct monitor_context *ctx, const struct monitor_inputs *inputs,
 			   struct monitor_endpoint endpoints[MONITOR_VALUES])
 {
-	const struct wire_msg *msg = sighting->msg;
+	const struct wire_msg *msg = ctx->msg;
 	struct monitor_endpoint *endpoint = endpoints;
 	uint32_t id = wire_get(msg, F_LOCAL_ID), states, next;
 
 	while (endpoint < endpoints + MONITOR_VALUES && endpoint->states && endpoint->id != id)
 		endpoint++;
-	/* A wrong id on a later message is another rule's business. */
+	/* Another rule covers a wrong id on a later message. */
 	if (!wire_has(msg, F_LOCAL_ID) || endpoint == endpoints + MONITOR_VALUES ||
-	    (!endpoint->states && endpoint > endpoints && !(BIT(msg->type) & OPENERS)))
+	    (!endpoint->states && endpoint > endpoints && !(BIT(msg->type) & FIRST_MESSAGES)))
 		return;
 
-	states = add_silent_moves(endpoint->states ? endpoint->states : BIT(IBCM_IDLE), inputs,
-				  endpoint->states);
+	states = add_silent_transitions(endpoint->states ? endpoint->states : BIT(IBCM_IDLE),
+					inputs, endpoint->states);
 	next = after_sending(states, msg, inputs->once);
-	if (may_trail(sighting, inputs->once))
+	if (may_be_late(ctx, inputs->once))
 		next |= states;
 	if (!next)
-		accuse(sighting, states);
+		report_wrong_state(ctx, states);
 	/* A REJ may leave its sender's id out, and a DREP may echo anybody's. */
 	else if (endpoint->states || (msg->type != WIRE_DREP && (id || msg->type != WIRE_REJ)))
 		*endpoint = (struct monitor_endpoint){ id, next };
