@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The bisect command: a run, whose exit status speaks of one failure alone. */
+
+#include "cli/bisect.h"
+
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "cli/message.h"
+#include "cli/paths.h"
+#include "cli/run.h"
+#include "cli/selection.h"
 #include "reports/bundle.h"
 #include "reports/document.h"
 #include "reports/files.h"
@@ -40,25 +45,25 @@ static bool could_show(const struct scenario *scenario, const char *failure)
 		     : !rule_has_prefix(rule, "iw") || scenario->protocols & BIT(WIRE_IWARP));
 }
 
-/* A failure that cannot happen would make every commit good. Returns an exit status. */
-static int vet(const struct options *run, const char *failure)
+/* A failure that cannot happen would make every commit good. */
+static enum exit_status validate_failure(const struct options *run, const char *failure)
 {
 	struct selection selection;
 	struct words rules = { 0 };
 	bool possible = false;
-	int status;
+	enum exit_status status;
 
 	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
 		words_add(&rules, rule_get(rule)->id);
 	if (!is_about_a_crash(failure) && !strchr(failure, '=') && !rule_find(failure))
-		return complain(EXIT_USAGE, "'%s' is no rule, note or crash; did you mean '%s'?",
-				failure, words_nearest(&rules, failure));
+		return print_error(EXIT_USAGE, "'%s' is no rule, note or crash; did you mean '%s'?",
+				   failure, words_nearest(&rules, failure));
 	status = selection_load(&selection, run, true);
 	for (size_t i = 0; i < selection.count; i++)
 		possible |= could_show(selection.scenarios[i], failure);
 	selection_free(&selection);
 	if (!status && !possible)
-		return complain(EXIT_USAGE, "none of these scenarios can show '%s'", failure);
+		return print_error(EXIT_USAGE, "none of these scenarios can show '%s'", failure);
 	return status;
 }
 
@@ -82,7 +87,7 @@ static bool shows(const json_t *entry, const char *failure)
 				    : json_lists(json_object_get(entry, "rules"), failure);
 }
 
-/* Whatever else has cut it short may have hidden the failure. */
+/* A scenario that ended early for another reason may have hidden the failure. */
 static bool rules_out(const json_t *entry, const char *failure)
 {
 	enum verdict verdict = verdict_named(text_at(entry, "verdict"));
@@ -91,48 +96,50 @@ static bool rules_out(const json_t *entry, const char *failure)
 	       verdict <= (is_about_a_crash(failure) ? VERDICT_FAIL : VERDICT_CRASH);
 }
 
-static int judge(const json_t *document, const char *failure)
+static enum exit_status decide_commit(const json_t *document, const char *failure)
 {
-	const json_t *entry, *doubtful = NULL;
+	const json_t *entry, *inconclusive = NULL;
 
 	FOR_EACH_ITEM(entry, json_object_get(document, "results")) {
 		if (shows(entry, failure))
-			return complain(EXIT_FINDINGS, "bad: %s shows %s", text_at(entry, "id"),
-					failure);
-		doubtful = rules_out(entry, failure) ? doubtful : entry;
+			return print_error(EXIT_FINDINGS, "bad: %s shows %s", text_at(entry, "id"),
+					   failure);
+		inconclusive = rules_out(entry, failure) ? inconclusive : entry;
 	}
 	if (!flag_at(document, "complete"))
-		return complain(EXIT_UNTESTABLE, "cannot tell: the scenarios have not run");
-	if (doubtful)
-		return complain(EXIT_UNTESTABLE,
-				"cannot tell: %s has ended in another way, as '%s'",
-				text_at(doubtful, "id"), text_at(doubtful, "verdict"));
-	return complain(EXIT_FINE, "good: no scenario shows %s", failure);
+		return print_error(EXIT_UNTESTABLE, "cannot tell: the scenarios have not run");
+	if (inconclusive)
+		return print_error(EXIT_UNTESTABLE,
+				   "cannot tell: %s has ended in another way, as '%s'",
+				   text_at(inconclusive, "id"), text_at(inconclusive, "verdict"));
+	print_notice("good: no scenario shows %s", failure);
+	return EXIT_FINE;
 }
 
-int command_bisect(const struct options *options)
+enum exit_status command_bisect(const struct options *options)
 {
 	const char *failure = options->operand_count ? options->operands[0] : "";
 	struct options run = *options;
 	struct error error;
 	json_t *document;
-	int status;
+	enum exit_status status;
 
 	if (options->operand_count < 2)
-		return complain(EXIT_USAGE,
-				"write 'rdmadrill bisect FAILURE SCENARIO...', where the failure "
-				"is a rule's id, 'crash', 'crash:TEXT' or a note's 'NAME=VALUE'");
+		return print_error(
+			EXIT_USAGE,
+			"write 'rdmadrill bisect FAILURE SCENARIO...', where the failure "
+			"is a rule's id, 'crash', 'crash:TEXT' or a note's 'NAME=VALUE'");
 	run.operands++;
 	run.operand_count--;
-	if (vet(&run, failure))
+	if (validate_failure(&run, failure))
 		return EXIT_USAGE;
 	if (check_out_directory(options->out, false, &error))
-		return complain(EXIT_USAGE, "%s", error.message);
+		return print_error(EXIT_USAGE, "%s", error.message);
 	remove_from(options->out, outputs->name);
 	command_run(&run);
 	if (document_read(options->out, &document, &error))
-		return complain(EXIT_USAGE, "%s", error.message);
-	status = judge(document, failure);
+		return print_error(EXIT_USAGE, "%s", error.message);
+	status = decide_commit(document, failure);
 	json_decref(document);
 	return status;
 }

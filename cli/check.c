@@ -1,47 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The check command: judges a capture. */
+
+#include "cli/check.h"
+
 #include <errno.h>
 
 #include "capture/reader.h"
-#include "cli/cli.h"
+#include "cli/message.h"
 #include "os/clock.h"
 #include "reports/check_report.h"
 #include "reports/files.h"
 #include "reports/html.h"
 
-static int judge(const struct options *options, struct check_report *report,
-		 struct observer *observer, struct error *error)
+static enum exit_status check_capture(const struct options *options, struct check_report *report,
+				      struct observer *observer, struct error *error)
 {
 	const char *path = options->operands[0];
 	int err = capture_read(path, observer, error);
 
 	observer_finish(observer);
 	if (err)
-		complain(0, "%s: %s", path, error->message);
+		print_notice("%s: %s", path, error->message);
 	if (err && err != -ENODATA)
 		return EXIT_USAGE;
 	if (check_report_write(report, observer, path, options->out, error))
-		return complain(EXIT_SETUP, "%s", error->message);
+		return print_error(EXIT_SETUP, "%s", error->message);
 	return report->must_broken ? EXIT_FINDINGS : EXIT_FINE;
 }
 
-int command_check(const struct options *options)
+enum exit_status command_check(const struct options *options)
 {
 	struct observer observer = { .table.seed = clock_now() };
 	struct check_report report;
 	struct error error;
-	int status;
+	enum exit_status status;
 
 	if (options->operand_count != 1)
-		return complain(EXIT_USAGE, "check takes one capture, or - for standard input");
+		return print_error(EXIT_USAGE, "check takes one capture, or - for standard input");
 	/* An earlier capture's results must not be taken for this one's. */
 	remove_from(options->out, "check.json");
 	remove_from(options->out, HTML_NAME);
 
 	if (check_report_open(&report, &observer, &error))
-		status = complain(EXIT_SETUP, "%s", error.message);
+		status = print_error(EXIT_SETUP, "%s", error.message);
 	else
-		status = judge(options, &report, &observer, &error);
+		status = check_capture(options, &report, &observer, &error);
 	check_report_close(&report);
 	return status;
 }

@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The doctor command: goes through a target step by step, and stops at the first thing wrong. */
+
+#include "cli/doctor.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "cli/lab.h"
+#include "cli/message.h"
+#include "cli/paths.h"
+#include "cli/targets.h"
 #include "exec/run.h"
 #include "os/interrupt.h"
+#include "remote/remote.h"
 #include "script/parse.h"
 
 /* The suite's simplest scenarios, and what is usually to blame if they do not get to their end. */
@@ -83,15 +89,16 @@ static bool examine(struct remote *remote, const char *data)
 	return fine;
 }
 
-int command_doctor(const struct options *options)
+enum exit_status command_doctor(const struct options *options)
 {
 	struct remote remote = { .file = options->file };
 	char *data, *agent;
-	int status;
+	enum exit_status status;
 
 	if (options->operand_count || (!options->has_file && !options->lab.driver))
-		return complain(EXIT_USAGE,
-				"write 'rdmadrill doctor --target FILE', or name rxe, siw or ucm");
+		return print_error(
+			EXIT_USAGE,
+			"write 'rdmadrill doctor --target FILE', or name rxe, siw or ucm");
 	/* Getting the lab up is the same examination. */
 	if (!options->has_file)
 		return command_lab(options);

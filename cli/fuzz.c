@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The fuzz command, and the two that convert between scenarios and inputs. */
-#include <errno.h>
+
+#include "cli/fuzz.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "cli/cli.h"
+#include "cli/expect.h"
+#include "cli/message.h"
+#include "cli/paths.h"
+#include "cli/seeds.h"
+#include "cli/selection.h"
+#include "cli/targets.h"
 #include "os/interrupt.h"
 #include "reports/expectations_read.h"
-#include "reports/files.h"
 
 struct fuzzing {
 	const struct options *options;
@@ -15,13 +21,6 @@ struct fuzzing {
 	struct expectations expected;
 	struct campaign campaign;
 };
-
-static enum dialect dialect_for(const struct scenario *scenario)
-{
-	struct target model = target_model_for(scenario->protocols, scenario->needs);
-
-	return dialect_of(&model);
-}
 
 static int add_seeds(const struct fuzzing *fuzzing, struct error *error)
 {
@@ -35,7 +34,7 @@ static int add_seeds(const struct fuzzing *fuzzing, struct error *error)
 	err = corpus_add(corpus, bytes,
 			 input_encode(&(struct input){ dialect }, bytes, sizeof(bytes)), error);
 	for (size_t i = 0; i < fuzzing->selection.count && !err; i++)
-		if (dialect_for(fuzzing->selection.scenarios[i]) == dialect)
+		if (scenario_dialect(fuzzing->selection.scenarios[i]) == dialect)
 			err = corpus_add_seeds(corpus, fuzzing->selection.scenarios[i], dialect,
 					       error);
 	free(corpus);
@@ -68,10 +67,9 @@ static void take_expectations(struct fuzzing *fuzzing)
 		if (is_expected_to_crash(expected, fuzzing->selection.scenarios[i]))
 			*ARRAY_PUSH(crashing, count) = fuzzing->selection.scenarios[i];
 	if (count)
-		complain(0,
-			 "playing the %zu scenarios that are expected to crash, to know those "
-			 "crashes",
-			 count);
+		print_notice("playing the %zu scenarios that are expected to crash, to know those "
+			     "crashes",
+			     count);
 	campaign_learn_expected(campaign, crashing, count);
 	free(crashing);
 }
@@ -100,13 +98,13 @@ static void show_findings(const struct fuzzing *fuzzing)
 	       campaign->directory);
 }
 
-static int fuzz_target(void *owner, const struct target *target, struct lab *lab,
-		       const struct line *description)
+static enum exit_status fuzz_target(void *owner, const struct target *target, struct lab *lab,
+				    const struct line *description)
 {
 	struct fuzzing *fuzzing = owner;
 	struct campaign *campaign = &fuzzing->campaign;
 	const struct campaign_options *options = campaign->options;
-	int status = EXIT_USAGE;
+	enum exit_status status = EXIT_USAGE;
 	struct error error;
 	int err;
 
@@ -129,17 +127,17 @@ static int fuzz_target(void *owner, const struct target *target, struct lab *lab
 	}
 	store_close(campaign);
 	if (err)
-		return complain(status, "%s", error.message);
+		return print_error(status, "%s", error.message);
 	if (campaign->error.len)
-		return complain(status, "%s", text_str(&campaign->error));
+		return print_error(status, "%s", text_str(&campaign->error));
 	if (options->time_limit && campaign->executions == campaign->earlier_executions &&
 	    !interrupt_signal())
-		return complain(EXIT_SETUP, "no input ran");
+		return print_error(EXIT_SETUP, "no input ran");
 	return campaign_findings(campaign) ? EXIT_FINDINGS : EXIT_FINE;
 }
 
 /* The model speaks any dialect, so the first scenario decides. */
-static int fuzz_model(struct fuzzing *fuzzing)
+static enum exit_status fuzz_model(struct fuzzing *fuzzing)
 {
 	const struct scenario *first = fuzzing->selection.scenarios[0];
 	struct target model = target_model_for(first->protocols, first->needs);
@@ -147,23 +145,24 @@ static int fuzz_model(struct fuzzing *fuzzing)
 	return fuzz_target(fuzzing, &model, NULL, NULL);
 }
 
-int command_fuzz(const struct options *options)
+enum exit_status command_fuzz(const struct options *options)
 {
 	struct fuzzing *fuzzing = alloc_zeroed(sizeof(*fuzzing));
 	bool afl = options->fuzz.engine == ENGINE_AFL;
 	char *program = NULL, *mutator = NULL;
-	int status = selection_load(&fuzzing->selection, options, false);
+	enum exit_status status = selection_load(&fuzzing->selection, options, false);
 
 	if (!status && options->fuzz.feedback == FEEDBACK_COVERAGE && !options->lab.driver)
-		status = complain(EXIT_USAGE, "--feedback coverage needs --target rxe, siw or ucm");
+		status = print_error(EXIT_USAGE,
+				     "--feedback coverage needs --target rxe, siw or ucm");
 	if (!status)
 		status = read_expected(&fuzzing->expected, options);
 	if (!status &&
 	    (!(program = path_of_engine(afl ? "rdmadrill-afl" : "rdmadrill-libfuzzer")) ||
 	     (afl && !(mutator = path_of_engine("rdmadrill-mutator.so")))))
-		status = complain(EXIT_SETUP,
-				  "the build needs %s for it; 'ci/install fuzz' brings that",
-				  afl ? "AFL++" : "libFuzzer");
+		status = print_error(EXIT_SETUP,
+				     "the build needs %s for it; 'ci/install fuzz' brings that",
+				     afl ? "AFL++" : "libFuzzer");
 	if (!status) {
 		fuzzing->options = options;
 		fuzzing->campaign =
@@ -188,51 +187,4 @@ int command_fuzz(const struct options *options)
 	free(mutator);
 	free(fuzzing);
 	return status;
-}
-
-int command_seeds(const struct options *options)
-{
-	struct selection selection;
-	struct error error;
-	int status = selection_load(&selection, options, false);
-
-	for (size_t i = 0; !status && i < selection.count; i++) {
-		enum dialect dialect = dialect_for(selection.scenarios[i]);
-		char *directory = text_format("%s/%s", options->out, dialect_name(dialect));
-
-		if (corpus_add_seeds(directory, selection.scenarios[i], dialect, &error))
-			status = complain(EXIT_SETUP, "%s", error.message);
-		free(directory);
-	}
-	selection_free(&selection);
-	return status;
-}
-
-int command_decode(const struct options *options)
-{
-	struct text bytes = { 0 }, scenario = { 0 };
-	struct input input;
-	int err;
-
-	if (options->operand_count != 1)
-		return complain(EXIT_USAGE, "name one input to decode");
-	err = read_file(options->operands[0], INPUT_MAX_SIZE, &bytes);
-	if (!err)
-		err = input_decode(&input, (const uint8_t *)text_str(&bytes), bytes.len);
-	if (!err) {
-		input_print_header(&scenario, &input);
-		input_print_steps(&scenario, &input);
-		fputs(text_str(&scenario), stdout);
-	}
-	text_free(&bytes);
-	text_free(&scenario);
-	if (err == -EFBIG)
-		return complain(EXIT_USAGE, "%s: larger than the limit of %d bytes",
-				options->operands[0], INPUT_MAX_SIZE);
-	return !err ? EXIT_FINE
-		    : complain(EXIT_USAGE, "%s: %s", options->operands[0],
-			       err == -EBADMSG ? "not a fuzz input"
-			       : err == -EPROTONOSUPPORT
-				       ? "of a later format; use a newer rdmadrill"
-				       : strerror(-err));
 }

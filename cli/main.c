@@ -1,13 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <stdio.h>
 
-#include "cli/cli.h"
+#include "cli/bisect.h"
+#include "cli/check.h"
+#include "cli/command_line.h"
+#include "cli/decode.h"
+#include "cli/diff.h"
+#include "cli/doctor.h"
+#include "cli/fuzz.h"
+#include "cli/lab.h"
+#include "cli/list.h"
+#include "cli/option_table.h"
+#include "cli/options.h"
+#include "cli/peer.h"
+#include "cli/report.h"
+#include "cli/rules.h"
+#include "cli/run.h"
+#include "cli/seeds.h"
+#include "cli/verify.h"
 #include "os/interrupt.h"
 #include "syntax/words.h"
 
 static const struct {
 	const char *name, *operands, *summary;
-	int (*run)(const struct options *options);
+	enum exit_status (*run)(const struct options *options);
 	const char *more; /* for --help, behind the options */
 } commands[] = {
 	[COMMAND_RUN] = { "run", " [SCENARIO|DIR|GLOB]...",
@@ -61,19 +77,6 @@ static const struct {
 			     command_report },
 };
 
-int complain(int status, const char *format, ...)
-{
-	struct text message = { 0 };
-	va_list args;
-
-	va_start(args, format);
-	text_vadd(&message, format, args);
-	va_end(args);
-	fprintf(stderr, "rdmadrill: %s\n", text_str(&message));
-	text_free(&message);
-	return status;
-}
-
 static void print_usage(FILE *out)
 {
 	fputs("usage: rdmadrill COMMAND [OPTION]...\n"
@@ -84,21 +87,21 @@ static void print_usage(FILE *out)
 	fputs("\n'rdmadrill COMMAND --help' lists a command's options.\n", out);
 }
 
-static int run_command(enum command_id command, int argc, char **argv)
+static enum exit_status run_command(enum command_id command, int argc, char **argv)
 {
 	struct options options;
-	int status = options_parse(&options, command, argc, argv);
+	enum exit_status status = options_parse(&options, command, argc, argv);
 
 	if (!status && options.help) {
 		printf("usage: rdmadrill %s [OPTION]...%s\n%s\n\n", commands[command].name,
 		       commands[command].operands, commands[command].summary);
-		options_print_help(command);
+		option_table_print_help(command);
 		if (commands[command].more)
 			printf("\n%s\n", commands[command].more);
 	} else if (!status) {
 		status = commands[command].run(&options);
 	}
-	/* To git, any other complaint would mean a bad commit. */
+	/* To git, the usual status for bad usage would mean a bad commit. */
 	if (command == COMMAND_BISECT && status == EXIT_USAGE)
 		status = EXIT_STOP_BISECTING;
 	options_free(&options);
@@ -126,9 +129,7 @@ int main(int argc, char **argv)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		words_add(&names, commands[i].name);
-	command = words_find(&names, argv[1]);
-	if (command < 0)
-		return complain(EXIT_USAGE, "unknown command '%s'; did you mean '%s'?", argv[1],
-				words_nearest(&names, argv[1]));
+	if (choose_word("command", argv[1], &names, &command))
+		return EXIT_USAGE;
 	return run_command(command, argc, argv);
 }

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Files are found from the program's own place, so a build or an installation can be moved. */
+
+#include "cli/paths.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/message.h"
 #include "reports/bundle.h"
-#include "reports/expectations_read.h"
 
 static char *beside_program(const char *in_build, const char *when_installed)
 {
@@ -21,8 +22,8 @@ static char *beside_program(const char *in_build, const char *when_installed)
 		free(path);
 	}
 	if (!found)
-		complain(EXIT_SETUP, "%s is missing beside the program; build or install it again",
-			 in_build);
+		print_notice("%s is missing beside the program; build or install it again",
+			     in_build);
 	free(program);
 	return found;
 }
@@ -44,40 +45,6 @@ char *path_of_engine(const char *name)
 
 	free(installed);
 	return found;
-}
-
-/* A series has a file of its own only where it differs. */
-static char *path_of_stock(const struct options *options)
-{
-	const char *series = options->lab.kernel ? options->lab.kernel : "";
-	char *data = path_of_data();
-	char *path = text_format("%s/expectations/%s-%.*s.expect", data ? data : "",
-				 options->target, (int)strspn(series, "0123456789."), series);
-
-	if (access(path, F_OK)) {
-		free(path);
-		path = text_format("%s/expectations/%s.expect", data ? data : "", options->target);
-	}
-	free(data);
-	return path;
-}
-
-int read_expected(struct expectations *expectations, const struct options *options)
-{
-	bool stock = options->expect && !strcmp(options->expect, "stock") && access("stock", F_OK);
-	char *path = stock ? path_of_stock(options) : NULL;
-	struct error error;
-	int status = EXIT_FINE;
-
-	if (stock && options->has_file)
-		status = complain(
-			EXIT_USAGE,
-			"a target file has no stock results; --write-expect records its own");
-	else if (options->expect &&
-		 expectations_read(expectations, stock ? path : options->expect, &error))
-		status = complain(EXIT_USAGE, "%s", error.message);
-	free(path);
-	return status;
 }
 
 int check_out_directory(const char *directory, bool by_bundle, struct error *error)

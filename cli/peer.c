@@ -1,35 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The peer command. */
+
+#include "cli/peer.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/minmax.h"
-#include "cli/cli.h"
+#include "cli/message.h"
+#include "cli/targets.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
+#include "remote/remote.h"
 #include "reports/files.h"
 
-static int describe_ends(const struct options *options, struct target_file *file)
+static enum exit_status describe_ends(const struct options *options, struct target_file *file)
 {
 	struct ip_addr local, remote;
 
 	if (!options->local || !options->remote || options->protocol < 0)
-		return complain(
+		return print_error(
 			EXIT_USAGE,
 			"peer needs --target FILE, or else --protocol, --local and --remote");
 	if (ip_addr_parse(&local, options->local) || ip_addr_parse(&remote, options->remote) ||
 	    !ip_addr_is_one_host(&local) || !ip_addr_is_one_host(&remote) ||
 	    ip_addr_is_v4(&local) != ip_addr_is_v4(&remote))
-		return complain(
+		return print_error(
 			EXIT_USAGE,
 			"--local and --remote take one host's address each, of the same family");
 	target_file_for_sockets(file, options->protocol, &local, &remote);
 	return EXIT_FINE;
 }
 
-static int converse(const struct options *options, const struct peer_options *wanted,
-		    struct remote *remote, struct text *why)
+static enum exit_status converse(const struct options *options, const struct peer_options *wanted,
+				 struct remote *remote, struct text *why)
 {
 	char *path = text_format("%s/peer.pcap", options->out);
 	struct peer_outcome outcome = { 0 };
@@ -46,8 +50,8 @@ static int converse(const struct options *options, const struct peer_options *wa
 		text_add(why, "cannot write %s", path);
 	free(path);
 	if (why->len && err != -EINTR)
-		return complain(err == -EINVAL || err == -EOPNOTSUPP ? EXIT_USAGE : EXIT_SETUP,
-				"%s", text_str(why));
+		return print_error(err == -EINVAL || err == -EOPNOTSUPP ? EXIT_USAGE : EXIT_SETUP,
+				   "%s", text_str(why));
 	printf("%zu succeeded, %zu failed%s\n", outcome.succeeded, outcome.failed,
 	       outcome.finished || !wanted->count ? "" : ", and time is up");
 	return outcome.failed || outcome.violations || (wanted->count && !outcome.finished)
@@ -55,18 +59,18 @@ static int converse(const struct options *options, const struct peer_options *wa
 		       : EXIT_FINE;
 }
 
-int command_peer(const struct options *options)
+enum exit_status command_peer(const struct options *options)
 {
 	struct peer_options wanted = options->peer;
 	struct remote remote = { .file = options->file };
 	struct text why = { 0 };
-	int status = EXIT_FINE;
+	enum exit_status status = EXIT_FINE;
 
 	if (!options->listen == !options->connect || options->operand_count)
-		return complain(EXIT_USAGE, "peer takes either --listen PORT or --connect PORT");
+		return print_error(EXIT_USAGE, "peer takes either --listen PORT or --connect PORT");
 	if (options->has_file ? options->local || options->remote || options->protocol >= 0
 			      : options->lab.driver != NULL)
-		return complain(
+		return print_error(
 			EXIT_USAGE,
 			"peer takes either a target file or --protocol, --local and --remote");
 	if (!options->has_file && describe_ends(options, &remote.file))
@@ -80,10 +84,10 @@ int command_peer(const struct options *options)
 	interrupt_catch();
 	remote_init(&remote, NULL);
 	if (wanted.ipv6 && ip_addr_is_any(&remote.file.target.device.v6))
-		status = complain(EXIT_USAGE, "--ipv6 needs IPv6 addresses");
+		status = print_error(EXIT_USAGE, "--ipv6 needs IPv6 addresses");
 	else if (!remote_start(&remote, options->has_file ? REMOTE_LINK : REMOTE_LINK_UNLOCKED,
 			       &why))
-		status = complain(EXIT_SETUP, "%s", text_str(&why));
+		status = print_error(EXIT_SETUP, "%s", text_str(&why));
 	else
 		status = converse(options, &wanted, &remote, &why);
 	status = close_remote(&remote, status);

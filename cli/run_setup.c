@@ -1,61 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Before the first scenario: what a run reads, what it says it tests, and what it has done already.
- */
+
+#include "cli/run_setup.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "cli/run.h"
+#include "cli/expect.h"
+#include "cli/message.h"
+#include "cli/paths.h"
+#include "cli/selection.h"
 #include "os/clock.h"
 #include "replay/tape.h"
 #include "reports/bundle.h"
 #include "reports/digest.h"
 #include "reports/document.h"
 #include "reports/expectations_read.h"
-#include "reports/json.h"
 #include "reports/must_pass_read.h"
-#include "reports/records.h"
 
 /* The newest list of each dialect. */
 static const char *const usual_lists[DIALECT_COUNT] = { "ibcm-1", "libibcm-1", "iwarp-1" };
 
-static void open_list(struct run *run, const char *name, bool gates, struct error *error)
+static int open_list(struct run *run, const char *name, bool gates, struct error *error)
 {
 	char *data = path_of_data();
 	struct must_pass *list = ARRAY_PUSH(run->lists, run->list_count);
+	int err = must_pass_open(list, name, data ? data : "", error);
 
-	must_pass_open(list, name, data ? data : "", error);
 	list->gates = gates;
 	free(data);
+	return err;
 }
 
-/* A bundle of the whole suite says how the target has done on its list, unasked. */
-static void open_lists(struct run *run, struct error *error)
+/* A bundle of the whole suite is judged by the target's usual list, even without --must-pass. */
+static int open_lists(struct run *run, struct error *error)
 {
 	const struct options *options = run->options;
 	struct target target =
 		options->lab.driver ? lab_target(options->lab.driver) : options->file.target;
 	bool is_model = !options->lab.driver && !options->has_file;
+	int err = 0;
 
-	for (size_t i = 0; i < options->lists.count && !error->code; i++)
-		open_list(run, options->lists.items[i], true, error);
+	for (size_t i = 0; i < options->lists.count && !err; i++)
+		err = open_list(run, options->lists.items[i], true, error);
 	if (!options->bundle || options->lists.count || options->operand_count ||
 	    options->rules.count || options->levels || options->roles || options->serve)
-		return;
-	for (enum dialect dialect = 0; dialect < DIALECT_COUNT && !error->code; dialect++)
+		return err;
+	for (enum dialect dialect = 0; dialect < DIALECT_COUNT && !err; dialect++)
 		if (is_model || dialect == dialect_of(&target))
-			open_list(run, usual_lists[dialect], false, error);
+			err = open_list(run, usual_lists[dialect], false, error);
+	return err;
 }
 
 /* With no scenario named, the lists say what is run. An id is looked for here, and in the suite. */
-static int select_by_name(struct run *run)
+static enum exit_status select_by_name(struct run *run)
 {
 	struct options named = *run->options;
 	json_t *unused;
 	const char *id;
-	int status;
+	enum exit_status status;
 
 	for (size_t i = 0; i < run->list_count; i++) {
 		json_object_foreach(run->lists[i].digests, id, unused) {
@@ -73,7 +78,7 @@ static int select_by_name(struct run *run)
 	return status;
 }
 
-static int select_scenarios(struct run *run)
+static enum exit_status select_scenarios(struct run *run)
 {
 	const struct options *options = run->options;
 
@@ -112,32 +117,49 @@ static json_t *describe_run(const struct run *run)
 	return head;
 }
 
-int run_read_input(struct run *run)
+static bool has_contents(const char *path)
+{
+	struct stat file;
+
+	return !stat(path, &file) &&
+	       (S_ISDIR(file.st_mode) || (S_ISREG(file.st_mode) && file.st_size));
+}
+
+static int read_files(struct run *run, struct error *error)
 {
 	const struct options *options = run->options;
-	int status = read_expected(&run->expected, options);
-	struct error error = { 0 };
-	struct stat file;
+	int err = 0;
+
+	/* Reading it first makes sure that a file of another kind is never overwritten. */
+	if (options->write_expect && has_contents(options->write_expect))
+		err = expectations_read(&run->to_update, options->write_expect, error);
+	if (!err && options->waivers)
+		err = waivers_read(json_member(run->report.head, "waivers", json_array),
+				   options->waivers, error);
+	if (!err && options->resume) {
+		err = document_read(options->out, &run->earlier, error);
+		/* With nothing to resume, the run starts from the beginning. */
+		if (err == -ENOENT)
+			err = 0;
+	}
+	if (!err)
+		err = check_out_directory(options->out, options->bundle, error);
+	return err ? err : open_lists(run, error);
+}
+
+enum exit_status run_read_input(struct run *run)
+{
+	const struct options *options = run->options;
+	enum exit_status status = read_expected(&run->expected, options);
+	struct error error;
 
 	if (status)
 		return status;
 	run->report = (struct report){ options->out, describe_run(run),
 				       options->expect ? &run->expected : NULL };
-	/* A file that is to be updated is read first, so that one of another kind is never
-	 * overwritten. */
-	if (options->write_expect && !stat(options->write_expect, &file) &&
-	    (S_ISDIR(file.st_mode) || (S_ISREG(file.st_mode) && file.st_size)))
-		expectations_read(&run->to_update, options->write_expect, &error);
-	if (options->waivers && !error.code)
-		waivers_read(json_member(run->report.head, "waivers", json_array), options->waivers,
-			     &error);
-	if (options->resume && !error.code &&
-	    document_read(options->out, &run->earlier, &error) == -ENOENT)
-		error.code = 0;
-	if (!error.code)
-		check_out_directory(options->out, options->bundle, &error);
-	open_lists(run, &error);
-	status = error.code ? complain(EXIT_USAGE, "%s", error.message) : select_scenarios(run);
+	if (read_files(run, &error))
+		return print_error(EXIT_USAGE, "%s", error.message);
+	status = select_scenarios(run);
 	if (status)
 		return status;
 	run->report.on_demand = options->serve;
@@ -165,59 +187,6 @@ void run_describe_target(struct run *run, const struct lab *lab, const struct li
 				 line_value(fact, "module") ? line_value(fact, "module")
 							    : "vmlinux",
 				 json_text(line_value(fact, "build_id")));
-}
-
-/* An error says nothing about the device, so that scenario runs again. */
-static void take_finished(struct run *run, size_t index)
-{
-	const struct scenario *scenario = run->selection.scenarios[index];
-	json_t *record = record_read(&(struct record_place){ run->options->out, scenario->id });
-	const json_t *stored = json_object_get(record, "result");
-	struct result result = { 0 };
-
-	if (!strcmp(text_at(record, "started"), text_at(run->earlier, "started")) &&
-	    !strcmp(text_at(stored, "sha256"), digest_of_scenario(scenario).hex) &&
-	    !strcmp(text_at(json_array_get(json_object_get(stored, "sources"), 0), "file"),
-		    scenario->path) &&
-	    result_from_json(&result, scenario, stored) && result.verdict != VERDICT_ERROR)
-		report_add(&run->report, index, &result);
-	result_free(&result);
-	json_decref(record);
-}
-
-static const char *left_out(const struct run *run)
-{
-	json_t *selected = json_object(), *entry;
-
-	for (size_t i = 0; i < run->selection.count; i++)
-		json_object_set_new_nocheck(selected, run->selection.scenarios[i]->id, json_true());
-	FOR_EACH_ITEM(entry, json_object_get(run->earlier, "results"))
-		if (!json_object_get(selected, text_at(entry, "id")))
-			break;
-	json_decref(selected);
-	return entry ? text_at(entry, "id") : NULL;
-}
-
-int run_resume(struct run *run)
-{
-	const char *mismatch = document_mismatch(run->earlier, run->report.head);
-	const char *out = run->options->out;
-
-	if (!json_array_size(json_object_get(run->earlier, "results")) && mismatch)
-		return EXIT_FINE;
-	if (mismatch)
-		return complain(EXIT_USAGE,
-				"cannot resume the run in %s: its '%s' is not this one's", out,
-				mismatch);
-	if (left_out(run))
-		return complain(EXIT_USAGE,
-				"cannot resume the run in %s: it has %s, which this one leaves out",
-				out, left_out(run));
-	json_object_set(run->report.head, "started", json_object_get(run->earlier, "started"));
-	for (size_t i = 0; i < run->selection.count; i++)
-		take_finished(run, i);
-	return complain(EXIT_FINE, "resuming, with %zu of %zu scenarios done", run->report.finished,
-			run->report.count);
 }
 
 void run_free(struct run *run)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* From the operands of a command to parsed scenarios with ids. */
+
+#include "cli/selection.h"
+
 #include <errno.h>
 #include <fts.h>
 #include <glob.h>
@@ -9,7 +11,9 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "cli/cli.h"
+#include "cli/message.h"
+#include "cli/paths.h"
+#include "cli/targets.h"
 #include "script/parse.h"
 #include "syntax/words.h"
 
@@ -71,17 +75,23 @@ static char *choose_id(const struct files *files, const char *real)
 	return alloc_string(real + 1);
 }
 
+static void fail(struct files *files, const char *path, const char *reason)
+{
+	print_notice("%s: %s", path, reason);
+	files->failed = true;
+}
+
 static void add_file(struct files *files, const char *path)
 {
 	char *real = realpath(path, NULL), *id;
 
 	files->named++;
 	if (!real || strpbrk(real, "\r\n") || files->count == MAX_SCENARIOS) {
-		files->failed = complain(true, "%s: %s", path,
-					 !real ? strerror(errno)
-					 : files->count == MAX_SCENARIOS
-						 ? "more than 10000 scenarios"
-						 : "a scenario's name may not hold a line break");
+		fail(files, path,
+		     !real ? strerror(errno)
+		     : files->count == MAX_SCENARIOS
+			     ? "more than 10000 scenarios"
+			     : "a scenario's name may not hold a line break");
 		free(real);
 		return;
 	}
@@ -109,8 +119,7 @@ static void add_directory(struct files *files, char *path)
 		if (entry->fts_level && entry->fts_name[0] == '.')
 			fts_set(tree, entry, FTS_SKIP);
 		else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-			files->failed = complain(true, "%s: %s", entry->fts_path,
-						 strerror(entry->fts_errno));
+			fail(files, entry->fts_path, strerror(entry->fts_errno));
 		else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) &&
 			 length_without_suffix(entry->fts_name) < entry->fts_namelen)
 			add_file(files, entry->fts_path);
@@ -150,7 +159,7 @@ static void free_files(struct files *files)
 	free(files->list);
 }
 
-static void complain_of_missing(const struct files *files, const char *operand)
+static void print_not_found(const struct files *files, const char *operand)
 {
 	struct files suite = { .suite = files->suite };
 	const char *nearest = NULL;
@@ -165,8 +174,9 @@ static void complain_of_missing(const struct files *files, const char *operand)
 			nearest = suite.list[i].id;
 		}
 	}
-	complain(0, "%s: no such file, directory or scenario of the suite%s%s%s", operand,
-		 nearest ? "; did you mean '" : "", nearest ? nearest : "", nearest ? "'?" : "");
+	print_notice("%s: no such file, directory or scenario of the suite%s%s%s", operand,
+		     nearest ? "; did you mean '" : "", nearest ? nearest : "",
+		     nearest ? "'?" : "");
 	free_files(&suite);
 }
 
@@ -178,9 +188,9 @@ static void add_operand(struct files *files, char *operand)
 
 	if (!*operand || !(add_matches(files, operand) || add_matches(files, in_suite) ||
 			   add_matches(files, as_id)))
-		complain_of_missing(files, operand);
+		print_not_found(files, operand);
 	else if (files->named == before)
-		complain(0, "%s holds no " SUFFIX " files", operand);
+		print_notice("%s holds no " SUFFIX " files", operand);
 	files->failed |= files->named == before;
 	free(in_suite);
 	free(as_id);
@@ -204,13 +214,13 @@ static bool passes_filters(const struct options *options, const struct scenario 
 	return about && (!options->roles || options->roles & scenario->roles);
 }
 
-static bool prefixes_are_known(const struct options *options)
+static enum exit_status validate_prefixes(const struct options *options)
 {
 	for (size_t i = 0; i < options->rules.count; i++)
 		if (!rule_prefix_is_known(options->rules.items[i]))
-			return complain(false, "no rule's id starts with '%s'",
-					options->rules.items[i]);
-	return true;
+			return print_error(EXIT_USAGE, "no rule's id starts with '%s'",
+					   options->rules.items[i]);
+	return EXIT_FINE;
 }
 
 static void parse_files(struct selection *selection, struct files *files,
@@ -227,7 +237,7 @@ static void parse_files(struct selection *selection, struct files *files,
 			files->failed = true;
 		} else if (passes_filters(options, scenario) &&
 			   (options->operand_count ||
-			    (options_suit(options, scenario) && (with_slow || !scenario->slow)))) {
+			    (target_suits(options, scenario) && (with_slow || !scenario->slow)))) {
 			*ARRAY_PUSH(selection->scenarios, selection->count) = scenario;
 		} else {
 			scenario_free(scenario);
@@ -235,12 +245,13 @@ static void parse_files(struct selection *selection, struct files *files,
 	}
 }
 
-int selection_load(struct selection *selection, const struct options *options, bool with_slow)
+enum exit_status selection_load(struct selection *selection, const struct options *options,
+				bool with_slow)
 {
 	char *data = path_of_data(), *suite = text_format("%s/scenarios", data ? data : "");
 	struct files files = { .here = realpath(".", NULL),
 			       .suite = data ? realpath(suite, NULL) : NULL };
-	int status = EXIT_SETUP;
+	enum exit_status status = EXIT_SETUP;
 
 	*selection = (struct selection){ 0 };
 	if (files.suite) {
@@ -249,11 +260,11 @@ int selection_load(struct selection *selection, const struct options *options, b
 		if (!options->operand_count)
 			add_directory(&files, files.suite);
 		parse_files(selection, &files, options, with_slow);
-		status = files.failed || !prefixes_are_known(options) ? EXIT_USAGE : EXIT_FINE;
+		status = files.failed ? EXIT_USAGE : validate_prefixes(options);
 		if (!status && !selection->count)
-			status = complain(EXIT_USAGE, "no scenario fits these options");
+			status = print_error(EXIT_USAGE, "no scenario fits these options");
 	} else if (data) {
-		complain(status, "the suite is missing from %s; build or install it again", suite);
+		print_notice("the suite is missing from %s; build or install it again", suite);
 	}
 	free_files(&files);
 	free(files.here);

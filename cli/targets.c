@@ -1,39 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Opening the target that the options name, and the lab command, which does little else. */
+
+#include "cli/targets.h"
+
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "cli/message.h"
+#include "cli/paths.h"
+#include "cli/provider.h"
 #include "os/interrupt.h"
-#include "target/provider_file.h"
 
-int close_remote(struct remote *remote, int status)
+enum exit_status close_remote(struct remote *remote, enum exit_status status)
 {
 	struct text why = { 0 };
 
 	if (!remote_close(remote, &why))
-		status = complain(EXIT_SETUP, "%s", text_str(&why));
+		status = print_error(EXIT_SETUP, "%s", text_str(&why));
 	text_free(&why);
 	return status;
 }
 
-int read_provider(const char *name, const char *directory, char **trace_call, struct error *error)
-{
-	char *data = path_of_data(), *path;
-	int err;
-
-	if (!strpbrk(name, "/."))
-		path = text_format("%s/targets/providers/%s.ini", data ? data : "", name);
-	else
-		path = text_format("%s/%s", *name == '/' ? "" : directory, name);
-	err = provider_file_read(path, trace_call, error);
-	free(path);
-	free(data);
-	return err;
-}
-
-int open_lab(struct lab *lab, const struct options *options, bool for_building)
+enum exit_status open_lab(struct lab *lab, const struct options *options, bool for_building)
 {
 	char *data = path_of_data(), *agent = path_of_agent();
 	struct lab_options wanted = options->lab;
@@ -49,7 +36,7 @@ int open_lab(struct lab *lab, const struct options *options, bool for_building)
 		read_provider("siw", NULL, &trace_call, &error);
 	wanted.trace_call = trace_call;
 	if (error.code) {
-		complain(EXIT_SETUP, "%s", error.message);
+		print_error(EXIT_SETUP, "%s", error.message);
 	} else if (data && agent) {
 		err = lab_open(lab, &wanted);
 		if (err)
@@ -63,12 +50,12 @@ int open_lab(struct lab *lab, const struct options *options, bool for_building)
 	return err ? EXIT_SETUP : EXIT_FINE;
 }
 
-static int with_remote(const struct options *options, target_user *user, void *owner)
+static enum exit_status with_remote(const struct options *options, target_user *user, void *owner)
 {
 	struct remote remote = { .file = options->file };
 	char *agent = path_of_agent();
 	struct text why = { 0 };
-	int status = EXIT_SETUP;
+	enum exit_status status = EXIT_SETUP;
 
 	remote_init(&remote, agent);
 	if (agent && remote_start(&remote, REMOTE_DEVICE, &why)) {
@@ -76,7 +63,7 @@ static int with_remote(const struct options *options, target_user *user, void *o
 
 		status = user(owner, &remote.file.target, NULL, &description);
 	} else if (agent && !interrupt_signal()) {
-		complain(status, "%s: %s", remote.file.name, text_str(&why));
+		print_error(status, "%s: %s", remote.file.name, text_str(&why));
 	}
 	status = close_remote(&remote, status);
 	text_free(&why);
@@ -84,10 +71,10 @@ static int with_remote(const struct options *options, target_user *user, void *o
 	return status;
 }
 
-int with_target(const struct options *options, target_user *user, void *owner)
+enum exit_status with_target(const struct options *options, target_user *user, void *owner)
 {
 	struct lab lab;
-	int status;
+	enum exit_status status;
 
 	if (options->has_file)
 		return with_remote(options, user, owner);
@@ -99,34 +86,12 @@ int with_target(const struct options *options, target_user *user, void *owner)
 	return status;
 }
 
-int command_lab(const struct options *options)
+bool target_suits(const struct options *options, const struct scenario *scenario)
 {
-	static const char *const shown[] = { "release", "image", "headers", "sources" };
-	struct lab lab;
-	int status;
+	struct target target =
+		options->lab.driver ? lab_target(options->lab.driver) : options->file.target;
 
-	if (!options->lab.driver || options->operand_count)
-		return complain(EXIT_USAGE, "write 'rdmadrill lab --target rxe', or siw or ucm");
-	if (!options->lab.command && (options->lab.socket || options->lab.tap ||
-				      options->lab.files.count || options->lab.extras.count))
-		return complain(EXIT_USAGE, "--add, --load, --socket and --tap go with --run");
-	if (options->lab.export && options->lab.command)
-		return complain(EXIT_USAGE, "--export does not go with --run");
-	if (options->lab.socket && options->lab.tap)
-		return complain(EXIT_USAGE, "the guest has one cable: give --socket or --tap");
-	interrupt_catch();
-	status = open_lab(&lab, options, !options->lab.command);
-	if (status)
-		return status;
-	if (options->lab.command) {
-		status = lab_run_command(&lab, &options->lab);
-		lab_close(&lab);
-		return status < 0 ? EXIT_SETUP : status;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(shown); i++)
-		if (lab_fact(&lab, shown[i]))
-			printf("%s: %s\n", shown[i], lab_fact(&lab, shown[i]));
-	printf("accelerator: %s\n", lab.machine.kvm ? "kvm" : "tcg");
-	lab_close(&lab);
-	return EXIT_FINE;
+	return (!options->lab.driver && !options->has_file) ||
+	       (scenario->protocols & BIT(target.protocol) &&
+		!(scenario->needs & CAPABILITY_APIS & ~target.capabilities));
 }

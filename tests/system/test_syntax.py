@@ -96,3 +96,10 @@ def test_how_a_file_is_written_makes_no_difference(drill, variant):
     assert run.status == 0, run
     assert run.file("s", "trace").read_text() == plain
     assert ":8:" in drill.play(variant(SKETCH.replace("established", "nonsense"))).stderr
+
+
+def test_a_message_that_is_too_long_keeps_its_cause_and_its_source_line(drill):
+    run = drill.play("use " + "x" * 20000)
+    message, line, caret = run.stderr.splitlines()
+    assert message.startswith("s.drill:1:5: xxx") and message.endswith("x: File name too long")
+    assert (line, caret) == ("  use " + "x" * 100, "      ^")

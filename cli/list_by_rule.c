@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The table of each rule's scenarios. */
-#include <stdio.h>
 
-#include "cli/cli.h"
+#include "cli/list_by_rule.h"
+
+#include <stdio.h>
 
 #define MOST_NAMED 4
 
 static const struct {
 	enum rule_id rule;
-	const char *why;
-} excuses[] = {
-#define EXCUSE(rule, why) { RULE_##rule, why },
+	const char *reason;
+} unscripted[] = {
+#define EXCUSE(rule, reason) { RULE_##rule, reason },
 #include "rules/unscripted.def"
 };
 
-static const char *excuse_for(enum rule_id rule)
+static const char *reason_for_no_scenario(enum rule_id rule)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(excuses); i++)
-		if (excuses[i].rule == rule)
-			return excuses[i].why;
+	for (size_t i = 0; i < ARRAY_SIZE(unscripted); i++)
+		if (unscripted[i].rule == rule)
+			return unscripted[i].reason;
 	return rule_get(rule)->sight == RULE_SEEN_NOWHERE ? "Inside the device" : NULL;
 }
 
@@ -44,16 +44,16 @@ static bool print_role(const struct selection *selection, enum rule_id rule, enu
 	return count || !applies;
 }
 
-int print_coverage(const struct selection *selection)
+enum exit_status print_scenarios_by_rule(const struct selection *selection)
 {
-	int status = EXIT_FINE;
+	enum exit_status status = EXIT_FINE;
 
 	puts("# Each rule's scenarios\n\nWritten by `rdmadrill list --by-rule`. A dash marks a "
 	     "role that the rule does not bind.\n\n"
 	     "| Rule | Level | Device connects | Device listens | Where there is none "
 	     "|\n|---|---|---|---|---|");
 	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++) {
-		const char *excuse = excuse_for(rule);
+		const char *reason = reason_for_no_scenario(rule);
 		bool active, passive;
 
 		if (rule == RULE_SCENARIO_STEP)
@@ -61,8 +61,8 @@ int print_coverage(const struct selection *selection)
 		printf("| `%s` | %s |", rule_get(rule)->id, rule_level_name(rule_get(rule)->level));
 		active = print_role(selection, rule, RULE_FOR_ACTIVE);
 		passive = print_role(selection, rule, RULE_FOR_PASSIVE);
-		printf(" %s |\n", active && passive ? "" : excuse ? excuse : "**Missing**");
-		if (!(active && passive) && !excuse)
+		printf(" %s |\n", active && passive ? "" : reason ? reason : "**Missing**");
+		if (!(active && passive) && !reason)
 			status = EXIT_FINDINGS;
 	}
 	return status;

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+
+#include "cli/run_resume.h"
+
+#include "cli/message.h"
+#include "reports/digest.h"
+#include "reports/document.h"
+#include "reports/json.h"
+#include "reports/records.h"
+
+/* An error says nothing about the device, so that scenario runs again. */
+static void restore_result(struct run *run, size_t index)
+{
+	const struct scenario *scenario = run->selection.scenarios[index];
+	json_t *record = record_read(&(struct record_place){ run->options->out, scenario->id });
+	const json_t *stored = json_object_get(record, "result");
+	struct result result = { 0 };
+
+	if (!strcmp(text_at(record, "started"), text_at(run->earlier, "started")) &&
+	    !strcmp(text_at(stored, "sha256"), digest_of_scenario(scenario).hex) &&
+	    !strcmp(text_at(json_array_get(json_object_get(stored, "sources"), 0), "file"),
+		    scenario->path) &&
+	    result_from_json(&result, scenario, stored) && result.verdict != VERDICT_ERROR)
+		report_add(&run->report, index, &result);
+	result_free(&result);
+	json_decref(record);
+}
+
+static const char *find_deselected(const struct run *run)
+{
+	json_t *selected = json_object(), *entry;
+
+	for (size_t i = 0; i < run->selection.count; i++)
+		json_object_set_new_nocheck(selected, run->selection.scenarios[i]->id, json_true());
+	FOR_EACH_ITEM(entry, json_object_get(run->earlier, "results"))
+		if (!json_object_get(selected, text_at(entry, "id")))
+			break;
+	json_decref(selected);
+	return entry ? text_at(entry, "id") : NULL;
+}
+
+enum exit_status run_resume(struct run *run)
+{
+	const char *mismatch = document_mismatch(run->earlier, run->report.head);
+	const char *out = run->options->out;
+
+	if (!json_array_size(json_object_get(run->earlier, "results")) && mismatch)
+		return EXIT_FINE;
+	if (mismatch)
+		return print_error(EXIT_USAGE,
+				   "cannot resume the run in %s: its '%s' is not this one's", out,
+				   mismatch);
+	if (find_deselected(run))
+		return print_error(
+			EXIT_USAGE,
+			"cannot resume the run in %s: it has %s, which this one leaves out", out,
+			find_deselected(run));
+	json_object_set(run->report.head, "started", json_object_get(run->earlier, "started"));
+	for (size_t i = 0; i < run->selection.count; i++)
+		restore_result(run, i);
+	print_notice("resuming, with %zu of %zu scenarios done", run->report.finished,
+		     run->report.count);
+	return EXIT_FINE;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* What the parts of the run command share. */
+
+#include <pthread.h>
+
+#include "cli/selection.h"
+#include "reports/report.h"
+
+struct run {
+	const struct options *options;
+	struct selection selection;
+	struct expectations expected, to_update;
+	struct must_pass *lists;
+	size_t list_count;
+	json_t *earlier;    /* the results that --resume goes on from, or null */
+	struct target live; /* has no name for the model */
+
+	pthread_mutex_t lock; /* protects all below */
+	struct report report;
+	size_t next;
+	bool stopping;
+	nsec_t saved_at;
+	struct error output_error; /* the first failure to write a file, which stops the run */
+};

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+
+#include "cli/run_workers.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/minmax.h"
+#include "exec/run.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
+#include "reports/outputs.h"
+#include "reports/records.h"
+#include "reports/terminal.h"
+
+#define SAVE_INTERVAL (200 * MSEC)
+
+/* One scenario, with all its attempts. */
+struct job {
+	struct run *run;
+	struct record_place place; /* where the next attempt goes if it is not the final one */
+	struct error error;
+};
+
+static const char *start_time(const struct run *run)
+{
+	return text_at(run->report.head, "started");
+}
+
+void run_save_results(struct run *run)
+{
+	json_t *document = report_document(&run->report);
+
+	if (!run->output_error.code)
+		outputs_write(document, run->options->out, 1, &run->output_error);
+	json_decref(document);
+	run->saved_at = clock_now();
+}
+
+static void keep_attempt(void *owner, const struct result *result)
+{
+	struct job *job = owner;
+
+	if (job->run->options->bundle && !job->error.code)
+		record_write(&job->place, result, start_time(job->run), &job->error);
+	job->place.attempt++;
+}
+
+/* The final result is the first that fails the run, or else the last. */
+static int run_repeatedly(struct job *job, const struct scenario *scenario, const char *capture,
+			  struct result *result)
+{
+	const struct run *run = job->run;
+	struct target target =
+		run->live.name ? run->live : target_model_for(scenario->protocols, scenario->needs);
+	struct run_setup setup = { &target,	 run->options->seed,
+				   capture,	 run->options->bundle,
+				   keep_attempt, job };
+
+	for (unsigned int runs = 1;; runs++, setup.seed++) {
+		int err = run_scenario(scenario, &setup, result);
+
+		if (!err && runs > 1)
+			json_put(result->observations, "runs", json_integer(runs));
+		if (err || runs == run->options->repeat || result->verdict >= VERDICT_SKIP ||
+		    report_objects_to(&run->report, result))
+			return err;
+		keep_attempt(job, result);
+		result_free(result);
+	}
+}
+
+const json_t *run_one(struct run *run, size_t index)
+{
+	const struct scenario *scenario = run->selection.scenarios[index];
+	const struct record_place place = { run->options->out, scenario->id };
+	struct job job = { run, { place.directory, place.id, 1 } };
+	char *capture = record_path(&place, FILE_CAPTURE);
+	const json_t *entry = NULL;
+	struct result result;
+	bool ran;
+
+	pthread_mutex_unlock(&run->lock);
+	ran = !record_clear(&place, &job.error) &&
+	      !run_repeatedly(&job, scenario, capture, &result);
+	if (ran && job.place.attempt > 1)
+		json_put(result.observations, "earlier_attempts",
+			 json_integer((json_int_t)job.place.attempt - 1));
+	if (ran && !job.error.code)
+		record_write(&place, &result, start_time(run), &job.error);
+	pthread_mutex_lock(&run->lock);
+
+	if (ran)
+		entry = report_add(&run->report, index, &result);
+	if (!run->output_error.code)
+		run->output_error = job.error;
+	/* The model gets through a scenario far faster than all results can be written. */
+	if (ran && (run->live.name || clock_now() - run->saved_at > SAVE_INTERVAL))
+		run_save_results(run);
+	free(capture);
+	return entry;
+}
+
+bool run_may_continue(const struct run *run)
+{
+	return !run->stopping && !run->output_error.code && !interrupt_signal();
+}
+
+static void *worker_main(void *argument)
+{
+	struct run *run = argument;
+
+	pthread_mutex_lock(&run->lock);
+	while (run->next < run->selection.count && run_may_continue(run)) {
+		size_t index = run->next++;
+		const json_t *entry = run->report.entries[index] ? NULL : run_one(run, index);
+
+		if (!entry)
+			continue;
+		terminal_show_result(entry, run->report.finished, run->report.count);
+		run->stopping |= run->options->fail_fast &&
+				 (run->report.results[index].verdict == VERDICT_ERROR ||
+				  flag_at(entry, "fails_run"));
+	}
+	pthread_mutex_unlock(&run->lock);
+	return NULL;
+}
+
+void run_workers(struct run *run)
+{
+	size_t wanted = MIN(run->options->jobs, run->selection.count), started = 0;
+	pthread_t *threads = alloc_zeroed(wanted * sizeof(*threads));
+
+	while (started + 1 < wanted && !pthread_create(&threads[started], NULL, worker_main, run))
+		started++;
+	worker_main(run);
+	while (started)
+		pthread_join(threads[--started], NULL);
+	free(threads);
+}
