@@ -4,4 +4,6 @@ file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(models STATIC ${sources})
 target_include_directories(models PUBLIC .)
 target_link_libraries(models PRIVATE PkgConfig::isal)
-set_target_properties(models PROPERTIES OUTPUT_NAME rdmadrill-models POSITION_INDEPENDENT_CODE ON)
+set_target_properties(models PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# packaging/make-library renames the symbols, which it cannot do in objects made for LTO.
+target_compile_options(models PRIVATE -fno-lto)

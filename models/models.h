@@ -4,6 +4,7 @@
 /*
  * The models, as a library: pkg-config --cflags --libs rdmadrill-models. What these headers declare
  * lasts from release to release, but for what they mark as being between the library's own files.
+ * The installed headers give each symbol the prefix rdmadrill_ at link time.
  */
 
 #include "monitor/monitor.h"   /* judging one connection's messages */

@@ -29,9 +29,15 @@ file(CREATE_LINK ../../../include/rdmadrill/models ${links}/models SYMBOLIC)
 install(DIRECTORY ${links}/ DESTINATION share/doc/rdmadrill)
 
 configure_file(rdmadrill-models.pc.in rdmadrill-models.pc @ONLY)
-install(TARGETS models ARCHIVE DESTINATION lib/rdmadrill)
-install(DIRECTORY ${root}/models DESTINATION include/rdmadrill FILES_MATCHING PATTERN *.h
-  PATTERN *.def PATTERN minmax.h EXCLUDE)
+set(library ${CMAKE_CURRENT_BINARY_DIR}/library)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${root}/models/*.h ${root}/models/*.def)
+add_custom_command(OUTPUT ${library}/librdmadrill-models.a DEPENDS models make-library ${headers}
+  COMMAND ${CMAKE_COMMAND} -E env NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY}
+    ${CMAKE_CURRENT_SOURCE_DIR}/make-library ${root}/models $<TARGET_FILE:models> ${library}
+    $<TARGET_OBJECTS:models> COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(installed-models ALL DEPENDS ${library}/librdmadrill-models.a)
+install(FILES ${library}/librdmadrill-models.a DESTINATION lib/rdmadrill)
+install(DIRECTORY ${library}/models DESTINATION include/rdmadrill)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/rdmadrill-models.pc DESTINATION lib/pkgconfig)
 
 set(manual ${CMAKE_CURRENT_BINARY_DIR}/man1)
