@@ -1,12 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 import pytest
 
-from driver.program import Drill
+from driver.program import SAMPLE, Drill
+
+pytest_plugins = ["driver.skips"]
 
 
 @pytest.fixture
 def drill(tmp_path):
     return Drill(tmp_path)
+
+
+def pytest_report_header():
+    return str(SAMPLE)
 
 
 def pytest_collection_modifyitems(items):

@@ -35,12 +35,14 @@ BLANKS = {
 NO_MONITOR = """void __real_monitor_see(void *, int, void *, void *);
 void __wrap_monitor_see(void *m, int side, void *msg) { __real_monitor_see(m, side, msg, 0); }"""
 
+
 @dataclass
 class Mutant:
     file: str
     suites: list[str]
     name: str
     source: str
+
 
 def closing(text: str, opening: int) -> int:
     depth = 0
@@ -49,6 +51,7 @@ def closing(text: str, opening: int) -> int:
         if not depth:
             return place
     raise ValueError("unbalanced parentheses")
+
 
 def changes(file: str, text: str) -> Iterator[tuple[str, int, int, str]]:
     """Each is a name, a span and what takes its place."""
@@ -66,6 +69,7 @@ def changes(file: str, text: str) -> Iterator[tuple[str, int, int, str]]:
                 changed = ", ".join([*columns[:place], blank, *columns[place + 1:]])
                 yield f"{row}: no {columns[place] if place else 'row'}", start, end, changed
 
+
 def mutants() -> Iterator[Mutant]:
     for files, suites in MUTATED.items():
         for file in files.split():
@@ -73,8 +77,10 @@ def mutants() -> Iterator[Mutant]:
             for name, start, end, new in changes(file, text):
                 yield Mutant(file, suites, f"{file} {name}", text[:start] + new + text[end:])
 
+
 def call(*words: str | Path, source: str = "") -> None:
     subprocess.run(words, input=source, text=True, check=True, cwd=BUILD)
+
 
 def link(mutant: Mutant, work: Path, link_words: list[str]) -> Path:
     compile_words = ("cc", "-w", "-c", "-xc", "-", f"-I{ROOT}/models", "-o")
@@ -90,6 +96,7 @@ def link(mutant: Mutant, work: Path, link_words: list[str]) -> Path:
     call(link_words[0], "-s", "-Wl,--wrap=monitor_see", work / "device.o", work / "quiet.o",
          *link_words[1:], "-o", work / "rdmadrill")
     return work / "rdmadrill"
+
 
 def fate(mutant: Mutant, link_words: list[str]) -> str:
     with tempfile.TemporaryDirectory() as directory:
@@ -107,8 +114,10 @@ def fate(mutant: Mutant, link_words: list[str]) -> str:
                 return caught_by if status > 0 else "a crash"
     return "nothing"
 
+
 def explained() -> set[str]:
     return {line.strip() for line in SURVIVORS.read_text().splitlines() if line.startswith("  ")}
+
 
 def main(patterns: list[str]) -> int:
     last = subprocess.run(["ninja", "-t", "commands", "-s", "rdmadrill"], cwd=BUILD, text=True,
@@ -135,6 +144,7 @@ def main(patterns: list[str]) -> int:
     print(f"{len(chosen)} mutants, {share:.1f} % caught; by " +
           ", by ".join(f"{what} {count}" for what, count in counts.most_common()))
     return int(bool(unexplained) or (share < AIM and not patterns))
+
 
 if __name__ == "__main__":
     sys.exit(main(sys.argv[1:]))

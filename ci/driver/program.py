@@ -8,14 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from driver.sample import choose_sample
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("RDMADRILL", ROOT / "build/sanitizers/rdmadrill"))
 RELEASE = Path(os.environ.get("RDMADRILL", ROOT / "build/release/rdmadrill"))
 SUITE = ROOT / "scenarios"
 EXPECTATIONS = ROOT / "scenarios/expectations"
+SAMPLE = choose_sample(ROOT)
 
 # A sanitizer's report must not pass for one of the program's own exit statuses.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+
+
+def expected_crashes(target: str) -> set[str]:
+    entries = map(str.split, (EXPECTATIONS / f"{target}.expect").read_text().splitlines())
+    return {entry[0] for entry in entries if entry[1:2] == ["crash"]}
 
 
 @dataclass
@@ -77,14 +85,13 @@ class Drill:
     def load(self, name: str) -> Any:
         return json.loads((self.directory / name).read_text())
 
-    def sample(self, target: str, stride: int) -> list[str]:
-        """Every so many of the default tier, less those that crash the stock driver."""
-        entries = map(str.split, (EXPECTATIONS / f"{target}.expect").read_text().splitlines())
-        crashing = [entry[0] for entry in entries if entry[1:2] == ["crash"]]
+    def default_tier(self, target: str) -> list[str]:
         listed = self.command("list", "--target", target).stdout.splitlines()
-        names = [line.split()[0] for line in listed if not line.endswith("(slow)")]
-        names = [name for name in names if name not in crashing]
-        return names[::1 if os.environ.get("WHOLE_SUITE") else stride]
+        return [line.split()[0] for line in listed if not line.endswith("(slow)")]
+
+    def sample(self, target: str) -> list[str]:
+        """This run's third of the default tier, with the scenarios that crash the stock driver."""
+        return SAMPLE.take(self.default_tier(target), expected_crashes(target))
 
     def lab(self, target: str, *options: str | Path) -> dict[str, str]:
         outcome = self.command("lab", "--target", target, *options)

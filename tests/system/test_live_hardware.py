@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 from driver.guest import AWAIT_LISTENER, can_make_namespaces, guest, namespace
-from driver.program import EXPECTATIONS, PROGRAM, ROOT, SUITE, Drill
+from driver.program import EXPECTATIONS, PROGRAM, ROOT, SAMPLE, SUITE, Drill, expected_crashes
 
 pytestmark = [pytest.mark.live,
               pytest.mark.skipif(not can_make_namespaces(), reason="no namespace can be made")]
@@ -91,6 +91,16 @@ def bench(tmp_path):
             os.kill(int((tmp_path / "pid").read_text()), signal.SIGTERM)
 
 
+def harmless_sample(bench, target):
+    """They share one boot of the device, so none may crash it.
+
+    The links are under test here, not the suite, so the sample does not rotate.
+    """
+    crashing = expected_crashes(target)
+    names = [name for name in bench.default_tier(target) if name not in crashing]
+    return names[::12] if SAMPLE.third else names
+
+
 def needs_the_lab(name):
     return re.search(r"\bvlan$|call +replug", (SUITE / f"{name}.drill").read_text(), re.MULTILINE)
 
@@ -100,7 +110,7 @@ def needs_the_lab(name):
                          ids=["rxe", "siw"])
 def test_the_verdicts_are_those_of_the_built_in_target(bench, target, protocol, links):
     """The built-in target's own test holds it to the same expectations."""
-    names = [name for name in bench.sample(target, 12) if not needs_the_lab(name)]
+    names = [name for name in harmless_sample(bench, target) if not needs_the_lab(name)]
     bench.switch_on(target)
     for link in links:
         bench.describe(protocol, link, f"driver = {target}" + (

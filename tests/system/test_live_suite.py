@@ -57,7 +57,7 @@ def test_the_stock_kernel_gives_the_expected_results(drill, public, target, prot
     shutil.copy(EXPECTATIONS / f"{target}.expect", public / "known")
 
     run = Drill(public, public / "usr/bin/rdmadrill").command(
-        "run", "--target", target, "--jobs", "1", "--expect", "known", *drill.sample(target, 3),
+        "run", "--target", target, "--jobs", "1", "--expect", "known", *drill.sample(target),
         wrapper=confinement(), RDMADRILL_CACHE=str(cache))
 
     assert run.status == 0, run

@@ -11,6 +11,8 @@ foreach(source ${tests})
   target_link_libraries(${name} PRIVATE test-support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${name})
+  # cmocka exits with 0 when it skips a test.
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 endforeach()
 target_link_libraries(test_libibcm PRIVATE ibcm-static)
 target_link_options(test_libibcm PRIVATE LINKER:--wrap=open,--wrap=write)
