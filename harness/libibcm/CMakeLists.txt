@@ -8,6 +8,8 @@ foreach(kind STATIC SHARED)
 endforeach()
 set_target_properties(ibcm-shared PROPERTIES OUTPUT_NAME ibcm SOVERSION 1
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libibcm.map)
+# clang-tidy would check each file again for its second entry in compile_commands.json.
+set_target_properties(ibcm-shared PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_options(ibcm-shared PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libibcm.map)
 
