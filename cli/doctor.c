@@ -2,6 +2,7 @@
 
 #include "cli/doctor.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,10 +16,10 @@
 #include "script/parse.h"
 
 /* The suite's simplest scenarios, and what is usually to blame if they do not get to their end. */
-static const struct trial {
+static const struct smoke_test {
 	enum wire_protocol protocol;
-	const char *name, *scenario, *cure;
-} trials[] = {
+	const char *name, *scenario, *advice;
+} smoke_tests[] = {
 	{ WIRE_IBCM, "a connection to the device", "ibcm/passive/handshake",
 	  "See that the device's address is a RoCEv2 GID of its port, on the same VLAN, and that "
 	  "no firewall drops UDP port 4791" },
@@ -33,60 +34,68 @@ static const struct trial {
 	  "stop it. Else see that the device routes the tester's address through this port" },
 };
 
-static bool report(const char *name, bool fine, const char *detail)
+static void print_step(const char *name, int err, const char *detail)
 {
-	printf("%-5s %s%s%s\n", fine ? "ok" : "WRONG", name, *detail ? ": " : "", detail);
+	printf("%-5s %s%s%s\n", err ? "WRONG" : "ok", name, *detail ? ": " : "", detail);
 	fflush(stdout);
-	return fine;
 }
 
-static bool try(const struct trial *trial, const struct target *target, const char *data)
+/* A skip counts as success, and sets *@skipped to its reason, which the caller frees. */
+static int run_smoke_test(const struct smoke_test *test, const struct scenario *scenario,
+			  const struct target *target, char **skipped, struct error *error)
 {
-	char *path = text_format("%s/scenarios/%s.drill", data, trial->scenario);
-	struct text why = { 0 };
-	struct scenario *scenario;
-	struct error error;
-	int err = scenario_parse(path, trial->scenario, &scenario, &error);
 	struct result result = { 0 };
-	bool fine = scenario && !run_scenario(scenario, &(struct run_setup){ target, 1 }, &result);
+	int err = run_scenario(scenario, &(struct run_setup){ target, 1 }, &result);
 
 	if (err) {
-		text_add(&why, "%s", error.message);
-	} else if (fine && result.verdict == VERDICT_SKIP) {
-		text_add(&why, "not tried, since %s", result.message);
-	} else if (fine && (!result.completed || result.verdict > VERDICT_FAIL)) {
-		text_add(&why, "%s", result.message);
+		error_set(error, err, "%s", "");
+	} else if (result.verdict == VERDICT_SKIP) {
+		*skipped = text_format("not tried, since %s", result.message);
+	} else if (!result.completed || result.verdict > VERDICT_FAIL) {
+		err = error_set(error, -EIO, "%s", result.message);
 		if (result.verdict == VERDICT_FAIL)
-			text_add(&why, "\n%s", trial->cure);
-		fine = false;
+			error_append(error, "\n%s", test->advice);
 	}
-	report(trial->name, fine, text_str(&why));
 	result_free(&result);
-	if (scenario)
-		scenario_free(scenario);
-	text_free(&why);
-	free(path);
-	return fine;
+	return err;
 }
 
-static bool examine(struct remote *remote, const char *data)
+static int check_connection(const struct smoke_test *test, const struct target *target,
+			    const char *data)
+{
+	char *path = text_format("%s/scenarios/%s.drill", data, test->scenario), *skipped = NULL;
+	struct scenario *scenario;
+	struct error error;
+	int err = scenario_parse(path, test->scenario, &scenario, &error);
+
+	if (!err) {
+		err = run_smoke_test(test, scenario, target, &skipped, &error);
+		scenario_free(scenario);
+	}
+	print_step(test->name, err, err ? error.message : skipped ? skipped : "");
+	free(skipped);
+	free(path);
+	return err;
+}
+
+static enum exit_status check_target(struct remote *remote, const char *data)
 {
 	const struct target *target = &remote->file.target;
-	struct text why = { 0 };
-	bool fine = report("the target file", true, "");
+	struct error error;
+	int err = 0;
 
-	for (const struct remote_stage *stage = remote_stages; fine && stage->name; stage++) {
-		fine = stage->run(remote, &why);
-		report(stage->name, fine, text_str(&why));
+	print_step("the target file", 0, "");
+	for (const struct remote_stage *stage = remote_stages; !err && stage->name; stage++) {
+		err = stage->run(remote, &error);
+		print_step(stage->name, err, err ? error.message : "");
 	}
-	for (size_t i = 0; fine && i < ARRAY_SIZE(trials); i++)
-		if (trials[i].protocol == target->protocol)
-			fine = try(&trials[i], target, data);
-	if (fine && remote->reach < REACH_PROBE)
+	for (size_t i = 0; !err && i < ARRAY_SIZE(smoke_tests); i++)
+		if (smoke_tests[i].protocol == target->protocol)
+			err = check_connection(&smoke_tests[i], target, data);
+	if (!err && remote->reach < REACH_PROBE)
 		puts("The device ignores requests for a port that nobody listens on, so runs will "
 		     "be slow.");
-	text_free(&why);
-	return fine;
+	return err ? EXIT_SETUP : EXIT_FINE;
 }
 
 enum exit_status command_doctor(const struct options *options)
@@ -99,15 +108,14 @@ enum exit_status command_doctor(const struct options *options)
 		return print_error(
 			EXIT_USAGE,
 			"write 'rdmadrill doctor --target FILE', or name rxe, siw or ucm");
-	/* Getting the lab up is the same examination. */
+	/* Booting the lab makes the same checks. */
 	if (!options->has_file)
 		return command_lab(options);
 	data = path_of_data();
 	agent = path_of_agent();
 	interrupt_catch();
 	remote_init(&remote, agent);
-	status = close_remote(&remote,
-			      data && agent && examine(&remote, data) ? EXIT_FINE : EXIT_SETUP);
+	status = close_remote(&remote, data && agent ? check_target(&remote, data) : EXIT_SETUP);
 	free(data);
 	free(agent);
 	return status;

@@ -2,15 +2,36 @@
 
 #include "cli/lab.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 #include "cli/message.h"
 #include "cli/targets.h"
+#include "lab/console.h"
 #include "os/interrupt.h"
+
+static enum exit_status run_in_guest(struct lab *lab, const struct lab_options *options)
+{
+	struct error error;
+	int status, err = lab_run_command(lab, options, &status, &error);
+
+	if (err == -EINTR)
+		return EXIT_SETUP;
+	return err ? print_error(EXIT_SETUP, "%s", error.message) : (enum exit_status)status;
+}
+
+static void print_facts(const struct lab *lab)
+{
+	static const char *const shown[] = { "release", "image", "headers", "sources" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(shown); i++)
+		if (lab_fact(lab, shown[i]))
+			printf("%s: %s\n", shown[i], lab_fact(lab, shown[i]));
+	printf("accelerator: %s\n", lab->machine.kvm ? "kvm" : "tcg");
+}
 
 enum exit_status command_lab(const struct options *options)
 {
-	static const char *const shown[] = { "release", "image", "headers", "sources" };
 	struct lab lab;
 	enum exit_status status;
 
@@ -27,15 +48,10 @@ enum exit_status command_lab(const struct options *options)
 	status = open_lab(&lab, options, !options->lab.command);
 	if (status)
 		return status;
-	if (options->lab.command) {
-		status = lab_run_command(&lab, &options->lab);
-		lab_close(&lab);
-		return status < 0 ? EXIT_SETUP : status;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(shown); i++)
-		if (lab_fact(&lab, shown[i]))
-			printf("%s: %s\n", shown[i], lab_fact(&lab, shown[i]));
-	printf("accelerator: %s\n", lab.machine.kvm ? "kvm" : "tcg");
+	if (options->lab.command)
+		status = run_in_guest(&lab, &options->lab);
+	else
+		print_facts(&lab);
 	lab_close(&lab);
-	return EXIT_FINE;
+	return status;
 }

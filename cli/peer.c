@@ -14,7 +14,8 @@
 #include "remote/remote.h"
 #include "reports/files.h"
 
-static enum exit_status describe_ends(const struct options *options, struct target_file *file)
+static enum exit_status target_from_addresses(const struct options *options,
+					      struct target_file *file)
 {
 	struct ip_addr local, remote;
 
@@ -32,26 +33,27 @@ static enum exit_status describe_ends(const struct options *options, struct targ
 	return EXIT_FINE;
 }
 
-static enum exit_status converse(const struct options *options, const struct peer_options *wanted,
-				 struct remote *remote, struct text *why)
+static enum exit_status run_peer(const struct options *options, const struct peer_options *wanted,
+				 struct remote *remote)
 {
 	char *path = text_format("%s/peer.pcap", options->out);
 	struct peer_outcome outcome = { 0 };
-	struct recorder *recorder = NULL;
+	struct recorder *recorder;
 	struct error error;
-	int err = -EIO;
+	int err;
 
 	if (make_parent_directories(path, &error) ||
-	    recorder_open(path, clock_read(CLOCK_REALTIME) - clock_now(), &recorder, &error))
-		text_add(why, "%s", error.message);
-	else
-		err = peer_run(wanted, &remote->file.target, remote->port, recorder, &outcome, why);
-	if (recorder && recorder_close(recorder) && !err)
-		text_add(why, "cannot write %s", path);
+	    recorder_open(path, clock_read(CLOCK_REALTIME) - clock_now(), &recorder, &error)) {
+		free(path);
+		return print_error(EXIT_SETUP, "%s", error.message);
+	}
+	err = peer_run(wanted, &remote->file.target, remote->port, recorder, &outcome, &error);
+	if (recorder_close(recorder) && !err)
+		err = error_set(&error, -EIO, "cannot write %s", path);
 	free(path);
-	if (why->len && err != -EINTR)
+	if (err && err != -EINTR)
 		return print_error(err == -EINVAL || err == -EOPNOTSUPP ? EXIT_USAGE : EXIT_SETUP,
-				   "%s", text_str(why));
+				   "%s", error.message);
 	printf("%zu succeeded, %zu failed%s\n", outcome.succeeded, outcome.failed,
 	       outcome.finished || !wanted->count ? "" : ", and time is up");
 	return outcome.failed || outcome.violations || (wanted->count && !outcome.finished)
@@ -63,7 +65,7 @@ enum exit_status command_peer(const struct options *options)
 {
 	struct peer_options wanted = options->peer;
 	struct remote remote = { .file = options->file };
-	struct text why = { 0 };
+	struct error error;
 	enum exit_status status = EXIT_FINE;
 
 	if (!options->listen == !options->connect || options->operand_count)
@@ -73,7 +75,7 @@ enum exit_status command_peer(const struct options *options)
 		return print_error(
 			EXIT_USAGE,
 			"peer takes either a target file or --protocol, --local and --remote");
-	if (!options->has_file && describe_ends(options, &remote.file))
+	if (!options->has_file && target_from_addresses(options, &remote.file))
 		return EXIT_USAGE;
 	wanted.listens = options->listen;
 	wanted.port = options->listen + options->connect;
@@ -85,14 +87,13 @@ enum exit_status command_peer(const struct options *options)
 	remote_init(&remote, NULL);
 	if (wanted.ipv6 && ip_addr_is_any(&remote.file.target.device.v6))
 		status = print_error(EXIT_USAGE, "--ipv6 needs IPv6 addresses");
-	else if (!remote_start(&remote, options->has_file ? REMOTE_LINK : REMOTE_LINK_UNLOCKED,
-			       &why))
-		status = print_error(EXIT_SETUP, "%s", text_str(&why));
+	else if (remote_start(&remote, options->has_file ? REMOTE_LINK : REMOTE_LINK_UNLOCKED,
+			      &error))
+		status = print_error(EXIT_SETUP, "%s", error.message);
 	else
-		status = converse(options, &wanted, &remote, &why);
+		status = run_peer(options, &wanted, &remote);
 	status = close_remote(&remote, status);
 	if (!options->has_file)
 		target_file_free(&remote.file);
-	text_free(&why);
 	return status;
 }

@@ -12,36 +12,41 @@
 
 enum exit_status close_remote(struct remote *remote, enum exit_status status)
 {
-	struct text why = { 0 };
+	struct error error;
 
-	if (!remote_close(remote, &why))
-		status = print_error(EXIT_SETUP, "%s", text_str(&why));
-	text_free(&why);
+	if (remote_close(remote, &error))
+		status = print_error(EXIT_SETUP, "%s", error.message);
 	return status;
+}
+
+static bool needs_probes(const struct lab_options *options)
+{
+	return !strcmp(options->driver, "siw") && !options->for_building && !options->command &&
+	       !options->without_probes;
 }
 
 enum exit_status open_lab(struct lab *lab, const struct options *options, bool for_building)
 {
 	char *data = path_of_data(), *agent = path_of_agent();
 	struct lab_options wanted = options->lab;
-	struct error error = { 0 };
 	char *trace_call = NULL;
-	int err = -ENOENT;
+	struct error error;
+	int err = data && agent ? 0 : error_set(&error, -ENOENT, "%s", "");
 
 	wanted.data_directory = data;
 	wanted.agent = agent;
 	wanted.for_building = for_building;
-	if (data && !strcmp(wanted.driver, "siw") && !for_building && !wanted.command &&
-	    !wanted.without_probes)
-		read_provider("siw", NULL, &trace_call, &error);
+	if (!err && needs_probes(&wanted) && read_provider("siw", NULL, &trace_call, &error))
+		err = -EIO;
 	wanted.trace_call = trace_call;
-	if (error.code) {
-		print_error(EXIT_SETUP, "%s", error.message);
-	} else if (data && agent) {
-		err = lab_open(lab, &wanted);
+	if (!err) {
+		err = lab_open(lab, &wanted, &error);
 		if (err)
 			lab_close(lab);
 	}
+	/* An empty message means that the cause has been printed already. */
+	if (err && *error.message && !interrupt_signal())
+		print_notice("%s", error.message);
 	free(trace_call);
 	free(data);
 	free(agent);
@@ -54,19 +59,18 @@ static enum exit_status with_remote(const struct options *options, target_user *
 {
 	struct remote remote = { .file = options->file };
 	char *agent = path_of_agent();
-	struct text why = { 0 };
+	struct error error;
 	enum exit_status status = EXIT_SETUP;
 
 	remote_init(&remote, agent);
-	if (agent && remote_start(&remote, REMOTE_DEVICE, &why)) {
+	if (agent && !remote_start(&remote, REMOTE_DEVICE, &error)) {
 		struct line description = remote.description;
 
 		status = user(owner, &remote.file.target, NULL, &description);
 	} else if (agent && !interrupt_signal()) {
-		print_error(status, "%s: %s", remote.file.name, text_str(&why));
+		print_error(status, "%s: %s", remote.file.name, error.message);
 	}
 	status = close_remote(&remote, status);
-	text_free(&why);
 	free(agent);
 	return status;
 }

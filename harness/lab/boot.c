@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The one real boot: wait for the agent, check what is running, and take the snapshot. */
+#include "lab/boot.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "instruments/kernel_watch.h"
-#include "lab/lab.h"
+#include "lab/guest.h"
 #include "os/clock.h"
 #include "target/agent_client.h"
 
-#define BOOT_LIMIT (300 * SEC)
-#define KVM_SILENCE_LIMIT (20 * SEC)
+#define BOOT_TIMEOUT (300 * SEC)
+#define KVM_SILENCE_TIMEOUT (20 * SEC)
 #define LINES_SHOWN 25
 
 struct boot {
@@ -19,7 +20,6 @@ struct boot {
 	struct kernel_watch kernel;
 	nsec_t start;
 	bool kvm;
-	struct text *why;
 };
 
 static void ignore_frame(void *owner, const uint8_t *frame, size_t len)
@@ -36,139 +36,161 @@ static void on_console(void *boot, const char *chars, size_t len)
 	kernel_watch_console(&((struct boot *)boot)->kernel, chars, len);
 }
 
-static void add_last_lines(struct text *out, const struct text *log)
+/* Adds the end of the console to the message, and returns the error's code. */
+static int quote_console(const struct boot *boot, struct error *error)
 {
-	if (log->len)
-		text_add(out, ". Its console ends:\n");
-	text_add_last_lines(out, log, LINES_SHOWN);
+	struct text end = { 0 };
+
+	text_add_last_lines(&end, &boot->kernel.log, LINES_SHOWN);
+	if (boot->kernel.log.len)
+		error_append(error, ". Its console ends:\n%s", text_str(&end));
+	text_free(&end);
+	return error->code;
 }
 
-static bool pump(struct boot *boot)
+static int poll_guest(struct boot *boot, struct error *error)
 {
 	const struct link_listener listener = { ignore_frame, on_agent, on_console, boot };
+	const struct text *output = &boot->guest->qemu_output;
 	struct link *link = &boot->guest->link;
 	int err = link->wait(link, clock_now() + SEC, &listener);
 	bool silent_kvm = boot->kvm && !boot->kernel.log.len;
 
 	if (!err && !boot->agent.error.len &&
-	    clock_now() - boot->start < (silent_kvm ? KVM_SILENCE_LIMIT : BOOT_LIMIT))
-		return true;
-	text_add(boot->why, "the guest %s while booting",
-		 err			 ? "stopped"
-		 : boot->agent.error.len ? "lost its agent"
-					 : "hung");
-	if (boot->guest->qemu_output.len)
-		text_add(boot->why, " (QEMU said: %.*s)",
-			 (int)strcspn(boot->guest->qemu_output.chars, "\n"),
-			 boot->guest->qemu_output.chars);
-	add_last_lines(boot->why, &boot->kernel.log);
-	return false;
+	    clock_now() - boot->start < (silent_kvm ? KVM_SILENCE_TIMEOUT : BOOT_TIMEOUT))
+		return 0;
+	error_set(error, -EIO, "the guest %s while booting",
+		  err			  ? "stopped"
+		  : boot->agent.error.len ? "lost its agent"
+					  : "hung");
+	if (output->len)
+		error_append(error, " (QEMU said: %.*s)", (int)strcspn(output->chars, "\n"),
+			     output->chars);
+	return quote_console(boot, error);
 }
 
-static const struct line *await(struct boot *boot, size_t tag)
+static int await_reply(struct boot *boot, size_t tag, const struct line **reply,
+		       struct error *error)
 {
-	while (!agent_client_reply(&boot->agent, tag))
-		if (!pump(boot))
-			return NULL;
-	return agent_client_reply(&boot->agent, tag);
+	int err = 0;
+
+	while (!err && !(*reply = agent_client_reply(&boot->agent, tag)))
+		err = poll_guest(boot, error);
+	return err;
 }
 
-static bool succeeds(struct boot *boot, const char *verb, const char *otherwise)
+/* @failure starts the message if the agent answers with an error. */
+static int call_agent(struct boot *boot, const char *command, const char *failure,
+		      struct error *error)
 {
-	const struct line *reply = await(boot, agent_client_call(&boot->agent, "%s", verb));
+	const struct line *reply;
+	int err = await_reply(boot, agent_client_call(&boot->agent, "%s", command), &reply, error);
 
-	if (reply && line_number(reply, "error", 0)) {
-		text_add(boot->why, "%s: %s", otherwise,
-			 strerror((int)line_number(reply, "error", 0)));
-		add_last_lines(boot->why, &boot->kernel.log);
-	}
-	return !boot->why->len;
+	if (err || !line_number(reply, "error", 0))
+		return err;
+	error_set(error, -EIO, "%s: %s", failure, strerror((int)line_number(reply, "error", 0)));
+	return quote_console(boot, error);
 }
 
-static bool is_running(struct boot *boot, const struct line *built)
+static int check_build_id(struct boot *boot, const struct line *built, struct error *error)
 {
 	const char *module = line_value(built, "module"), *wanted = line_value(built, "build_id");
-	const struct line *reply =
-		await(boot, module ? agent_client_call(&boot->agent, "build_id module=%s", module)
-				   : agent_client_call(&boot->agent, "build_id"));
-	const char *running = reply ? line_value(reply, "build_id") : NULL;
+	size_t tag = module ? agent_client_call(&boot->agent, "build_id module=%s", module)
+			    : agent_client_call(&boot->agent, "build_id");
+	const struct line *reply;
+	const char *running;
+	int err = await_reply(boot, tag, &reply, error);
 
-	if (reply && (!running || strcmp(running, wanted) != 0))
-		text_add(boot->why,
+	if (err)
+		return err;
+	running = line_value(reply, "build_id");
+	if (running && !strcmp(running, wanted))
+		return 0;
+	return error_set(error, -EIO,
 			 "the guest does not run %s: its build id is %s, and the guest has %s%s",
 			 line_value(built, "text"), *wanted ? wanted : "missing",
 			 running ? running : "none",
 			 module ? "" : ". Is bzImage older than vmlinux?");
-	return !boot->why->len;
 }
 
-/* A kernel without kprobes is still worth testing. */
-static bool start_probes(struct boot *boot, const char *call)
+static int start_probes(struct boot *boot, const char *call, struct error *error)
 {
-	const struct line *reply =
-		call ? await(boot, agent_client_call(&boot->agent, "%s", call)) : NULL;
-	struct text why = { 0 };
+	struct text reason = { 0 };
+	const struct line *reply;
+	int err = await_reply(boot, agent_client_call(&boot->agent, "%s", call), &reply, error);
 
-	if (reply && line_number(reply, "error", 0)) {
-		agent_client_explain_trace(reply, &why);
+	/* A kernel without kprobes is still worth testing. */
+	if (!err && line_number(reply, "error", 0)) {
+		agent_client_explain_trace(reply, &reason);
 		fprintf(stderr, "rdmadrill: the iwcm rules go unchecked, since %s\n",
-			text_str(&why));
+			text_str(&reason));
 	}
-	text_free(&why);
-	return !boot->why->len;
+	text_free(&reason);
+	return err;
 }
 
-static bool locate_sections(struct boot *boot, struct coverage *coverage)
+static int locate_section(struct boot *boot, struct coverage_section *section, struct error *error)
 {
-	for (size_t i = 0; i < coverage->section_count && !boot->why->len; i++) {
-		struct coverage_section *section = &coverage->sections[i];
-		const struct line *reply =
-			await(boot, agent_client_call(&boot->agent, "section module=%s name=%s",
-						      section->module, section->name));
+	size_t tag = agent_client_call(&boot->agent, "section module=%s name=%s", section->module,
+				       section->name);
+	const struct line *reply;
+	int err = await_reply(boot, tag, &reply, error);
 
-		section->address = reply ? (uint32_t)line_number(reply, "address", 0) : 0;
-		if (reply && !section->address)
-			text_add(boot->why, "the guest does not say where %s is loaded",
-				 section->module);
-	}
-	return !boot->why->len;
-}
-
-static bool check_guest(struct boot *boot, struct lab *lab)
-{
-	for (size_t i = 0; i < lab->fact_count; i++)
-		if (!strcmp(line_command(&lab->facts[i]), "built") &&
-		    !is_running(boot, &lab->facts[i]))
-			return false;
-	if (!succeeds(boot, "describe", "the agent cannot open the RDMA device"))
-		return false;
-	lab->description = *agent_client_reply(&boot->agent, boot->agent.call_count);
-	if (!locate_sections(boot, &lab->coverage) || !start_probes(boot, lab->trace_call) ||
-	    !succeeds(boot, "sync", "the agent does not work") ||
-	    !succeeds(boot, "baseline", "the guest does not show its drivers' allocations") ||
-	    !succeeds(boot, "sync", "the agent does not work"))
-		return false;
-	if (!boot->kernel.fault.len)
-		return true;
-	text_add(boot->why, "the kernel reported a fault before any test: %s",
-		 text_str(&boot->kernel.fault));
-	add_last_lines(boot->why, &boot->kernel.log);
-	return false;
-}
-
-int lab_boot(struct lab *lab, struct text *why)
-{
-	struct boot boot = { .start = clock_now(), .kvm = lab->machine.kvm, .why = why };
-	int err = -ENODEV;
-
-	boot.guest = guest_boot(&lab->machine, why);
-	if (!boot.guest)
+	if (err)
 		return err;
+	section->address = (uint32_t)line_number(reply, "address", 0);
+	if (!section->address)
+		return error_set(error, -EIO, "the guest does not say where %s is loaded",
+				 section->module);
+	return 0;
+}
+
+static int check_guest(struct boot *boot, struct lab *lab, struct error *error)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < lab->fact_count && !err; i++)
+		if (!strcmp(line_command(&lab->facts[i]), "built"))
+			err = check_build_id(boot, &lab->facts[i], error);
+	if (!err)
+		err = call_agent(boot, "describe", "the agent cannot open the RDMA device", error);
+	if (err)
+		return err;
+	lab->description = *agent_client_reply(&boot->agent, boot->agent.call_count);
+	for (size_t i = 0; i < lab->coverage.section_count && !err; i++)
+		err = locate_section(boot, &lab->coverage.sections[i], error);
+	if (!err && lab->trace_call)
+		err = start_probes(boot, lab->trace_call, error);
+	if (!err)
+		err = call_agent(boot, "sync", "the agent does not work", error);
+	if (!err)
+		err = call_agent(boot, "baseline",
+				 "the guest does not show its drivers' allocations", error);
+	if (!err)
+		err = call_agent(boot, "sync", "the agent does not work", error);
+	if (err || !boot->kernel.fault.len)
+		return err;
+	error_set(error, -EIO, "the kernel reported a fault before any test: %s",
+		  text_str(&boot->kernel.fault));
+	return quote_console(boot, error);
+}
+
+int lab_boot(struct lab *lab, struct error *error)
+{
+	struct boot boot = { .start = clock_now(), .kvm = lab->machine.kvm };
+	int err = 0;
+
+	if (guest_boot(&lab->machine, &boot.guest, error))
+		return error->code = -ENODEV;
 	boot.agent.link = &boot.guest->link;
-	while (!boot.agent.greeted && pump(&boot))
-		;
-	if (boot.agent.greeted)
-		err = check_guest(&boot, lab) ? guest_save(boot.guest, &lab->machine, why) : -EIO;
+	while (!boot.agent.greeted && !err)
+		err = poll_guest(&boot, error);
+	if (!boot.agent.greeted)
+		err = error->code = -ENODEV;
+	if (!err)
+		err = check_guest(&boot, lab, error);
+	if (!err)
+		err = guest_save(boot.guest, &lab->machine, error);
 	guest_end(&boot.guest->link);
 	agent_client_free(&boot.agent);
 	kernel_watch_free(&boot.kernel);

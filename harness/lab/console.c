@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A guest that runs the user's command, with our standard streams, and its cable plugged in
- * somewhere. */
+#include "lab/console.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/if_tun.h>
@@ -15,7 +15,8 @@
 
 #include "base/minmax.h"
 #include "instruments/kernel_watch.h"
-#include "lab/lab.h"
+#include "lab/guest.h"
+#include "lab/guest_link.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 
@@ -74,36 +75,37 @@ static void on_console(void *owner, const char *chars, size_t len)
 	kernel_watch_console(&((struct console *)owner)->kernel, chars, len);
 }
 
-static int open_tap(const char *name)
+static int open_tap(struct console *console, const char *name, struct error *error)
 {
 	struct ifreq request = { .ifr_flags = IFF_TAP | IFF_NO_PI };
-	int fd = open("/dev/net/tun", O_RDWR | O_CLOEXEC | O_NONBLOCK);
 
 	strncpy(request.ifr_name, name, IFNAMSIZ - 1);
-	if (fd >= 0 && !ioctl(fd, TUNSETIFF, &request))
-		return fd;
-	fprintf(stderr, "rdmadrill: cannot attach to the TAP device %s: %s\n", name,
-		strerror(errno));
-	close(fd);
-	return -1;
+	console->tap = open("/dev/net/tun", O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	if (console->tap < 0 || ioctl(console->tap, TUNSETIFF, &request))
+		return error_set_errno(error, -errno, "cannot attach to the TAP device %s", name);
+	return 0;
 }
 
-static int open_server(const char *path)
+static int open_server(struct console *console, const char *path, struct error *error)
 {
 	struct sockaddr_un address = { AF_UNIX };
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	struct stat old;
+	int err = 0;
 
 	if (!lstat(path, &old) && S_ISSOCK(old.st_mode))
 		unlink(path);
 	strncpy(address.sun_path, path, sizeof(address.sun_path) - 1);
-	errno = ENAMETOOLONG;
-	if (strlen(path) < sizeof(address.sun_path) &&
-	    !bind(fd, (struct sockaddr *)&address, sizeof(address)) && !listen(fd, 1))
-		return fd;
-	fprintf(stderr, "rdmadrill: cannot listen on %s: %s\n", path, strerror(errno));
-	close(fd);
-	return -1;
+	if (strlen(path) >= sizeof(address.sun_path))
+		err = -ENAMETOOLONG;
+	else if (bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, 1))
+		err = -errno;
+	if (err) {
+		close(fd);
+		return error_set_errno(error, err, "cannot listen on %s", path);
+	}
+	console->server = fd;
+	return 0;
 }
 
 static void serve_outside(struct console *console, const struct pollfd *fds)
@@ -119,8 +121,7 @@ static void serve_outside(struct console *console, const struct pollfd *fds)
 	while (fds[WATCH_TAP].revents && (len = read(console->tap, block, sizeof(block))) > 0)
 		to_guest(console, block, len);
 	if (fds[WATCH_CLIENT].revents &&
-	    channel_serve_frames(&console->client,
-				 &(struct link_listener){ to_guest, .owner = console }) < 0)
+	    channel_serve_frames(&console->client, to_guest, console) < 0)
 		channel_close(&console->client);
 	if (fds[WATCH_SERVER].revents) {
 		channel_close(&console->client);
@@ -128,7 +129,7 @@ static void serve_outside(struct console *console, const struct pollfd *fds)
 	}
 }
 
-static int pump(struct console *console, nsec_t deadline)
+static int poll_once(struct console *console, nsec_t deadline)
 {
 	const struct link_listener listener = { from_guest, on_output, on_console, console };
 	struct pollfd fds[WATCH_COUNT + 1] = {
@@ -147,51 +148,61 @@ static int pump(struct console *console, nsec_t deadline)
 	return console->guest->link.wait(&console->guest->link, 0, &listener);
 }
 
-/* Returns the command's exit status, or a negative errno. */
-static int attend(struct console *console)
+static int await_exit(struct console *console, int *status)
 {
 	const char *end = NULL;
-	int err = 0, status;
+	int err = 0;
 
 	console->guest->link.tell_agent(&console->guest->link, "quit\n");
 	while (!err && !(end = strstr(text_str(&console->kernel.log), ENDED)))
-		err = pump(console, NEVER);
-	status = err ? err : (int)strtol(end + strlen(ENDED), NULL, 10);
-	/* Its last output, and the frames of its last moments. */
+		err = poll_once(console, NEVER);
+	if (err)
+		return err;
+	*status = (int)strtol(end + strlen(ENDED), NULL, 10);
+	/* Pass on its last output and its last frames. */
 	for (nsec_t until = clock_now() + 200 * MSEC; !err && clock_now() < until;)
-		err = pump(console, until);
-	return status;
+		err = poll_once(console, until);
+	return 0;
 }
 
-int lab_run_command(struct lab *lab, const struct lab_options *options)
+static int run_guest(struct console *console, const struct machine *machine, int *status,
+		     struct error *error)
 {
-	struct console console = { .input = STDIN_FILENO,
-				   .tap = options->tap ? open_tap(options->tap) : -1,
-				   .server = options->socket ? open_server(options->socket) : -1,
-				   .client.fd = -1 };
-	struct text why = { 0 };
-	int status = -EIO;
+	struct text end = { 0 };
+	int err = guest_restore(machine, &console->guest, error);
 
-	if ((!options->tap || console.tap >= 0) && (!options->socket || console.server >= 0))
-		console.guest = guest_restore(&lab->machine, &why);
-	if (console.guest) {
-		status = attend(&console);
-		guest_end(&console.guest->link);
-	}
-	if (console.kernel.fault.len || (console.guest && status < 0 && status != -EINTR)) {
-		text_add(&why, "the guest has %s. Its console ends:\n",
-			 status < 0 ? "stopped" : "reported a fault");
-		text_add_last_lines(&why, &console.kernel.log, LINES_SHOWN);
-		status = -EIO;
-	}
-	if (why.len)
-		fprintf(stderr, "rdmadrill: %s\n", text_str(&why));
+	if (err)
+		return err;
+	err = await_exit(console, status);
+	guest_end(&console->guest->link);
+	if (!console->kernel.fault.len && !err)
+		return 0;
+	if (!console->kernel.fault.len && err == -EINTR)
+		return error_set(error, err, "interrupted");
+	text_add_last_lines(&end, &console->kernel.log, LINES_SHOWN);
+	error_set(error, -EIO, "the guest has %s. Its console ends:\n%s",
+		  err ? "stopped" : "reported a fault", text_str(&end));
+	text_free(&end);
+	return -EIO;
+}
+
+int lab_run_command(struct lab *lab, const struct lab_options *options, int *status,
+		    struct error *error)
+{
+	struct console console = {
+		.input = STDIN_FILENO, .tap = -1, .server = -1, .client.fd = -1
+	};
+	int err = options->tap ? open_tap(&console, options->tap, error) : 0;
+
+	if (!err && options->socket)
+		err = open_server(&console, options->socket, error);
+	if (!err)
+		err = run_guest(&console, &lab->machine, status, error);
 	if (options->socket && console.server >= 0)
 		unlink(options->socket);
 	close(console.server);
 	close(console.tap);
 	channel_close(&console.client);
 	kernel_watch_free(&console.kernel);
-	text_free(&why);
-	return status;
+	return err;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Starting, saving, restoring and ending QEMU. */
+
 #include "lab/guest.h"
 
 #include <errno.h>
@@ -11,116 +11,13 @@
 
 #include "base/alloc.h"
 #include "base/minmax.h"
+#include "lab/guest_link.h"
+#include "lab/qemu_command.h"
 #include "os/clock.h"
 #include "os/process.h"
+#include "syntax/json.h"
 
-#define MIGRATION_LIMIT (60 * SEC)
-
-/* QEMU's descriptors. */
-enum {
-	FD_OUTPUT = 1,
-	FD_ERRORS,
-	FD_NETWORK,
-	FD_AGENT,
-	FD_CONSOLE,
-	FD_QMP,
-	FD_KERNEL,
-	FD_INITRAMFS,
-	FD_MEMORY,
-	FD_COVERAGE,
-	FD_COUNT
-};
-
-/*
- * SLUB checks every object and records who allocated it. A panic ends QEMU at once, and an NMI
- * from us becomes one, with a trace. Expedited RCU lets teardown finish in milliseconds. The
- * timer checks are off because emulation on a busy machine fails them. Routing interrupts through
- * ACPI would take half of an emulated boot, and time out under KASAN.
- */
-#define KERNEL_ARGUMENTS                                                                          \
-	"console=ttyS0 ignore_loglevel slub_debug=FZPU panic=-1 unknown_nmi_panic=1 nokaslr "     \
-	"rcupdate.rcu_expedited=1 no_timer_check tsc=reliable mitigations=off cryptomgr.notests " \
-	"net.ifnames=0 reboot=t acpi=noirq"
-
-static void add_option(struct command *command, const char *option, char *value)
-{
-	command_add(command, "%s", option);
-	command_add(command, "%s", value);
-	free(value);
-}
-
-static char *kernel_arguments(const struct machine *machine)
-{
-	const struct net_identity *identity = &machine->identity;
-	struct text arguments = { 0 };
-
-	text_add(&arguments, KERNEL_ARGUMENTS " ipv4=");
-	ip_addr_print(&arguments, &identity->v4);
-	text_add(&arguments, " ipv6=");
-	ip_addr_print(&arguments, &identity->v6);
-	text_add(&arguments, " vlan=%d vlan_ipv4=", NET_VLAN_ID);
-	ip_addr_print(&arguments, &identity->vlan_v4);
-	return text_take(&arguments);
-}
-
-static void add_devices(struct command *command, const struct net_mac *mac)
-{
-	const uint8_t *m = mac->bytes;
-
-	add_option(command, "-netdev", text_format("socket,id=net,fd=%d", FD_NETWORK));
-	/* The filter of VLANs would not survive the snapshot. */
-	add_option(command, "-device",
-		   text_format("virtio-net-pci,netdev=net,romfile=,ctrl_vlan=off,"
-			       "mac=%02x:%02x:%02x:%02x:%02x:%02x",
-			       m[0], m[1], m[2], m[3], m[4], m[5]));
-	add_option(command, "-chardev", text_format("socket,id=agent,fd=%d", FD_AGENT));
-	add_option(command, "-device", text_format("virtio-serial-pci,max_ports=2"));
-	add_option(command, "-device", text_format("virtserialport,chardev=agent,name=agent"));
-	add_option(command, "-chardev", text_format("socket,id=console,fd=%d", FD_CONSOLE));
-	add_option(command, "-serial", text_format("chardev:console"));
-	add_option(command, "-chardev", text_format("socket,id=qmp,fd=%d", FD_QMP));
-	add_option(command, "-mon", text_format("chardev=qmp,mode=control"));
-}
-
-static void describe(struct command *command, const struct machine *machine, bool restoring)
-{
-	command_add(command, "qemu-system-x86_64");
-	command_add(command, "-nodefaults");
-	command_add(command, "-no-user-config");
-	command_add(command, "-no-reboot");
-	add_option(command, "-display", text_format("none"));
-	add_option(command, "-machine", text_format("pc,memory-backend=ram"));
-	add_option(command, "-accel", text_format(machine->kvm ? "kvm" : "tcg"));
-	if (machine->kvm)
-		add_option(command, "-cpu", text_format("host"));
-	add_option(command, "-smp", text_format("%u", machine->cpus));
-	add_option(
-		command, "-m",
-		text_format("%zuM%s", GUEST_MEMORY >> 20, machine->coverage ? ",maxmem=1G" : ""));
-	/* A restored guest maps the booted one's memory privately, so it starts without a copy. */
-	add_option(command, "-object",
-		   text_format(
-			   "memory-backend-file,id=ram,size=%zu,mem-path=/proc/self/fd/%d,share=%s",
-			   GUEST_MEMORY, FD_MEMORY, restoring ? "off" : "on"));
-	add_devices(command, &machine->identity.mac);
-	/* Only its memory is used. Unlike ivshmem's, that has its address before the guest is
-	 * restored. */
-	if (machine->coverage) {
-		add_option(command, "-object",
-			   text_format("memory-backend-file,id=cover,size=%d,mem-path=/proc/self/"
-				       "fd/%d,share=on",
-				       COVER_REGION_SIZE, FD_COVERAGE));
-		add_option(command, "-device",
-			   text_format("virtio-pmem-pci,memdev=cover,memaddr=%llu",
-				       COVER_REGION_ADDRESS));
-	}
-	add_option(command, "-kernel", text_format("/proc/self/fd/%d", FD_KERNEL));
-	add_option(command, "-append", kernel_arguments(machine));
-	if (restoring)
-		add_option(command, "-incoming", text_format("defer"));
-	else
-		add_option(command, "-initrd", text_format("/proc/self/fd/%d", FD_INITRAMFS));
-}
+#define MIGRATION_TIMEOUT (60 * SEC)
 
 static int spawn(struct guest *guest, const struct machine *machine, bool restoring)
 {
@@ -141,7 +38,7 @@ static int spawn(struct guest *guest, const struct machine *machine, bool restor
 		fds[FD_KERNEL] = machine->kernel;
 		fds[FD_INITRAMFS] = machine->initramfs;
 		fds[FD_MEMORY] = machine->memory;
-		describe(&command, machine, restoring);
+		qemu_command_build(&command, machine, restoring);
 		guest->pid = process_start(&command, fds, FD_COUNT, SIGKILL);
 		command_free(&command);
 		err = MIN(guest->pid, 0);
@@ -172,100 +69,113 @@ void guest_end(struct link *link)
 	free(guest);
 }
 
-static struct guest *give_up(struct guest *guest, struct text *why)
+/* Ends a guest that did not come up, and adds what QEMU has printed to the message. */
+static int abandon(struct guest **guest, struct error *error)
 {
 	char output[1024];
-	ssize_t len =
-		recv(guest->channels[CHANNEL_QEMU_OUTPUT].fd, output, sizeof(output), MSG_DONTWAIT);
+	ssize_t len = recv((*guest)->channels[CHANNEL_QEMU_OUTPUT].fd, output, sizeof(output),
+			   MSG_DONTWAIT);
+	struct text printable = { 0 };
 
 	if (len > 0) {
-		text_add(why, ": ");
-		text_add_printable(why, output, len - (output[len - 1] == '\n'));
+		text_add_printable(&printable, output, len - (output[len - 1] == '\n'));
+		error_append(error, ": %s", text_str(&printable));
 	}
-	guest_end(&guest->link);
-	return NULL;
+	text_free(&printable);
+	guest_end(&(*guest)->link);
+	*guest = NULL;
+	return error->code;
 }
 
-static struct guest *start(const struct machine *machine, bool restoring, struct text *why)
+static int start(const struct machine *machine, bool restoring, struct guest **guest,
+		 struct error *error)
 {
-	struct guest *guest = alloc_zeroed(sizeof(*guest));
 	int err;
 
-	guest_link_init(guest);
-	err = spawn(guest, machine, restoring);
+	*guest = alloc_zeroed(sizeof(**guest));
+	guest_link_init(*guest);
+	(*guest)->link.close = guest_end;
+	err = spawn(*guest, machine, restoring);
 	if (err)
-		text_add(why, "cannot start QEMU: %s", strerror(-err));
-	if (err || qmp_do(&guest->qmp, "qmp_capabilities", NULL, -1, why))
-		return give_up(guest, why);
-	return guest;
+		error_set_errno(error, err, "cannot start QEMU");
+	else
+		err = qmp_execute(&(*guest)->qmp, "qmp_capabilities", NULL, -1, error);
+	return err ? abandon(guest, error) : 0;
 }
 
-struct guest *guest_boot(const struct machine *machine, struct text *why)
+int guest_boot(const struct machine *machine, struct guest **guest, struct error *error)
 {
-	return start(machine, false, why);
+	return start(machine, false, guest, error);
 }
 
 static int await_status(struct guest *guest, const char *query, const char *wanted,
-			struct text *why)
+			struct error *error)
 {
-	for (nsec_t deadline = clock_now() + MIGRATION_LIMIT; clock_now() < deadline;
+	for (nsec_t deadline = clock_now() + MIGRATION_TIMEOUT; clock_now() < deadline;
 	     usleep(2000)) {
-		json_t *answer = qmp_ask(&guest->qmp, query, NULL, -1, why);
-		const char *status = json_string_value(json_object_get(answer, "status"));
-		bool reached = status && !strcmp(status, wanted);
-		bool failed = status && !strcmp(status, "failed");
+		json_t *answer;
+		int err = qmp_query(&guest->qmp, query, &answer, error);
+		bool reached = !strcmp(text_at(answer, "status"), wanted);
+		bool failed = !strcmp(text_at(answer, "status"), "failed");
 
 		json_decref(answer);
-		if (reached || why->len)
-			return reached ? 0 : -EIO;
+		if (err || reached)
+			return err;
 		if (failed)
 			break;
 	}
-	text_add(why, "QEMU could not transfer the guest's snapshot");
-	return -EIO;
+	return error_set(error, -EIO, "QEMU could not transfer the guest's snapshot");
 }
 
 /* Moves the state of the devices. Memory stays where it is. */
-static int migrate(struct guest *guest, const char *command, int state, struct text *why)
+static int migrate(struct guest *guest, const char *command, int state, struct error *error)
 {
-	/* Opened anew for a file position of its own. */
+	/* Opening it again gives this guest a file position of its own. */
 	char *path = text_format("/proc/self/fd/%d", state);
 	int fd = open(path, O_RDWR | O_CLOEXEC);
-	bool failed = qmp_do(&guest->qmp, "migrate-set-capabilities",
-			     "{\"capabilities\": [{\"capability\": \"x-ignore-shared\", \"state\": "
-			     "true}]}",
-			     -1, why) ||
-		      qmp_do(&guest->qmp, "getfd", "{\"fdname\": \"state\"}", fd, why) ||
-		      qmp_do(&guest->qmp, command, "{\"uri\": \"fd:state\"}", -1, why) ||
-		      await_status(guest, "query-migrate", "completed", why);
+	int err = qmp_execute(
+		&guest->qmp, "migrate-set-capabilities",
+		"{\"capabilities\": [{\"capability\": \"x-ignore-shared\", \"state\": true}]}", -1,
+		error);
 
+	if (!err)
+		err = qmp_execute(&guest->qmp, "getfd", "{\"fdname\": \"state\"}", fd, error);
+	if (!err)
+		err = qmp_execute(&guest->qmp, command, "{\"uri\": \"fd:state\"}", -1, error);
+	if (!err)
+		err = await_status(guest, "query-migrate", "completed", error);
 	if (fd >= 0)
 		close(fd);
 	free(path);
-	return failed ? -EIO : 0;
+	return err;
 }
 
-int guest_save(struct guest *guest, const struct machine *machine, struct text *why)
+int guest_save(struct guest *guest, const struct machine *machine, struct error *error)
 {
-	if (qmp_do(&guest->qmp, "stop", NULL, -1, why))
-		return -EIO;
-	/* What booting has reached is no test's doing. */
+	int err = qmp_execute(&guest->qmp, "stop", NULL, -1, error);
+
+	if (err)
+		return err;
+	/* Code that ran while booting must not count as covered by a test. */
 	coverage_tap_discard(&guest->tap);
-	return migrate(guest, "migrate", machine->device_state, why);
+	return migrate(guest, "migrate", machine->device_state, error);
 }
 
-struct guest *guest_restore(const struct machine *machine, struct text *why)
+int guest_restore(const struct machine *machine, struct guest **guest, struct error *error)
 {
-	struct guest *guest = start(machine, true, why);
+	int err = start(machine, true, guest, error);
 
-	if (!guest)
-		return NULL;
+	if (err)
+		return err;
 	/* Without this QEMU announces the migrated MAC address, in frames that the guest never
 	 * sent. */
-	if (qmp_do(&guest->qmp, "migrate-set-parameters", "{\"announce-rounds\": 0}", -1, why) ||
-	    migrate(guest, "migrate-incoming", machine->device_state, why) ||
-	    qmp_do(&guest->qmp, "cont", NULL, -1, why) ||
-	    await_status(guest, "query-status", "running", why))
-		return give_up(guest, why);
-	return guest;
+	err = qmp_execute(&(*guest)->qmp, "migrate-set-parameters", "{\"announce-rounds\": 0}", -1,
+			  error);
+	if (!err)
+		err = migrate(*guest, "migrate-incoming", machine->device_state, error);
+	if (!err)
+		err = qmp_execute(&(*guest)->qmp, "cont", NULL, -1, error);
+	if (!err)
+		err = await_status(*guest, "query-status", "running", error);
+	return err ? abandon(guest, error) : 0;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A guest's frames, agent and console. Nothing here blocks on a guest that does not read. */
+#include "lab/guest_link.h"
+
 #include <errno.h>
 
-#include "lab/guest.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "os/process.h"
@@ -25,14 +25,15 @@ static void tell_agent(struct link *link, const char *line)
 }
 
 /* Returns how much was read, -EPIPE at the end, or another negative errno. */
-static int pull(struct guest *guest, enum guest_channel channel,
-		const struct link_listener *listener)
+static int read_channel(struct guest *guest, enum guest_channel channel,
+			const struct link_listener *listener)
 {
 	char block[16384];
 	int len;
 
 	if (channel == CHANNEL_NETWORK)
-		return channel_serve_frames(&guest->channels[channel], listener);
+		return channel_serve_frames(&guest->channels[channel], listener->on_frame,
+					    listener->owner);
 	len = channel_serve(&guest->channels[channel], block, sizeof(block));
 	if (len <= 0)
 		return len;
@@ -52,7 +53,7 @@ static int explain_exit(struct guest *guest, const struct link_listener *listene
 
 	guest->pid = 0;
 	for (int channel = 0; channel < CHANNEL_COUNT; channel++)
-		while (pull(guest, channel, listener) > 0)
+		while (read_channel(guest, channel, listener) > 0)
 			;
 	return status || strstr(text_str(&guest->qemu_output), "terminating on signal")
 		       ? -ESRCH
@@ -76,7 +77,7 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 	guest_watch(guest, fds);
 	err = interrupt_poll(fds, CHANNEL_COUNT, deadline);
 	for (int i = 0; i < CHANNEL_COUNT && err >= 0; i++)
-		err = fds[i].revents ? pull(guest, i, listener) : 0;
+		err = fds[i].revents ? read_channel(guest, i, listener) : 0;
 	if (err < 0)
 		return err == -EPIPE ? explain_exit(guest, listener) : err;
 	return strstr(text_str(&guest->qemu_output), "KVM internal error") ? -EIO : 0;
@@ -85,14 +86,15 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 static int request_backtrace(struct link *link)
 {
 	struct guest *guest = (struct guest *)link;
-	struct text ignored = { 0 };
-	json_t *status = qmp_ask(&guest->qmp, "query-status", NULL, -1, &ignored);
-	int err = json_is_true(json_object_get(status, "running"))
-			  ? qmp_do(&guest->qmp, "inject-nmi", NULL, -1, &ignored)
-			  : -EIO;
+	struct error ignored;
+	json_t *status;
+	int err = qmp_query(&guest->qmp, "query-status", &status, &ignored);
 
+	if (!err)
+		err = json_is_true(json_object_get(status, "running"))
+			      ? qmp_execute(&guest->qmp, "inject-nmi", NULL, -1, &ignored)
+			      : -EIO;
 	json_decref(status);
-	text_free(&ignored);
 	return err;
 }
 
@@ -103,13 +105,8 @@ static void take_coverage(struct link *link, uint8_t counts[COVERAGE_SIZE])
 
 void guest_link_init(struct guest *guest)
 {
-	guest->link = (struct link){ now,
-				     send_frame,
-				     tell_agent,
-				     wait,
-				     request_backtrace,
-				     guest_end,
-				     .take_coverage = take_coverage };
+	guest->link = (struct link){ now,  send_frame,	      tell_agent,
+				     wait, request_backtrace, .take_coverage = take_coverage };
 	guest->qmp.fd = -1;
 	for (int i = 0; i < CHANNEL_COUNT; i++)
 		guest->channels[i].fd = -1;

@@ -10,9 +10,9 @@
 
 #include "os/clock.h"
 
-#define ANSWER_LIMIT (60 * SEC)
+#define ANSWER_TIMEOUT (60 * SEC)
 
-static bool send_line(const struct qmp *qmp, char *line, int fd)
+static int send_line(const struct qmp *qmp, char *line, int fd)
 {
 	union {
 		struct cmsghdr header;
@@ -29,15 +29,14 @@ static bool send_line(const struct qmp *qmp, char *line, int fd)
 		control.header.cmsg_type = SCM_RIGHTS;
 		memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
 	}
-	return sendmsg(qmp->fd, &message, MSG_NOSIGNAL) == (ssize_t)text.iov_len;
+	return sendmsg(qmp->fd, &message, MSG_NOSIGNAL) == (ssize_t)text.iov_len ? 0 : -EIO;
 }
 
-static json_t *read_object(struct qmp *qmp, nsec_t deadline)
+static int read_object(struct qmp *qmp, nsec_t deadline, json_t **object)
 {
 	struct pollfd readable = { .fd = qmp->fd, .events = POLLIN };
 	const char *end;
 	char block[4096];
-	json_t *object;
 
 	while (!(end = strchr(text_str(&qmp->input), '\n'))) {
 		int ready = poll(&readable, 1, clock_milliseconds_until(deadline));
@@ -46,45 +45,51 @@ static json_t *read_object(struct qmp *qmp, nsec_t deadline)
 		if (len > 0)
 			text_add_raw(&qmp->input, block, len);
 		else if (!len || errno != EINTR)
-			return NULL;
+			return -EIO;
 	}
-	object = json_loadb(qmp->input.chars, end - qmp->input.chars, 0, NULL);
+	*object = json_loadb(qmp->input.chars, end - qmp->input.chars, 0, NULL);
 	text_drop_front(&qmp->input, end + 1 - qmp->input.chars);
-	return object;
+	return *object ? 0 : -EBADMSG;
 }
 
-json_t *qmp_ask(struct qmp *qmp, const char *command, const char *arguments, int fd,
-		struct text *why)
+static int transact(struct qmp *qmp, const char *command, const char *arguments, int fd,
+		    json_t **result, struct error *error)
 {
 	char *line = text_format("{\"execute\": \"%s\", \"arguments\": %s}\n", command,
 				 arguments ? arguments : "{}");
-	nsec_t deadline = clock_now() + ANSWER_LIMIT;
-	bool sent = send_line(qmp, line, fd);
+	nsec_t deadline = clock_now() + ANSWER_TIMEOUT;
+	int err = send_line(qmp, line, fd);
 	json_t *object;
 
 	free(line);
+	*result = NULL;
 	/* The greeting and events come in between. */
-	while (sent && (object = read_object(qmp, deadline))) {
-		json_t *result = json_incref(json_object_get(object, "return"));
-		const char *error = json_string_value(
+	while (!err && !(err = read_object(qmp, deadline, &object))) {
+		const char *refusal = json_string_value(
 			json_object_get(json_object_get(object, "error"), "desc"));
-		bool answered = result || error;
 
-		if (error)
-			text_add(why, "QEMU refused '%s': %s", command, error);
+		if (refusal)
+			err = error_set(error, -EIO, "QEMU refused '%s': %s", command, refusal);
+		else
+			*result = json_incref(json_object_get(object, "return"));
 		json_decref(object);
-		if (answered)
-			return result;
+		if (err || *result)
+			return err;
 	}
-	text_add(why, "QEMU did not answer '%s'", command);
-	return NULL;
+	return error_set(error, -EIO, "QEMU did not answer '%s'", command);
 }
 
-int qmp_do(struct qmp *qmp, const char *command, const char *arguments, int fd, struct text *why)
+int qmp_execute(struct qmp *qmp, const char *command, const char *arguments, int fd,
+		struct error *error)
 {
-	json_t *result = qmp_ask(qmp, command, arguments, fd, why);
-	int err = result ? 0 : -EIO;
+	json_t *result;
+	int err = transact(qmp, command, arguments, fd, &result, error);
 
 	json_decref(result);
 	return err;
+}
+
+int qmp_query(struct qmp *qmp, const char *command, json_t **result, struct error *error)
+{
+	return transact(qmp, command, NULL, -1, result, error);
 }

@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "base/text.h"
+#include "os/error.h"
 
 struct qmp {
 	int fd;
@@ -14,10 +15,10 @@ struct qmp {
 
 /*
  * Runs a command, with @arguments as JSON text or null, and hands QEMU the descriptor @fd unless
- * that is negative. Returns the result, which the caller releases, or null with the reason in @why.
+ * that is negative.
  */
-json_t *qmp_ask(struct qmp *qmp, const char *command, const char *arguments, int fd,
-		struct text *why);
+int qmp_execute(struct qmp *qmp, const char *command, const char *arguments, int fd,
+		struct error *error);
 
-/* The same where the result does not matter. Returns 0 or -EIO. */
-int qmp_do(struct qmp *qmp, const char *command, const char *arguments, int fd, struct text *why);
+/* Runs a command without arguments. The caller releases *@result, which is null after a failure. */
+int qmp_query(struct qmp *qmp, const char *command, json_t **result, struct error *error);

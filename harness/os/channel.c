@@ -20,7 +20,7 @@ int channel_open_pair(struct channel *channel, int *theirs)
 	return 0;
 }
 
-static void push(struct channel *channel)
+static void flush(struct channel *channel)
 {
 	struct text *unsent = &channel->unsent;
 	ssize_t len = unsent->len ? send(channel->fd, unsent->chars, unsent->len,
@@ -35,7 +35,7 @@ void channel_send(struct channel *channel, const void *bytes, size_t len)
 {
 	if (channel->unsent.len <= MAX_UNSENT)
 		text_add_raw(&channel->unsent, bytes, len);
-	push(channel);
+	flush(channel);
 }
 
 void channel_send_frame(struct channel *channel, const uint8_t *frame, size_t len)
@@ -47,7 +47,7 @@ void channel_send_frame(struct channel *channel, const uint8_t *frame, size_t le
 	store_be(length, sizeof(length), len);
 	text_add_raw(&channel->unsent, length, sizeof(length));
 	text_add_raw(&channel->unsent, frame, len);
-	push(channel);
+	flush(channel);
 }
 
 struct pollfd channel_watch(const struct channel *channel)
@@ -59,14 +59,14 @@ int channel_serve(struct channel *channel, char *block, size_t size)
 {
 	ssize_t len;
 
-	push(channel);
+	flush(channel);
 	len = recv(channel->fd, block, size, MSG_DONTWAIT);
 	if (len <= 0)
 		return len < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : -EPIPE;
 	return (int)len;
 }
 
-int channel_serve_frames(struct channel *channel, const struct link_listener *listener)
+int channel_serve_frames(struct channel *channel, frame_handler *on_frame, void *owner)
 {
 	char block[16384];
 	int got = channel_serve(channel, block, sizeof(block));
@@ -84,7 +84,7 @@ int channel_serve_frames(struct channel *channel, const struct link_listener *li
 			return -EMSGSIZE;
 		if (channel->frames.len - used - LENGTH_SIZE < len)
 			break;
-		listener->on_frame(listener->owner, bytes + used + LENGTH_SIZE, len);
+		on_frame(owner, bytes + used + LENGTH_SIZE, len);
 		used += LENGTH_SIZE + len;
 	}
 	text_drop_front(&channel->frames, used);

@@ -7,7 +7,7 @@
 
 #include <poll.h>
 
-#include "target/link.h"
+#include "base/text.h"
 
 struct channel {
 	int fd;
@@ -27,6 +27,8 @@ struct pollfd channel_watch(const struct channel *channel);
 /* Sends what is waiting, and reads. Returns the length read, perhaps 0, or -EPIPE at the end. */
 int channel_serve(struct channel *channel, char *block, size_t size);
 
-/* The same, handing whole frames to the listener. Also returns -EMSGSIZE. */
-int channel_serve_frames(struct channel *channel, const struct link_listener *listener);
+typedef void frame_handler(void *owner, const uint8_t *frame, size_t len);
+
+/* The same, handing each whole frame to @on_frame. Also returns -EMSGSIZE. */
+int channel_serve_frames(struct channel *channel, frame_handler *on_frame, void *owner);
 void channel_close(struct channel *channel);

@@ -32,23 +32,23 @@ void command_free(struct command *command)
 	*command = (struct command){ 0 };
 }
 
-/* In two rounds, since one descriptor's new number may be another's old one. */
-static bool arrange(const int *fds, int count)
+/* This takes two rounds, since one descriptor's new number may be another's old one. */
+static int install_fds(const int *fds, int count)
 {
-	int parked[PROCESS_MAX_FDS];
+	int copies[PROCESS_MAX_FDS];
 
 	for (int i = 0; i < count; i++) {
 		int fd = fds[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : fds[i];
 
-		parked[i] = fcntl(fd, F_DUPFD_CLOEXEC, count);
+		copies[i] = fcntl(fd, F_DUPFD_CLOEXEC, count);
 	}
 	for (int i = 0; i < count; i++)
-		if (dup2(parked[i], i) < 0)
-			return false;
-	return true;
+		if (dup2(copies[i], i) < 0)
+			return -errno;
+	return 0;
 }
 
-pid_t process_start(struct command *command, const int *fds, size_t fd_count, int last_signal)
+pid_t process_start(struct command *command, const int *fds, size_t fd_count, int death_signal)
 {
 	pid_t parent = getpid(), pid;
 
@@ -61,8 +61,8 @@ pid_t process_start(struct command *command, const int *fds, size_t fd_count, in
 	signal(SIGTERM, SIG_DFL);
 	/* Its group is in the background, and may still write progress to the terminal. */
 	signal(SIGTTOU, SIG_IGN);
-	if (!setpgid(0, 0) && !prctl(PR_SET_PDEATHSIG, last_signal) && getppid() == parent &&
-	    arrange(fds, (int)fd_count))
+	if (!setpgid(0, 0) && !prctl(PR_SET_PDEATHSIG, death_signal) && getppid() == parent &&
+	    !install_fds(fds, (int)fd_count))
 		execvp(command->words[0], command->words);
 	_exit(CANNOT_RUN);
 }

@@ -1,22 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Signs of life: an answer on the wire, an agent that starts, and the news in the kernel's log. */
+#include "remote/health.h"
+
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/minmax.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
-#include "remote/remote.h"
+#include "remote/shell.h"
 
 #define PROBES 3
-#define PROBE_LIMIT SEC
-#define AGENT_LIMIT (30 * SEC)
-
-static nsec_t after(const struct remote *remote, nsec_t time)
-{
-	return clock_now() + time / 100 * remote->file.target.time_percent;
-}
+#define PROBE_TIMEOUT SEC
+#define LOG_TIMEOUT (30 * SEC)
 
 static void send_frame(void *port, const uint8_t *frame, size_t len)
 {
@@ -61,7 +56,8 @@ enum reach remote_reach(struct remote *remote)
 	tester_hang_up(&tester);
 	for (int i = 0; i < PROBES && !tester.probe_answered; i++) {
 		tester_probe(&tester, false);
-		if (await_answer(remote->port, &tester, after(remote, PROBE_LIMIT)))
+		if (await_answer(remote->port, &tester,
+				 clock_now() + remote_timeout(remote, PROBE_TIMEOUT)))
 			break;
 	}
 	if (tester.probe_answered)
@@ -73,122 +69,39 @@ enum reach remote_reach(struct remote *remote)
 	return reach;
 }
 
-/* The log is a ring, so what is new is found behind the line that came last before. */
-bool remote_read_log(struct remote *remote, struct text *news, struct text *why)
+/* The log is a ring buffer, so what is new is found behind the line that came last before. */
+static size_t start_of_new_lines(const struct text *log, const struct text *last)
 {
-	const struct target_file *file = &remote->file;
-	const struct text *last = &remote->last_log_line;
-	struct text log = { 0 };
+	const char *chars = text_str(log);
 	size_t start = 0;
 
-	if (!file->log)
-		return true;
-	if (shell_run(file->directory, "log", file->log,
-		      AGENT_LIMIT / 100 * file->target.time_percent, &log, why)) {
-		for (const char *found = text_str(&log);
-		     last->len && (found = memmem(found, log.len - (found - text_str(&log)),
-						  last->chars, last->len));
-		     found++)
-			start = found - log.chars + last->len;
-		text_add_raw(news, text_str(&log) + start, log.len - start);
-		text_free(&remote->last_log_line);
-		text_add_raw(&remote->last_log_line, text_str(&log) + text_last_lines(&log, 1),
-			     log.len - text_last_lines(&log, 1));
-	}
-	text_free(&log);
-	return !why->len;
+	for (const char *found = chars;
+	     last->len &&
+	     (found = memmem(found, log->len - (found - chars), last->chars, last->len));
+	     found++)
+		start = found - chars + last->len;
+	return start;
 }
 
-/* A login may print a banner first. Returns false at the end of the stream or of our patience. */
-static bool await_line(struct remote *remote, struct remote_agent *agent, const char *verb,
-		       struct line *line)
-{
-	nsec_t deadline = after(remote, AGENT_LIMIT);
-	struct lines lines = { .len = 0 };
-
-	while (clock_now() < deadline) {
-		struct pollfd fds[2] = { channel_watch(&agent->channel) };
-		const char *chars, *whole;
-		char byte;
-		int got = interrupt_poll(fds, 1, deadline);
-		size_t len;
-
-		/* A byte at a time, so that the scenario's first lines stay in the socket. */
-		while (got >= 0 && (got = channel_serve(&agent->channel, &byte, 1)) > 0) {
-			chars = &byte;
-			len = 1;
-			whole = lines_next(&lines, &chars, &len);
-			if (whole && !line_parse(line, whole) && !strcmp(line_command(line), verb))
-				return true;
-			if (clock_now() >= deadline)
-				return false;
-		}
-		if (got < 0)
-			break;
-	}
-	return false;
-}
-
-static void question(struct remote *remote, struct remote_agent *agent, struct text *why)
-{
-	static const char describe[] = "describe tag=1\n";
-	struct line hello;
-
-	if (!await_line(remote, agent, "hello", &hello)) {
-		text_add(why, "the agent has not said hello. Run its command by hand: it must ask "
-			      "for no password and make no terminal");
-		return;
-	}
-	channel_send(&agent->channel, describe, strlen(describe));
-	if (line_number(&hello, "protocol", 0) != AGENT_PROTOCOL)
-		text_add(why,
-			 "the agent does not speak protocol %d. Install this version's on the "
-			 "device",
-			 AGENT_PROTOCOL);
-	else if (!await_line(remote, agent, "done", &remote->description))
-		text_add(why, "the agent does not answer. Its command must pass standard input on, "
-			      "which 'ssh -n' does not");
-	else if (line_number(&remote->description, "error", 0))
-		text_add(why,
-			 "the agent cannot open its device: %s. 'rdma link' on the device lists "
-			 "the names, and rdma-core's provider must be installed",
-			 strerror((int)line_number(&remote->description, "error", 0)));
-}
-
-bool remote_agent_start(struct remote *remote, struct remote_agent *agent, struct text *why)
+int remote_read_log(struct remote *remote, struct text *lines, struct error *error)
 {
 	const struct target_file *file = &remote->file;
-	struct text command = { 0 }, output = { 0 };
-	int theirs = -1, err;
+	struct text log = { 0 };
+	int err;
 
-	*agent = (struct remote_agent){ .shell.output = -1, .channel.fd = -1 };
-	if (file->agent) {
-		text_add(&command, "%s", file->agent);
-	} else {
-		shell_add_word(&command, remote->own_agent);
-		shell_add_word(&command, VETH_DEVICE);
-	}
-	err = channel_open_pair(&agent->channel, &theirs);
+	if (!file->log)
+		return 0;
+	err = shell_run(file->directory, "log", file->log, remote_timeout(remote, LOG_TIMEOUT),
+			&log, error);
 	if (!err) {
-		err = shell_start(&agent->shell, file->directory, text_str(&command), theirs, NULL);
-		close(theirs);
-	}
-	text_free(&command);
-	if (err)
-		text_add(why, "cannot start the agent: %s", strerror(-err));
-	else
-		question(remote, agent, why);
-	if (!why->len)
-		return true;
-	remote_agent_stop(agent, &output);
-	shell_quote_output(why, &output);
-	text_free(&output);
-	return false;
-}
+		size_t start = start_of_new_lines(&log, &remote->last_log_line);
+		size_t last = text_last_lines(&log, 1);
 
-void remote_agent_stop(struct remote_agent *agent, struct text *output)
-{
-	/* It ends when its input does. */
-	channel_close(&agent->channel);
-	shell_end(&agent->shell, clock_now() + 2 * SEC, output);
+		if (lines)
+			text_add_raw(lines, text_str(&log) + start, log.len - start);
+		text_free(&remote->last_log_line);
+		text_add_raw(&remote->last_log_line, text_str(&log) + last, log.len - last);
+	}
+	text_free(&log);
+	return err;
 }

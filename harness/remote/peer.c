@@ -14,7 +14,7 @@
 
 #define DEPTH 1
 #define RETRIES 7
-#define LAST_WORDS (300 * MSEC) /* for the last DREP or FIN to pass */
+#define LINGER_TIME (300 * MSEC) /* for the last DREP or FIN to pass */
 
 struct attempt {
 	size_t number;
@@ -31,10 +31,10 @@ struct peer {
 	struct rdmacm cm;
 	struct rdmacm_params params;
 	struct observer observer;
-	size_t begun;
+	size_t started;
 };
 
-static void witness(struct peer *peer, const uint8_t *frame, size_t len)
+static void capture_frame(struct peer *peer, const uint8_t *frame, size_t len)
 {
 	if (peer->recorder)
 		recorder_add(peer->recorder, peer->host.now, frame, len);
@@ -45,7 +45,7 @@ static void transmit(void *owner, const uint8_t *frame, size_t len)
 {
 	struct peer *peer = owner;
 
-	witness(peer, frame, len);
+	capture_frame(peer, frame, len);
 	peer->port->send(peer->port, frame, len);
 }
 
@@ -58,7 +58,7 @@ static void steer(void *owner, const struct ip_endpoint *local, enum net_syn_ans
 
 static void on_frame(void *owner, const uint8_t *frame, size_t len)
 {
-	witness(owner, frame, len);
+	capture_frame(owner, frame, len);
 	net_host_input(&((struct peer *)owner)->host, frame, len);
 }
 
@@ -72,19 +72,19 @@ static void on_violation(void *owner, enum rule_id rule, uint64_t frame, const c
 	((struct peer *)owner)->outcome->violations += rule_get(rule)->level == RULE_MUST;
 }
 
-static void begin(struct peer *peer, struct rdmacm_id *id)
+static void begin_attempt(struct peer *peer, struct rdmacm_id *id)
 {
-	id->owner = alloc_copy(&(struct attempt){ ++peer->begun, NEVER }, sizeof(struct attempt));
+	id->owner = alloc_copy(&(struct attempt){ ++peer->started, NEVER }, sizeof(struct attempt));
 }
 
-static void end(struct peer *peer, struct rdmacm_id *id, bool succeeded)
+static void end_attempt(struct peer *peer, struct rdmacm_id *id, bool succeeded)
 {
 	++*(succeeded ? &peer->outcome->succeeded : &peer->outcome->failed);
 	free(id->owner);
 	rdmacm_destroy_id(id);
 }
 
-static void show(const struct rdmacm_event *event)
+static void print_event(const struct rdmacm_event *event)
 {
 	const struct attempt *attempt = event->id->owner;
 	struct text data = { 0 };
@@ -109,12 +109,12 @@ static void answer(struct peer *peer, struct rdmacm_id *id)
 	int err = rdmacm_call(id, options->rejects ? RDMACM_REJECT : RDMACM_ACCEPT, &peer->params);
 
 	if (err)
-		printf("%zu: cannot answer: %s\n", peer->begun, strerror(-err));
+		printf("%zu: cannot answer: %s\n", peer->started, strerror(-err));
 	if (err || options->rejects || options->datagram)
-		end(peer, id, !err);
+		end_attempt(peer, id, !err);
 }
 
-static void react(struct peer *peer, const struct rdmacm_event *event)
+static void handle_event(struct peer *peer, const struct rdmacm_event *event)
 {
 	struct attempt *attempt = event->id->owner;
 	nsec_t hold = peer->options->hold;
@@ -126,8 +126,9 @@ static void react(struct peer *peer, const struct rdmacm_event *event)
 		attempt->established = true;
 		attempt->disconnect_at = hold == NEVER ? NEVER : peer->host.now + hold;
 	} else if (event->type != RDMACM_RECEIVED) {
-		end(peer, event->id,
-		    !event->status && (attempt->established || event->type == RDMACM_ESTABLISHED));
+		end_attempt(peer, event->id,
+			    !event->status &&
+				    (attempt->established || event->type == RDMACM_ESTABLISHED));
 	}
 }
 
@@ -141,9 +142,9 @@ static nsec_t tick(struct peer *peer)
 	rdmacm_tick(&peer->cm);
 	while (rdmacm_next_event(&peer->cm, &event)) {
 		if (event.listener)
-			begin(peer, event.id);
-		show(&event);
-		react(peer, &event);
+			begin_attempt(peer, event.id);
+		print_event(&event);
+		handle_event(peer, &event);
 	}
 	for (struct rdmacm_id *id = peer->cm.ids; id; id = id->next) {
 		struct attempt *attempt = id->owner;
@@ -192,10 +193,10 @@ static int start(struct peer *peer, const struct target *target)
 		(struct ip_endpoint){ options->ipv6 ? far->v6 : far->v4, options->port };
 	if (options->listens)
 		return rdmacm_call(rdmacm_create_id(&peer->cm, NULL), RDMACM_LISTEN, &peer->params);
-	while (!err && peer->begun < options->count) {
+	while (!err && peer->started < options->count) {
 		struct rdmacm_id *id = rdmacm_create_id(&peer->cm, NULL);
 
-		begin(peer, id);
+		begin_attempt(peer, id);
 		err = rdmacm_call(id, RDMACM_CONNECT, &peer->params);
 	}
 	return err;
@@ -229,8 +230,23 @@ static void set_up(struct peer *peer, const struct target *target)
 	peer->observer = (struct observer){ on_connection, on_violation, peer, .table.seed = seed };
 }
 
+static int serve(struct peer *peer)
+{
+	const struct peer_options *options = peer->options;
+	const struct link_listener listener = { .on_frame = on_frame, .owner = peer };
+	int err = peer->port->serve(peer->port, &listener);
+
+	if (err)
+		return err;
+	if (options->listens)
+		printf("listening on port %u\n", options->port);
+	return serve_until(
+		peer, options->time_limit == NEVER ? NEVER : peer->host.now + options->time_limit,
+		true);
+}
+
 int peer_run(const struct peer_options *options, const struct target *target, struct port *port,
-	     struct recorder *recorder, struct peer_outcome *outcome, struct text *why)
+	     struct recorder *recorder, struct peer_outcome *outcome, struct error *error)
 {
 	struct peer peer = { options, port, recorder, outcome };
 	int err;
@@ -238,19 +254,12 @@ int peer_run(const struct peer_options *options, const struct target *target, st
 	set_up(&peer, target);
 	err = start(&peer, target);
 	if (err) {
-		text_add(why, "the reference refuses this: %s",
-			 err == -EINVAL ? "too much private data" : strerror(-err));
+		error_set(error, err, "the reference refuses this: %s",
+			  err == -EINVAL ? "too much private data" : strerror(-err));
 	} else {
-		err = port->serve(port,
-				  &(struct link_listener){ .on_frame = on_frame, .owner = &peer });
-		if (!err && options->listens)
-			printf("listening on port %u\n", options->port);
-		if (!err)
-			err = serve_until(&peer,
-					  options->time_limit == NEVER
-						  ? NEVER
-						  : peer.host.now + options->time_limit,
-					  true);
+		err = serve(&peer);
+		if (err)
+			error_set_errno(error, err, "the link has failed");
 	}
 	outcome->finished = is_finished(&peer);
 	while (peer.cm.ids) {
@@ -258,9 +267,7 @@ int peer_run(const struct peer_options *options, const struct target *target, st
 		rdmacm_destroy_id(peer.cm.ids);
 	}
 	if (!err)
-		serve_until(&peer, peer.host.now + LAST_WORDS, false);
-	if (err && !why->len)
-		text_add(why, "the link has failed: %s", strerror(-err));
+		serve_until(&peer, peer.host.now + LINGER_TIME, false);
 	rdmacm_free(&peer.cm);
 	net_host_free(&peer.host);
 	observer_finish(&peer.observer);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-/* The reference implementation as a client or a server of its own, with the monitor looking on. */
+/* The reference implementation as a client or a server of its own, checked by the monitor. */
 
 #include "capture/recorder.h"
 #include "rdmacm/rdmacm.h"
@@ -24,7 +24,6 @@ struct peer_outcome {
 	bool finished; /* all attempts have ended */
 };
 
-/* Prints what happens. @recorder may be null. Returns 0, or a negative errno with the reason in
- * @why. */
+/* Prints what happens. @recorder may be null. */
 int peer_run(const struct peer_options *options, const struct target *target, struct port *port,
-	     struct recorder *recorder, struct peer_outcome *outcome, struct text *why);
+	     struct recorder *recorder, struct peer_outcome *outcome, struct error *error);

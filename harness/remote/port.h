@@ -20,11 +20,3 @@ struct port {
 	net_steer *steer; /* may be null */
 	bool relayed;	  /* so an answer to ARP says nothing about the device */
 };
-
-/* Each returns null, with the cause and its cure in @why. */
-struct port *port_open_packet(const struct target_file *file, const char *interface,
-			      struct text *why);
-struct port *port_open_frames(const struct target_file *file, struct text *why);
-struct port *port_open_tcp(const struct target_file *file, struct text *why);
-struct port *port_open_udp(const struct target_file *file, struct text *why);
-struct port *port_open_umad(const struct target_file *file, struct text *why);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A simulator, through a stream socket on which each frame stands behind its length. */
+#include "remote/port_frames.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/un.h>
@@ -9,7 +10,6 @@
 #include "base/minmax.h"
 #include "os/channel.h"
 #include "remote/address.h"
-#include "remote/port.h"
 
 struct frames_port {
 	struct port port;
@@ -28,7 +28,8 @@ static struct pollfd watch(struct port *port, nsec_t *deadline)
 
 static int serve(struct port *port, const struct link_listener *listener)
 {
-	int got = channel_serve_frames(&((struct frames_port *)port)->channel, listener);
+	int got = channel_serve_frames(&((struct frames_port *)port)->channel, listener->on_frame,
+				       listener->owner);
 
 	return got == -EPIPE ? -EHOSTDOWN : MIN(got, 0);
 }
@@ -73,15 +74,16 @@ static int connect_by_name(const struct target_file *file)
 					    : -ENAMETOOLONG;
 }
 
-struct port *port_open_frames(const struct target_file *file, struct text *why)
+int port_open_frames(const struct target_file *file, struct port **opened, struct error *error)
 {
 	struct frames_port frames = { { send_frame, watch, serve, close_port },
 				      { connect_by_name(file) } };
 
-	if (frames.channel.fd >= 0)
-		return alloc_copy(&frames, sizeof(frames));
-	text_add(why,
-		 "cannot connect to %s: %s. Start the simulator first, or from the setup command",
-		 file->socket, strerror(-frames.channel.fd));
-	return NULL;
+	if (frames.channel.fd < 0)
+		return error_set(error, frames.channel.fd,
+				 "cannot connect to %s: %s. Start the simulator first, or from the "
+				 "setup command",
+				 file->socket, strerror(-frames.channel.fd));
+	*opened = alloc_copy(&frames, sizeof(frames));
+	return 0;
 }

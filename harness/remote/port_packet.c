@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/*
- * A NIC, through a packet socket. The tester is a host of its own on it, with its own MAC address.
- */
+#include "remote/port_packet.h"
+
 #include <errno.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
@@ -13,7 +12,6 @@
 #include "base/alloc.h"
 #include "base/minmax.h"
 #include "remote/address.h"
-#include "remote/port.h"
 
 #define ADDRESSES_SIZE 12
 #define TAG_SIZE 4
@@ -124,50 +122,57 @@ static bool is_up(int fd, const char *interface)
 	return !ioctl(fd, SIOCGIFFLAGS, &request) && request.ifr_flags & IFF_UP;
 }
 
-static bool attach(int fd, int index)
+static int attach(int fd, int index)
 {
 	struct sockaddr_ll address = { AF_PACKET, htons(ETH_P_ALL), index };
 	struct packet_mreq everything = { .mr_ifindex = index, .mr_type = PACKET_MR_PROMISC };
 
 	if (setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &(int){ BUFFER_SIZE }, sizeof(int)))
 		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &(int){ BUFFER_SIZE }, sizeof(int));
-	return !setsockopt(fd, SOL_PACKET, PACKET_AUXDATA, &(int){ 1 }, sizeof(int)) &&
-	       !bind(fd, (struct sockaddr *)&address, sizeof(address)) &&
-	       !setsockopt(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &everything, sizeof(everything));
+	if (setsockopt(fd, SOL_PACKET, PACKET_AUXDATA, &(int){ 1 }, sizeof(int)) ||
+	    bind(fd, (struct sockaddr *)&address, sizeof(address)) ||
+	    setsockopt(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &everything, sizeof(everything)))
+		return -errno;
+	return 0;
 }
 
-struct port *port_open_packet(const struct target_file *file, const char *interface,
-			      struct text *why)
+int port_open_packet(const struct target_file *file, const char *interface, struct port **opened,
+		     struct error *error)
 {
 	const struct net_identity *tester = &file->target.tester;
 	int index = (int)if_nametoindex(interface);
-	int fd = index ? socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0) : -1;
 	struct packet_port *packets;
+	int fd, err;
 
 	if (!index)
-		text_add(why, "there is no interface %s; 'ip link' lists them", interface);
-	else if (fd < 0)
-		text_add(why,
-			 "cannot open a packet socket: %s. Run as root, or grant cap_net_raw with "
-			 "setcap",
-			 strerror(errno));
-	else if (!is_up(fd, interface))
-		text_add(why, "%s is down. Run 'ip link set %s up'", interface, interface);
+		return error_set(error, -ENODEV, "there is no interface %s; 'ip link' lists them",
+				 interface);
+	fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	if (fd < 0)
+		return error_set(
+			error, -errno,
+			"cannot open a packet socket: %s. Run as root, or grant cap_net_raw with "
+			"setcap",
+			strerror(errno));
+	if (!is_up(fd, interface))
+		err = error_set(error, -ENETDOWN, "%s is down. Run 'ip link set %s up'", interface,
+				interface);
 	else if (address_is_local(&tester->v4) || address_is_local(&tester->v6))
-		text_add(why,
-			 "this host has the tester's address, and its own stack would answer the "
-			 "device too. Give [tester] an unused address of the device's subnet");
-	else if (!attach(fd, index))
-		text_add(why, "cannot listen on %s: %s", interface, strerror(errno));
-	if (why->len) {
-		if (fd >= 0)
-			close(fd);
-		return NULL;
+		err = error_set(
+			error, -EADDRINUSE,
+			"this host has the tester's address, and its own stack would answer the "
+			"device too. Give [tester] an unused address of the device's subnet");
+	else if ((err = attach(fd, index)))
+		error_set_errno(error, err, "cannot listen on %s", interface);
+	if (err) {
+		close(fd);
+		return err;
 	}
 	packets = alloc_zeroed(sizeof(*packets));
 	packets->port = (struct port){ send_frame, watch, serve, close_port };
 	packets->fd = fd;
 	packets->vlan = file->vlan;
 	packets->mac = tester->mac;
-	return &packets->port;
+	*opened = &packets->port;
+	return 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* iWARP through the system's TCP. Each of the tester's connections is spliced to a socket. */
+#include "remote/port_tcp.h"
+
 #include <errno.h>
 #include <linux/filter.h>
 #include <netinet/tcp.h>
@@ -262,7 +263,7 @@ static void close_port(struct port *base)
 	free(port);
 }
 
-struct port *port_open_tcp(const struct target_file *file, struct text *why)
+int port_open_tcp(const struct target_file *file, struct port **opened, struct error *error)
 {
 	struct tcp_port *port = alloc_zeroed(sizeof(*port));
 
@@ -271,5 +272,6 @@ struct port *port_open_tcp(const struct target_file *file, struct text *why)
 	port->relay.port.close = close_port;
 	port->relay.port.steer = steer;
 	tcp_listen_everywhere(&port->relay.host, on_syn, port);
-	return &port->relay.port;
+	*opened = &port->relay.port;
+	return 0;
 }

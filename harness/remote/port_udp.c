@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/*
- * RoCEv2 through the system's UDP, which needs no privilege. The ICRC covers the IPv4 id: a socket
- * that forbids fragments sends 0 there, but cannot see what it receives, so that is not checked.
- */
+#include "remote/port_udp.h"
+
 #include <errno.h>
 #include <netinet/udp.h>
 #include <stdlib.h>
@@ -21,7 +19,7 @@ struct udp_port {
 	int fds[2]; /* for IPv6 and IPv4 */
 };
 
-static void pass_on(void *owner, const struct ip_addr *from, const struct wire_msg *mad)
+static void forward_mad(void *owner, const struct ip_addr *from, const struct wire_msg *mad)
 {
 	struct udp_port *port = owner;
 	struct ip_endpoint to = { *net_address_facing(&port->relay.host.self, from),
@@ -71,42 +69,46 @@ static void close_port(struct port *base)
 	free(port);
 }
 
-static int open_socket(struct udp_port *port, const struct ip_addr *addr, struct text *why)
+static int open_socket(struct udp_port *port, const struct ip_addr *addr, struct error *error)
 {
-	int fd = ip_addr_is_any(addr)
-			 ? -1
-			 : socket_bound_to(&(struct ip_endpoint){ *addr, ROCE_UDP_PORT },
-					   SOCK_DGRAM);
+	int fd;
 
-	if (fd < 0 && !ip_addr_is_any(addr) && !why->len)
-		text_add(why,
-			 "cannot take UDP port %d: %s. Remove any rxe device of this host, or use "
-			 "a packet link",
-			 ROCE_UDP_PORT, strerror(-fd));
+	if (ip_addr_is_any(addr))
+		return 0;
+	fd = socket_bound_to(&(struct ip_endpoint){ *addr, ROCE_UDP_PORT }, SOCK_DGRAM);
 	if (fd < 0)
-		return fd;
+		return error_set(
+			error, fd,
+			"cannot take UDP port %d: %s. Remove any rxe device of this host, or use "
+			"a packet link",
+			ROCE_UDP_PORT, strerror(-fd));
+	port->fds[ip_addr_is_v4(addr)] = fd;
 	setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &(int){ BUFFER_SIZE }, sizeof(int));
 	if (ip_addr_is_v4(addr))
 		setsockopt(fd, IPPROTO_IP, IP_MTU_DISCOVER, &(int){ IP_PMTUDISC_DO }, sizeof(int));
 	else
 		setsockopt(fd, IPPROTO_UDP, UDP_NO_CHECK6_RX, &(int){ 1 }, sizeof(int));
 	relay_watch_fd(&port->relay, fd, EPOLLIN, NULL);
-	return fd;
+	return 0;
 }
 
-struct port *port_open_udp(const struct target_file *file, struct text *why)
+int port_open_udp(const struct target_file *file, struct port **opened, struct error *error)
 {
 	struct udp_port *port = alloc_zeroed(sizeof(*port));
+	int err;
 
 	relay_init(&port->relay, &file->target);
 	port->relay.port.serve = serve;
 	port->relay.port.close = close_port;
-	port->relay.host.receive_mad = pass_on;
+	port->relay.host.receive_mad = forward_mad;
 	port->relay.host.mad_owner = port;
-	port->fds[0] = open_socket(port, &file->target.tester.v6, why);
-	port->fds[1] = open_socket(port, &file->target.tester.v4, why);
-	if (!why->len)
-		return &port->relay.port;
-	close_port(&port->relay.port);
-	return NULL;
+	port->fds[0] = port->fds[1] = -1;
+	err = open_socket(port, &file->target.tester.v6, error);
+	if (!err)
+		err = open_socket(port, &file->target.tester.v4, error);
+	if (err)
+		close_port(&port->relay.port);
+	else
+		*opened = &port->relay.port;
+	return err;
 }

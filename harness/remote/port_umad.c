@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Native InfiniBand, through the umad device of one of this host's ports. */
+#include "remote/port_umad.h"
+
 #include <errno.h>
 #include <infiniband/umad.h>
 #include <stdio.h>
@@ -23,7 +24,7 @@ struct umad_link {
 	void *buffer;
 };
 
-static void pass_on(void *owner, const struct ip_addr *from, const struct wire_msg *mad)
+static void forward_mad(void *owner, const struct ip_addr *from, const struct wire_msg *mad)
 {
 	struct umad_link *link = owner;
 	ib_mad_addr_t *address = umad_get_mad_addr(link->buffer);
@@ -97,7 +98,7 @@ static void close_port(struct port *port)
 	free(link);
 }
 
-static bool read_gid(const struct target_file *file, struct ip_addr *gid)
+static int read_gid(const struct target_file *file, struct ip_addr *gid)
 {
 	char *path = text_format(SYS_INFINIBAND "/%s/ports/%d/gids/%d", file->umad_device,
 				 (int)file->umad_port, (int)file->gid_index);
@@ -108,66 +109,74 @@ static bool read_gid(const struct target_file *file, struct ip_addr *gid)
 	if (entry)
 		fclose(entry);
 	free(path);
-	return found && !ip_addr_is_any(gid);
+	return found && !ip_addr_is_any(gid) ? 0 : -ENOENT;
 }
 
-static bool look_at_port(struct umad_link *link, struct text *why)
+static int query_port(struct umad_link *link, struct error *error)
 {
 	const struct target_file *file = link->file;
 	umad_port_t port;
+	int err = 0;
 
-	if (umad_get_port(file->umad_device, (int)file->umad_port, &port)) {
-		text_add(why, "there is no port %d of %s; 'rdma link' lists them",
-			 (int)file->umad_port, file->umad_device);
-		return false;
-	}
+	if (umad_get_port(file->umad_device, (int)file->umad_port, &port))
+		return error_set(error, -ENODEV,
+				 "there is no port %d of %s; 'rdma link' lists them",
+				 (int)file->umad_port, file->umad_device);
 	link->fabric.tester.lid = file->device_lid ? port.base_lid : 0;
 	if (port.state != PORT_ACTIVE)
-		text_add(why,
-			 "the port is not active. Is the cable in, and a subnet manager running?");
-	else if (!read_gid(file, &link->fabric.tester.gid))
-		text_add(why, "the port has no GID of index %d", (int)file->gid_index);
+		err = error_set(
+			error, -ENETDOWN,
+			"the port is not active. Is the cable in, and a subnet manager running?");
+	else if (read_gid(file, &link->fabric.tester.gid))
+		err = error_set(error, -ENOENT, "the port has no GID of index %d",
+				(int)file->gid_index);
 	umad_release_port(&port);
-	return !why->len;
+	return err;
 }
 
-static bool take_class(struct umad_link *link, struct text *why)
+static int register_cm_agent(struct umad_link *link, struct error *error)
 {
 	long methods[16 / sizeof(long)] = { 1L << wire_field(F_MAD_METHOD)->initial };
 
 	link->handle = umad_open_port(link->file->umad_device, (int)link->file->umad_port);
-	if (link->handle < 0) {
-		text_add(why, "cannot open the port's umad device. Load ib_umad, and run as root");
-		return false;
-	}
+	if (link->handle < 0)
+		return error_set(
+			error, -ENODEV,
+			"cannot open the port's umad device. Load ib_umad, and run as root");
 	link->agent = umad_register(link->handle, (int)wire_field(F_MAD_CLASS)->initial,
 				    (int)wire_field(F_MAD_CLASS_VERSION)->initial, 0, methods);
 	if (link->agent < 0)
-		text_add(why, "this host's own CM holds the port. Unload ib_cm, with rdma_cm, "
-			      "ib_ipoib and whatever else uses it");
-	return !why->len;
+		return error_set(error, -EBUSY,
+				 "this host's own CM holds the port. Unload ib_cm, with rdma_cm, "
+				 "ib_ipoib and whatever else uses it");
+	return 0;
 }
 
-struct port *port_open_umad(const struct target_file *file, struct text *why)
+int port_open_umad(const struct target_file *file, struct port **opened, struct error *error)
 {
 	struct umad_link *link = alloc_zeroed(sizeof(*link));
+	int err;
 
 	relay_init(&link->relay, &file->target);
 	link->relay.port.serve = serve;
 	link->relay.port.close = close_port;
-	link->relay.host.receive_mad = pass_on;
+	link->relay.host.receive_mad = forward_mad;
 	link->relay.host.mad_owner = link;
 	link->file = file;
 	link->handle = -1;
 	link->fabric.tester.ip = file->target.tester;
 	link->fabric.device =
 		(struct fabric_end){ file->target.device, file->device_gid, file->device_lid };
-	if (!look_at_port(link, why) || !take_class(link, why)) {
+	err = query_port(link, error);
+	if (!err)
+		err = register_cm_agent(link, error);
+	if (err) {
 		close_port(&link->relay.port);
-		return NULL;
+		return err;
 	}
 	/* Its size is known only once a port is open. */
 	link->buffer = alloc_zeroed(umad_size() + WIRE_MAD_SIZE);
 	relay_watch_fd(&link->relay, umad_get_fd(link->handle), EPOLLIN, NULL);
-	return &link->relay.port;
+	*opened = &link->relay.port;
+	return 0;
 }

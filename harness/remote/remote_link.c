@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* One scenario's link to a device outside the lab: the port, and an agent of its own. */
+#include "remote/remote_link.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,7 +10,9 @@
 #include "base/minmax.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
-#include "remote/remote.h"
+#include "remote/health.h"
+#include "remote/port_open.h"
+#include "remote/remote_agent.h"
 
 #define MAX_CLIENTS 64
 
@@ -47,13 +50,13 @@ static void steer(void *link, const struct ip_endpoint *local, enum net_syn_answ
 static int start_client(struct remote_link *self, const struct line *call)
 {
 	const struct target_file *file = &self->remote->file;
-	struct ip_endpoint aim = { .port = line_number(call, "port", 0) };
+	struct ip_endpoint destination = { .port = line_number(call, "port", 0) };
 
 	if (self->client_count == MAX_CLIENTS)
 		return -EOPNOTSUPP;
-	ip_addr_parse(&aim.addr, line_value(call, "address"));
+	ip_addr_parse(&destination.addr, line_value(call, "address"));
 	return shell_start(&self->clients[self->client_count++], file->directory, file->connect, -1,
-			   &aim);
+			   &destination);
 }
 
 /* The runner makes no call that such a device could not be said to have made. */
@@ -122,20 +125,20 @@ static void stop_clients(struct remote_link *self)
 static int check_up(struct link *link, const struct link_listener *listener)
 {
 	struct remote_link *self = (struct remote_link *)link;
-	struct text news = { 0 }, why = { 0 };
+	struct text log = { 0 };
+	struct error error;
 	int err = 0;
 
 	stop_clients(self);
 	if (is_down(self->remote))
 		err = -EHOSTDOWN;
-	/* A log that is kept elsewhere, as a console server's is, says why. */
-	if (!remote_read_log(self->remote, &news, &why) && !err) {
-		fprintf(stderr, "rdmadrill: %s\n", text_str(&why));
+	/* Read the log even if the device is down: a console server may have kept the cause. */
+	if (remote_read_log(self->remote, &log, &error) && !err) {
+		fprintf(stderr, "rdmadrill: %s\n", error.message);
 		err = -EIO;
 	}
-	listener->on_console(listener->owner, text_str(&news), news.len);
-	text_free(&news);
-	text_free(&why);
+	listener->on_console(listener->owner, text_str(&log), log.len);
+	text_free(&log);
 	return interrupt_signal() ? -EINTR : err;
 }
 
@@ -150,68 +153,81 @@ static void close_link(struct link *link)
 	free(self);
 }
 
-static bool get_ready(struct remote_link *self, struct text *why)
+static int connect_to_device(struct remote_link *self, struct error *error)
 {
 	struct remote *remote = self->remote;
 	const struct target_file *file = &remote->file;
 
-	text_free(why);
 	if (!remote->port || is_down(remote)) {
-		if (!remote_open_port(remote, why))
-			return false;
+		int err = port_reopen(file, &remote->port, error);
+
+		if (err)
+			return err;
 		if (is_down(remote))
-			text_add(why, "the device does not answer on the wire");
+			return error_set(error, -EHOSTDOWN,
+					 "the device does not answer on the wire");
 	}
-	if (why->len || interrupt_signal())
-		return false;
+	if (interrupt_signal())
+		return error_set(error, -EINTR, "interrupted");
 	if (!file->target.without_agent)
-		return remote_agent_start(remote, &self->agent, why);
-	return !file->listen ||
-	       shell_run(file->directory, "listen", file->listen, REMOTE_COMMAND_LIMIT, NULL, why);
+		return remote_agent_start(remote, &self->agent, error);
+	if (!file->listen)
+		return 0;
+	return shell_run(file->directory, "listen", file->listen, SHELL_COMMAND_TIMEOUT, NULL,
+			 error);
 }
 
-static bool reset(struct remote_link *self, struct text *why)
+static int reset_and_connect(struct remote_link *self, struct error *error)
 {
 	struct remote *remote = self->remote;
 	const struct target_file *file = &remote->file;
 	nsec_t deadline = clock_now() + file->reset_seconds * SEC;
-	struct text old = { 0 };
+	int err;
 
+	if (interrupt_signal())
+		return error_set(error, -EINTR, "interrupted");
 	fprintf(stderr, "rdmadrill: resetting %s\n", file->name);
-	text_free(why);
-	if (!shell_run(file->directory, "reset", file->reset, file->reset_seconds * SEC, NULL, why))
-		return false;
-	while (!get_ready(self, why))
+	err = shell_run(file->directory, "reset", file->reset, file->reset_seconds * SEC, NULL,
+			error);
+	if (err)
+		return err;
+	while (connect_to_device(self, error))
 		if (clock_now() > deadline ||
-		    interrupt_poll((struct pollfd[1]){ 0 }, 0, clock_now() + SEC)) {
-			text_add(why, ", even %d seconds after the reset",
-				 (int)file->reset_seconds);
-			return false;
-		}
-	/* What it logged while going down and coming up is no scenario's. */
-	remote_read_log(remote, &old, why);
-	text_free(&old);
-	return !why->len;
+		    interrupt_poll((struct pollfd[1]){ 0 }, 0, clock_now() + SEC))
+			return error_append(error, ", even %d seconds after the reset",
+					    (int)file->reset_seconds);
+	/* What it logged while going down and coming up belongs to no scenario. */
+	return remote_read_log(remote, NULL, error);
 }
 
-struct link *remote_open_link(const struct target *target, struct text *why)
+static int connect_or_reset(struct remote_link *self, struct error *error)
+{
+	const struct remote *remote = self->remote;
+
+	if (remote->lost)
+		return error_set(error, -EHOSTDOWN, "the device was lost before this scenario");
+	if (remote->file.reset && remote->needs_reset)
+		return reset_and_connect(self, error);
+	if (!connect_to_device(self, error))
+		return 0;
+	if (!remote->file.reset)
+		return error_append(error, "; a reset command might bring it back");
+	return reset_and_connect(self, error);
+}
+
+int remote_open_link(const struct target *target, struct link **link, struct error *error)
 {
 	struct remote *remote = target->backend;
 	struct remote_link *self = alloc_zeroed(sizeof(*self));
-	bool can_reset = remote->file.reset;
+	int err;
 
 	self->remote = remote;
 	self->agent = (struct remote_agent){ .shell.output = -1, .channel.fd = -1 };
-	if (remote->lost) {
-		text_add(why, "the device was lost before this scenario");
-	} else if ((can_reset && remote->needs_reset) || !get_ready(self, why)) {
-		remote->lost = !can_reset || interrupt_signal() || !reset(self, why);
-		if (remote->lost && !can_reset)
-			text_add(why, "; a reset command might bring it back");
-	}
-	if (remote->lost) {
+	err = connect_or_reset(self, error);
+	if (err) {
+		remote->lost = true;
 		close_link(&self->link);
-		return NULL;
+		return err;
 	}
 	self->link = (struct link){ now,
 				    send_frame,
@@ -221,5 +237,6 @@ struct link *remote_open_link(const struct target *target, struct text *why)
 				    close_link,
 				    remote->port->steer ? steer : NULL,
 				    check_up };
-	return &self->link;
+	*link = &self->link;
+	return 0;
 }

@@ -21,7 +21,7 @@
 	"--; $4\""
 
 int shell_start(struct shell *shell, const char *directory, const char *command, int peer,
-		const struct ip_endpoint *aim)
+		const struct ip_endpoint *destination)
 {
 	struct command words = { 0 };
 	struct text address = { 0 };
@@ -29,15 +29,15 @@ int shell_start(struct shell *shell, const char *directory, const char *command,
 	*shell = (struct shell){ 0, memfd_create("output", MFD_CLOEXEC) };
 	if (shell->output < 0 || fcntl(shell->output, F_SETFL, O_APPEND))
 		return -errno;
-	if (aim)
-		ip_addr_print(&address, &aim->addr);
+	if (destination)
+		ip_addr_print(&address, &destination->addr);
 	command_add(&words, "/bin/sh");
 	command_add(&words, "-c");
 	command_add(&words, "%s", PROLOGUE);
 	command_add(&words, "sh");
 	command_add(&words, "%s", directory);
 	command_add(&words, "%s", text_str(&address));
-	command_add(&words, "%.0u", aim ? aim->port : 0);
+	command_add(&words, "%.0u", destination ? destination->port : 0);
 	command_add(&words, "%s", command);
 	shell->pid = process_start(&words,
 				   (int[]){ peer, peer < 0 ? shell->output : peer, shell->output },
@@ -94,33 +94,34 @@ int shell_end(struct shell *shell, nsec_t deadline, struct text *output)
 	return status;
 }
 
-void shell_quote_output(struct text *why, const struct text *output)
+void shell_quote_output(const struct text *output, struct error *error)
 {
 	struct text end = { 0 };
 
 	text_add_last_lines(&end, output, LINES_QUOTED);
 	if (end.len)
-		text_add(why, ". It said:\n%s", text_str(&end));
+		error_append(error, ". It said:\n%s", text_str(&end));
 	text_free(&end);
 }
 
-bool shell_run(const char *directory, const char *name, const char *command, nsec_t limit,
-	       struct text *output, struct text *why)
+int shell_run(const char *directory, const char *name, const char *command, nsec_t timeout,
+	      struct text *output, struct error *error)
 {
 	struct text own = { 0 };
 	struct shell shell;
 	int err = shell_start(&shell, directory, command, -1, NULL);
-	int status = shell_end(&shell, clock_now() + limit, output ? output : &own);
+	int status = shell_end(&shell, clock_now() + timeout, output ? output : &own);
 
 	if (err)
-		text_add(why, "cannot start the %s command: %s", name, strerror(-err));
+		error_set_errno(error, err, "cannot start the %s command", name);
 	else if (status == TIMED_OUT)
-		text_add(why, "the %s command has not ended after %d seconds", name,
-			 (int)(limit / SEC));
+		err = error_set(error, -ETIMEDOUT, "the %s command has not ended after %d seconds",
+				name, (int)(timeout / SEC));
 	else if (status)
-		text_add(why, "the %s command has failed with status %d", name, status);
-	if (status)
-		shell_quote_output(why, output ? output : &own);
+		err = error_set(error, -EIO, "the %s command has failed with status %d", name,
+				status);
+	if (err)
+		shell_quote_output(output ? output : &own, error);
 	text_free(&own);
-	return !status;
+	return err;
 }

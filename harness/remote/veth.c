@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* This host's own rxe or siw, on one end of a veth pair whose other end is the tester's. */
+#include "remote/veth.h"
+
 #include <stdlib.h>
 
-#include "remote/remote.h"
+#include "remote/shell.h"
 
 #define TOOLS "PATH=$PATH:/usr/sbin:/sbin; "
 #define REMOVE                                                                                 \
@@ -22,11 +23,11 @@ static void add_address(struct text *script, const struct ip_addr *device,
 	text_add(script, " dev " VETH_DEVICE "; ");
 }
 
-bool veth_set_up(const struct target_file *file, struct text *why)
+int veth_set_up(const struct target_file *file, struct error *error)
 {
 	const struct target *target = &file->target;
 	struct text script = { 0 };
-	bool done;
+	int err;
 
 	/* A run that was killed has left its pair behind. Only the tester's address is routed to
 	 * ours. */
@@ -37,20 +38,20 @@ bool veth_set_up(const struct target_file *file, struct text *why)
 	add_address(&script, &target->device.v6, &target->tester.v6);
 	text_add(&script, "rdma link add " VETH_DEVICE " type %s netdev " VETH_DEVICE,
 		 target->protocol == WIRE_IBCM ? "rxe" : "siw");
-	done = shell_run("/", "veth pair's set-up", text_str(&script), REMOTE_COMMAND_LIMIT, NULL,
-			 why);
-	if (!done) {
-		text_add(why, "\nIt needs root, iproute2, and a kernel with veth and the driver");
+	err = shell_run("/", "veth pair's set-up", text_str(&script), SHELL_COMMAND_TIMEOUT, NULL,
+			error);
+	if (err) {
+		error_append(error,
+			     "\nIt needs root, iproute2, and a kernel with veth and the driver");
 		veth_tear_down();
 	}
 	text_free(&script);
-	return done;
+	return err;
 }
 
 void veth_tear_down(void)
 {
-	struct text ignored = { 0 };
+	struct error ignored;
 
-	shell_run("/", "", TOOLS REMOVE, REMOTE_COMMAND_LIMIT, NULL, &ignored);
-	text_free(&ignored);
+	shell_run("/", "", TOOLS REMOVE, SHELL_COMMAND_TIMEOUT, NULL, &ignored);
 }

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+
+#include "lab/scripts.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/minmax.h"
+#include "os/interrupt.h"
+#include "os/process.h"
+
+/* With these two, scripts/prepare has printed the cause. */
+#define PREPARE_BAD_INPUT 2
+#define PREPARE_EXPLAINED 3
+
+static void add_list(struct command *command, const char *kind, const struct string_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		command_add(command, "%s=%s", kind, list->items[i]);
+}
+
+static void build_prepare_command(struct command *command, const struct lab_options *options)
+{
+	command_add(command, "%s/lab/scripts/prepare", options->data_directory);
+	command_add(command, "%s", options->agent);
+	command_add(command, "%s", options->driver);
+	command_add(command, "%s", options->kernel ? options->kernel : "");
+	command_add(command, "%s", options->source ? options->source : "");
+	command_add(command, "%u", options->cpus);
+	command_add(command, "%s", options->refresh ? "yes" : "");
+	command_add(command, "%s", options->for_building ? "yes" : "");
+	command_add(command, "%s", options->command ? options->command : "");
+	if (options->instrumented)
+		command_add(command, "instrumented=yes");
+	if (options->guest)
+		command_add(command, "guest=%s", options->guest);
+	if (options->export)
+		command_add(command, "export=%s", options->export);
+	add_list(command, "module", &options->modules);
+	add_list(command, "file", &options->files);
+	add_list(command, "extra", &options->extras);
+}
+
+static void read_facts(struct lab *lab, int fd)
+{
+	struct pollfd fds[] = { { fd, POLLIN, 0 }, { interrupt_fd(), POLLIN, 0 } };
+	struct text output = { 0 };
+	char block[4096], *rest;
+	ssize_t len = 1;
+
+	while (len > 0 && !interrupt_signal()) {
+		if (poll(fds, ARRAY_SIZE(fds), -1) <= 0 || !fds[0].revents)
+			continue;
+		len = read(fd, block, sizeof(block));
+		text_add_raw(&output, block, MAX(len, 0));
+	}
+	for (char *line = output.len ? strtok_r(output.chars, "\n", &rest) : NULL; line;
+	     line = strtok_r(NULL, "\n", &rest))
+		line_parse(ARRAY_PUSH(lab->facts, lab->fact_count), line);
+	text_free(&output);
+}
+
+int script_prepare(struct lab *lab, const struct lab_options *options, struct error *error)
+{
+	struct command command = { 0 };
+	int facts[2], status, err = 0;
+	pid_t pid;
+
+	if (pipe2(facts, O_CLOEXEC))
+		return error_set(error, -EIO, "cannot make a pipe: %s", strerror(errno));
+	build_prepare_command(&command, options);
+	pid = process_start(
+		&command,
+		(int[]){ -1, facts[1], STDERR_FILENO, lab->machine.initramfs, lab->machine.kernel },
+		5, SIGTERM);
+	close(facts[1]);
+	read_facts(lab, facts[0]);
+	close(facts[0]);
+	if (pid > 0 && interrupt_signal())
+		kill(-pid, SIGTERM);
+	status = pid > 0 ? process_reap(pid) : -1;
+	if (status == PREPARE_BAD_INPUT || status == PREPARE_EXPLAINED)
+		err = error_set(error, status == PREPARE_BAD_INPUT ? -EINVAL : -EIO, "%s", "");
+	else if (status)
+		err = error_set(error, -EIO, "%s failed with status %d", command.words[0], status);
+	command_free(&command);
+	return err;
+}
+
+static void name_files(struct command *command, const struct lab *lab)
+{
+	for (const struct line *fact = lab->facts; fact < lab->facts + lab->fact_count; fact++) {
+		const char *module = line_value(fact, "module");
+
+		if (!strcmp(line_command(fact), "built"))
+			command_add(command, "%s=%s", module ? module : "vmlinux",
+				    line_value(fact, "text"));
+	}
+}
+
+void script_symbolise(const struct lab *lab, const struct text *log, struct text *out)
+{
+	int fds[] = { memfd_create("log", MFD_CLOEXEC), memfd_create("symbolised", MFD_CLOEXEC),
+		      -1 };
+	struct command command = { 0 };
+	char block[4096];
+	pid_t pid = -1;
+	ssize_t len;
+
+	command_add(&command, "%s/lab/scripts/symbolise", lab->data_directory);
+	name_files(&command, lab);
+	if (pwrite(fds[0], text_str(log), log->len, 0) == (ssize_t)log->len)
+		pid = process_start(&command, fds, ARRAY_SIZE(fds), SIGKILL);
+	if (pid > 0 && !process_reap(pid) && !lseek(fds[1], 0, SEEK_SET))
+		while ((len = read(fds[1], block, sizeof(block))) > 0)
+			text_add_raw(out, block, len);
+	else
+		text_add_raw(out, text_str(log), log->len);
+	command_free(&command);
+	close(fds[0]);
+	close(fds[1]);
+}

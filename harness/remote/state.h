@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+
+/* What the parts of remote/ know about one device. */
+
+#include "agent/line.h"
+#include "os/clock.h"
+#include "remote/port.h"
+#include "tester/tester.h"
+
+/* How much of the device answers on the wire. */
+enum reach {
+	REACH_NOTHING,
+	REACH_ADDRESS,
+	REACH_PROBE,
+};
+
+struct remote {
+	struct target_file file; /* whose target is the one to run */
+	const char *own_agent;	 /* this program's, for a veth link */
+	int lock;
+	bool is_set_up, needs_reset;
+	bool lost; /* so no further scenario can run */
+	struct port *port;
+	enum reach reach; /* as it was before the first scenario */
+	struct line description;
+	struct text last_log_line;
+	struct tester_past past;
+};
+
+/* Scales a timeout by the target file's timing_scale. */
+static inline nsec_t remote_timeout(const struct remote *remote, nsec_t timeout)
+{
+	return timeout / 100 * remote->file.target.time_percent;
+}
