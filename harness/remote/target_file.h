@@ -20,7 +20,7 @@ enum link_type {
 struct target_file {
 	struct source source;
 	char *directory;
-	struct target target; /* but for `open` and `backend` */
+	struct target target; /* remote_init() sets `open` and `backend` */
 	char *name, *driver, *lock, *provider;
 	char *trace_call; /* from the provider file, which the caller reads */
 

@@ -8,7 +8,8 @@
 
 #include "base/alloc.h"
 #include "base/minmax.h"
-#include "script/parser.h"
+#include "script/parse_step.h"
+#include "script/parse_value.h"
 #include "target/target.h"
 
 #define MAX_SOURCES 256
@@ -23,29 +24,6 @@ enum closer {
 
 static enum closer parse_block(struct parser *parser, struct block *block);
 
-void *parser_alloc(struct parser *parser, size_t size)
-{
-	struct scenario *scenario = parser->scenario;
-	void *memory = alloc_zeroed(size);
-
-	*ARRAY_PUSH(scenario->allocations, scenario->allocation_count) = memory;
-	return memory;
-}
-
-const char *parser_keep(struct parser *parser, const char *chars, size_t len)
-{
-	return memcpy(parser_alloc(parser, len + 1), chars, len);
-}
-
-void parser_need_protocol(struct parser *parser, const char *at, enum wire_protocol protocol)
-{
-	if (!(parser->scenario->protocols & BIT(protocol)))
-		cursor_fail(&parser->cursor, at,
-			    "this belongs to %s, and what came before does not",
-			    protocol == WIRE_IBCM ? "the InfiniBand CM" : "iWARP");
-	parser->scenario->protocols = BIT(protocol);
-}
-
 static enum rule_id parse_rule(struct parser *parser, bool to_be_broken)
 {
 	const char *at = cursor_here(&parser->cursor);
@@ -57,19 +35,6 @@ static enum rule_id parse_rule(struct parser *parser, bool to_be_broken)
 		parser_need_protocol(parser, at, WIRE_IWARP);
 	parser->scenario->about[rule] |= parser->cursor.source == parser->scenario->sources[0];
 	return rule;
-}
-
-struct word parse_new_name(struct parser *parser, const char *what, size_t names_so_far)
-{
-	struct word name = cursor_word(&parser->cursor, "");
-
-	if (!isalpha((unsigned char)name.chars[0]))
-		cursor_fail(&parser->cursor, name.at,
-			    "expected a %s's name, which starts with a letter", what);
-	if (names_so_far >= SCENARIO_MAX_NAMES)
-		cursor_fail(&parser->cursor, name.at, "a scenario may have at most %d %ss",
-			    SCENARIO_MAX_NAMES, what);
-	return name;
 }
 
 static size_t trimmed_length(const char *from, const char *to)
@@ -259,7 +224,7 @@ static const struct {
 	const char *name;
 	step_parser *parse;
 	bool opens_block;
-} verbs[STEP_KIND_COUNT] = {
+} step_syntax[STEP_KIND_COUNT] = {
 	[STEP_SEND] = { "send", parse_send, false },
 	[STEP_FLUSH] = { "flush", parse_flush, false },
 	[STEP_RECV] = { "recv", parse_recv, false },
@@ -316,10 +281,10 @@ static void parse_try(struct parser *parser, struct step *step)
 	struct words valid = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		words_add(&valid, verbs[kinds[i]].name);
+		words_add(&valid, step_syntax[kinds[i]].name);
 	*tried = *step;
 	tried->kind = kinds[cursor_choose(&parser->cursor, "step to try", &valid)];
-	verbs[tried->kind].parse(parser, tried);
+	step_syntax[tried->kind].parse(parser, tried);
 	if (tried->matches || tried->within || tried->background)
 		cursor_fail(&parser->cursor, step->text,
 			    "a step that is only tried expects nothing");
@@ -368,7 +333,7 @@ static void parse_blocks(struct parser *parser, struct step *step)
 		    (closer == BY_ELSE && (step->kind != STEP_IF || link != &step->blocks)))
 			cursor_fail(&parser->cursor, parser->cursor.at - strlen(closers[closer]),
 				    "'%s' does not fit the '%s' of line %zu; did you mean 'end'?",
-				    closers[closer], verbs[step->kind].name, step->line);
+				    closers[closer], step_syntax[step->kind].name, step->line);
 		cursor_expect_end(&parser->cursor);
 		check_block(parser, step, *link, closer == BY_END);
 		link = &(*link)->next;
@@ -383,7 +348,7 @@ static bool starts_a_step(struct cursor cursor)
 	struct word word = cursor_word(&cursor, "");
 
 	for (size_t i = 0; i < STEP_KIND_COUNT; i++)
-		if (!strcmp(verbs[i].name, word.chars))
+		if (!strcmp(step_syntax[i].name, word.chars))
 			return true;
 	return false;
 }
@@ -432,8 +397,8 @@ static struct step *parse_step(struct parser *parser, enum step_kind kind, const
 			       .model = NO_NAME,
 			       .since = NO_NAME };
 	step->conn_given = step->conn != 0;
-	if (verbs[kind].parse)
-		verbs[kind].parse(parser, step);
+	if (step_syntax[kind].parse)
+		step_syntax[kind].parse(parser, step);
 	if (step->since != NO_NAME && !step->after && !step->within)
 		cursor_fail(cursor, start, "'since' needs 'after' or 'within'");
 	step->text = parser_keep(parser, start, trimmed_length(start, cursor->at));
@@ -445,18 +410,18 @@ static struct step *parse_step(struct parser *parser, enum step_kind kind, const
 	if (step->after || (step->kind == STEP_QUIET && step->amount) ||
 	    rule_is_about_time(step->rule))
 		parser->scenario->needs |= BIT(CAPABILITY_TIMERS);
-	if (verbs[kind].opens_block || step->then)
+	if (step_syntax[kind].opens_block || step->then)
 		parse_blocks(parser, step);
 	return step;
 }
 
-/* The index counts through verbs, then headers, then closers. Only verbs may follow a prefix. */
+/* The index counts through steps, then headers, then closers. Only steps may follow a prefix. */
 static size_t parse_first_word(struct parser *parser, bool prefixed)
 {
 	struct words valid = { 0 };
 
 	for (size_t i = 0; i < STEP_KIND_COUNT; i++)
-		words_add(&valid, verbs[i].name);
+		words_add(&valid, step_syntax[i].name);
 	for (size_t i = 0; !prefixed && i < ARRAY_SIZE(headers); i++)
 		words_add(&valid, headers[i].name);
 	for (size_t i = 0; !prefixed && i < ARRAY_SIZE(closers); i++)

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Numbers, times, strings, hexadecimal bytes and addresses. */
+
+#include "script/parse_literal.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/minmax.h"
-#include "script/parser.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The steps that fit on one line. */
+#include "script/parse_step.h"
+
 #include <ctype.h>
 
 #include "rdmacm/rdmacm.h"
-#include "script/parser.h"
+#include "script/parse_literal.h"
+#include "script/parse_value.h"
 #include "target/target.h"
 
 enum option {

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Expressions. Every kind is known here, so a run meets no mistakes of kind. */
+
+#include "script/parse_value.h"
+
 #include <ctype.h>
 #include <strings.h>
 
 #include "script/evaluate.h"
-#include "script/parser.h"
+#include "script/parse_literal.h"
 
 void subject_list_fields(const struct subject *subject, struct words *words)
 {
@@ -23,7 +25,7 @@ bool subject_find_field(const struct subject *subject, const char *name, struct 
 
 	if (known)
 		*key = *known;
-	/* Of several rows with the name, the roomiest says what may be written. */
+	/* Of several rows with the name, the widest says what may be written. */
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++) {
 		if (!(wire_field(id)->types & subject->messages) ||
 		    strcmp(wire_field(id)->name, name) != 0)

@@ -29,26 +29,12 @@ struct parser {
 	size_t depth, step_count, operation_count;
 };
 
-/* parse.c */
+/* The memory belongs to the scenario, so a jump out of the parser leaks nothing. */
 void *parser_alloc(struct parser *parser, size_t size);
 const char *parser_keep(struct parser *parser, const char *chars, size_t len);
+
+/* Ties the scenario to @protocol, or fails at @at if it is tied to the other. */
 void parser_need_protocol(struct parser *parser, const char *at, enum wire_protocol protocol);
+
+/* Reads the name of a new @what, such as a label, if the limit allows one more. */
 struct word parse_new_name(struct parser *parser, const char *what, size_t names_so_far);
-
-/* parse_value.c. Bare words are looked up in @symbols. */
-struct expression *parse_value(struct parser *parser, const struct wire_symbol *symbols);
-struct expression *parse_value_for(struct parser *parser, const struct key *key);
-struct expression *parse_time(struct parser *parser);
-struct expression *parse_count(struct parser *parser, const char *name, int64_t most);
-void subject_list_fields(const struct subject *subject, struct words *words);
-bool subject_find_field(const struct subject *subject, const char *name, struct key *key);
-
-/* parse_literal.c. Returns null if no literal starts here. */
-struct expression *parse_literal(struct parser *parser);
-
-/* parse_step.c */
-struct term *parse_condition(struct parser *parser);
-typedef void step_parser(struct parser *parser, struct step *step);
-step_parser parse_send, parse_flush, parse_recv, parse_call, parse_await, parse_event, parse_quiet,
-	parse_outcome, parse_wait, parse_tolerate, parse_tcp, parse_vlan, parse_check, parse_note,
-	parse_skip, parse_resources, parse_crowd, parse_tally;

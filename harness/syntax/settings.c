@@ -119,7 +119,7 @@ static void take_bytes(struct cursor *cursor, const struct setting *key, struct 
 			    key->most);
 }
 
-/* Quotes round a choice are let pass, as round any other value. */
+/* A choice may be in quotes, like any other value. */
 static int64_t take_words(struct cursor *cursor, const struct setting *key)
 {
 	bool quoted = cursor_take(cursor, "\"");
