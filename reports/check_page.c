@@ -3,14 +3,14 @@
 
 #include <inttypes.h>
 
+#include "exec/result.h"
 #include "reports/document.h"
 #include "reports/files.h"
 #include "reports/html.h"
-#include "reports/report.h"
 
-#define MOST_SOUND 1000
-#define MOST_ENTRIES 3000
-#define MOST_RUNGS 40
+#define MAX_PASSING_CONNECTIONS 1000
+#define MAX_CONNECTIONS 3000
+#define MAX_TRACE_ENTRIES 40
 
 static json_t *entry_of(const struct check_page *page, const struct observed *connection)
 {
@@ -19,7 +19,7 @@ static json_t *entry_of(const struct check_page *page, const struct observed *co
 
 static void begin_entry(struct check_page *page)
 {
-	const struct wire_msg *first = page->said;
+	const struct wire_msg *first = page->msg;
 	bool on_tcp = wire_type_protocol(first->type) == WIRE_IWARP;
 
 	if (!page->entries)
@@ -28,47 +28,47 @@ static void begin_entry(struct check_page *page)
 			      json_pack("{ss ss s[] s[] s[] si}", "verdict", "pass", "message", "",
 					"rules", "findings", "ladder", "initiator",
 					on_tcp ? page->side ^ (first->type == WIRE_MPA_REP) : 0));
-	page->speaking->tag = json_array_size(page->entries);
+	page->connection->tag = json_array_size(page->entries);
 }
 
-static void add_rung(const struct check_page *page, json_t *entry)
+static void add_trace_entry(const struct check_page *page, json_t *entry)
 {
-	json_t *rung = ladder_rung(page->side == integer_at(entry, "initiator") ? TRACE_TO_DEVICE
-										: TRACE_FROM_DEVICE,
-				   page->said, NULL);
+	json_t *trace_entry = ladder_rung(
+		page->side == integer_at(entry, "initiator") ? TRACE_TO_DEVICE : TRACE_FROM_DEVICE,
+		page->msg, NULL);
 
-	json_put(rung, "frame", json_integer((json_int_t)page->frame));
-	json_array_append_new(json_object_get(entry, "ladder"), rung);
+	json_put(trace_entry, "frame", json_integer((json_int_t)page->frame));
+	json_array_append_new(json_object_get(entry, "ladder"), trace_entry);
 }
 
-void check_page_hear(struct check_page *page, struct observed *connection, int side,
-		     const struct wire_msg *msg, uint64_t frame)
+void check_page_add_message(struct check_page *page, struct observed *connection, int side,
+			    const struct wire_msg *msg, uint64_t frame)
 {
 	json_t *entry;
 
 	*page = (struct check_page){ page->entries, connection, msg, side, frame };
-	if (!connection->tag && json_array_size(page->entries) < MOST_SOUND)
+	if (!connection->tag && json_array_size(page->entries) < MAX_PASSING_CONNECTIONS)
 		begin_entry(page);
 	entry = entry_of(page, connection);
-	if (entry && json_array_size(json_object_get(entry, "ladder")) < MOST_RUNGS) {
-		add_rung(page, entry);
-		page->said = NULL;
+	if (entry && json_array_size(json_object_get(entry, "ladder")) < MAX_TRACE_ENTRIES) {
+		add_trace_entry(page, entry);
+		page->msg = NULL;
 	}
 }
 
-void check_page_accuse(struct check_page *page, enum rule_id id, const char *detail)
+void check_page_add_violation(struct check_page *page, enum rule_id id, const char *detail)
 {
 	const struct rule *rule = rule_get(id);
 	json_t *entry;
 
-	if (!page->speaking->tag && json_array_size(page->entries) < MOST_ENTRIES)
+	if (!page->connection->tag && json_array_size(page->entries) < MAX_CONNECTIONS)
 		begin_entry(page);
-	entry = entry_of(page, page->speaking);
+	entry = entry_of(page, page->connection);
 	if (!entry)
 		return;
-	if (page->said)
-		add_rung(page, entry);
-	page->said = NULL;
+	if (page->msg)
+		add_trace_entry(page, entry);
+	page->msg = NULL;
 	json_array_append_new(json_object_get(entry, "rules"), json_string(rule->id));
 	json_array_append_new(
 		json_object_get(entry, "findings"),
@@ -83,8 +83,8 @@ void check_page_accuse(struct check_page *page, enum rule_id id, const char *det
 	}
 }
 
-void check_page_conclude(struct check_page *page, const struct observed *connection,
-			 const char *from, const char *to, const char *outcome)
+void check_page_end_connection(struct check_page *page, const struct observed *connection,
+			       const char *from, const char *to, const char *outcome)
 {
 	json_t *entry = entry_of(page, connection);
 

@@ -10,17 +10,17 @@
 /* A zeroed struct is an empty one. */
 struct check_page {
 	json_t *entries; /* each with its ladder; a connection's `tag` counts them from 1 */
-	struct observed *speaking;   /* the connection that the latest message was of */
-	const struct wire_msg *said; /* these three last while that is judged */
+	struct observed *connection; /* of the latest message */
+	const struct wire_msg *msg;  /* these three are valid while the monitor checks it */
 	int side;
 	uint64_t frame;
 };
 
-void check_page_hear(struct check_page *page, struct observed *connection, int side,
-		     const struct wire_msg *msg, uint64_t frame);
-void check_page_accuse(struct check_page *page, enum rule_id id, const char *detail);
-void check_page_conclude(struct check_page *page, const struct observed *connection,
-			 const char *from, const char *to, const char *outcome);
+void check_page_add_message(struct check_page *page, struct observed *connection, int side,
+			    const struct wire_msg *msg, uint64_t frame);
+void check_page_add_violation(struct check_page *page, enum rule_id id, const char *detail);
+void check_page_end_connection(struct check_page *page, const struct observed *connection,
+			       const char *from, const char *to, const char *outcome);
 
 int check_page_write(const struct check_page *page, const char *capture, const char *summary,
 		     const char *directory, struct error *error);

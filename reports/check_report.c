@@ -41,8 +41,8 @@ static void on_connection(void *owner, const struct observed *connection)
 		report->connection_count++ ? "," : "", outcomes[connection->outcome],
 		connection->protocol, from.chars, to.chars, connection->first_frame,
 		connection->last_frame, connection->ending);
-	check_page_conclude(&report->page, connection, from.chars, to.chars,
-			    outcomes[connection->outcome]);
+	check_page_end_connection(&report->page, connection, from.chars, to.chars,
+				  outcomes[connection->outcome]);
 	text_free(&from);
 	text_free(&to);
 }
@@ -60,14 +60,15 @@ static void on_violation(void *owner, enum rule_id id, uint64_t frame, const cha
 	fputs(report->violation_count++ ? ",\n  " : "\n  ", report->violations);
 	json_dumpf(json, report->violations, 0);
 	json_decref(json);
-	check_page_accuse(&report->page, id, detail);
+	check_page_add_violation(&report->page, id, detail);
 	report->must_broken |= rule->level == RULE_MUST;
 }
 
 static void on_message(void *report, struct observed *connection, int side,
 		       const struct wire_msg *msg, uint64_t frame)
 {
-	check_page_hear(&((struct check_report *)report)->page, connection, side, msg, frame);
+	check_page_add_message(&((struct check_report *)report)->page, connection, side, msg,
+			       frame);
 }
 
 int check_report_open(struct check_report *report, struct observer *observer, struct error *error)

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A result in words, for the terminal, JUnit, KTAP and pytest alike. */
-
 #include "reports/details.h"
 
 #include <stdlib.h>
 
 #include "base/minmax.h"
 #include "reports/records.h"
-#include "reports/report.h"
 
 #define LADDER_LINES 10
 
@@ -32,7 +29,7 @@ static void explain_finding(struct text *out, const json_t *finding)
 		 text_at(finding, "rule"), text_at(finding, "level"), text_at(finding, "text"));
 }
 
-/* The rungs that lead up to @end. */
+/* Shows the trace entries that lead up to @end. */
 static void show_ladder(struct text *out, const struct record_place *place, size_t end)
 {
 	json_t *record = record_read(place), *ladder = json_object_get(record, "ladder");

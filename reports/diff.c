@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/minmax.h"
+#include "exec/result.h"
 #include "reports/document.h"
-#include "reports/report.h"
 
 #define MOST_NAMED 3
 
@@ -60,13 +60,13 @@ static json_t *unmet_steps(const json_t *entry)
 	return steps;
 }
 
-static void compare_steps(struct text *broken, struct text *mended, const json_t *before,
+static void compare_steps(struct text *broken, struct text *fixed, const json_t *before,
 			  const json_t *after)
 {
 	json_t *old = unmet_steps(before), *new = unmet_steps(after);
 
 	add_unshared(broken, "; now breaks ", new, old);
-	add_unshared(mended, "; no longer breaks ", old, new);
+	add_unshared(fixed, "; no longer breaks ", old, new);
 	json_decref(old);
 	json_decref(new);
 }
@@ -77,17 +77,17 @@ static void compare_verdicts(struct changes *changes, const json_t *before, cons
 		     is = verdict_named(text_at(after, "verdict"));
 	const json_t *old = json_object_get(before, "rules"),
 		     *new = json_object_get(after, "rules");
-	struct text change = { 0 }, broken = { 0 }, mended = { 0 };
+	struct text change = { 0 }, broken = { 0 }, fixed = { 0 };
 	bool edited = strcmp(text_at(before, "sha256"), text_at(after, "sha256")) != 0, worse;
 
 	add_unshared(&broken, "; now breaks ", new, old);
-	add_unshared(&mended, "; no longer breaks ", old, new);
-	if (!broken.len && !mended.len && !edited)
-		compare_steps(&broken, &mended, before, after);
+	add_unshared(&fixed, "; no longer breaks ", old, new);
+	if (!broken.len && !fixed.len && !edited)
+		compare_steps(&broken, &fixed, before, after);
 	worse = is > was || (is == was && broken.len);
 	text_add(&change, "%s -> %s%s%s", verdict_name(was), verdict_name(is), text_str(&broken),
-		 text_str(&mended));
-	if (was != is || broken.len || mended.len)
+		 text_str(&fixed));
+	if (was != is || broken.len || fixed.len)
 		note(changes,
 		     MAX(was, is) > VERDICT_CRASH ? OTHER
 		     : worse			  ? WORSE
@@ -100,7 +100,7 @@ static void compare_verdicts(struct changes *changes, const json_t *before, cons
 	}
 	text_free(&change);
 	text_free(&broken);
-	text_free(&mended);
+	text_free(&fixed);
 }
 
 static void add_values(struct text *out, const json_t *values, const char *absent)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Holding results against expectations, and bringing expectations up to date. */
+/* Compares results with expectations, and updates expectations. */
 #include "reports/expectations.h"
 
 #include <strings.h>

@@ -5,11 +5,10 @@
 #include "reports/details.h"
 #include "reports/document.h"
 #include "reports/records.h"
-#include "reports/report.h"
 
-/* Failures come first, so it is passes that go without their ladders beyond this. */
+/* Failures are written first, so only passes lose their traces beyond this size. */
 #define MOST_DETAIL_BYTES ((size_t)48 << 20)
-#define MOST_RUNGS 1000
+#define MAX_TRACE_ENTRIES 1000
 #define MOST_TEXT_BYTES ((size_t)64 << 10)
 #define MOST_LISTED 100
 
@@ -72,23 +71,24 @@ static void add_data(struct text *out, const char *id, size_t number, json_t *js
 	json_decref(json);
 }
 
-/* Keeps the rungs around the last finding, or else the last ones. */
+/* Keeps the trace entries around the last finding, or else the last ones. */
 static void shorten_ladder(json_t *detail, const json_t *entry)
 {
 	json_t *ladder = json_object_get(detail, "ladder"), *kept, *finding;
 	size_t count = json_array_size(ladder), end = count;
 
-	if (count <= MOST_RUNGS)
+	if (count <= MAX_TRACE_ENTRIES)
 		return;
 	FOR_EACH_ITEM(finding, json_object_get(entry, "findings"))
 		if (json_object_get(finding, "rung") && !flag_at(finding, "known"))
-			end = MIN(count, (size_t)integer_at(finding, "rung") + MOST_RUNGS / 10);
-	end = MAX(end, MOST_RUNGS);
+			end = MIN(count,
+				  (size_t)integer_at(finding, "rung") + MAX_TRACE_ENTRIES / 10);
+	end = MAX(end, MAX_TRACE_ENTRIES);
 	kept = json_array();
-	for (size_t i = end - MOST_RUNGS; i < end; i++)
+	for (size_t i = end - MAX_TRACE_ENTRIES; i < end; i++)
 		json_array_append(kept, json_array_get(ladder, i));
-	json_put(detail, "first_rung", json_integer((json_int_t)(end - MOST_RUNGS)));
-	json_put(detail, "rungs", json_integer((json_int_t)count));
+	json_put(detail, "first_entry", json_integer((json_int_t)(end - MAX_TRACE_ENTRIES)));
+	json_put(detail, "entry_count", json_integer((json_int_t)count));
 	json_put(detail, "ladder", kept);
 }
 

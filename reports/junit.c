@@ -5,7 +5,7 @@
 #include "reports/details.h"
 #include "reports/document.h"
 #include "reports/html.h"
-#include "reports/report.h"
+#include "reports/must_pass.h"
 
 enum kind {
 	PASSED,

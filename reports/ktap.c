@@ -4,9 +4,10 @@
 
 #include "reports/details.h"
 #include "reports/document.h"
-#include "reports/report.h"
+#include "reports/must_pass.h"
 
-/* So that nothing can start a line of its own. In a test's name, '#' would start a directive. */
+/* Untrusted text must not start a line of its own. In a test's name, '#' would start a directive.
+ */
 static void add_on_one_line(struct text *out, const char *chars, size_t len, const char *barred)
 {
 	size_t start = out->len;

@@ -49,33 +49,33 @@ static struct listing list_lines(const struct coverage *coverage)
 }
 
 /* The lines from the first on that share its file, and its function too if @by_function. */
-struct stretch {
+struct span {
 	size_t count, reached;
 };
 
-static struct stretch stretch_from(const struct source_line *first, const struct source_line *end,
-				   bool by_function)
+static struct span span_from(const struct source_line *first, const struct source_line *end,
+			     bool by_function)
 {
-	struct stretch stretch = { 0 };
+	struct span span = { 0 };
 
 	for (const struct source_line *line = first;
 	     line < end && !strcmp(line->file, first->file) &&
 	     (!by_function || !strcmp(line->function, first->function));
 	     line++) {
-		stretch.count++;
-		stretch.reached += line->reached;
+		span.count++;
+		span.reached += line->reached;
 	}
-	return stretch;
+	return span;
 }
 
-static void add_file(struct text *out, const struct source_line *first, struct stretch file)
+static void add_file(struct text *out, const struct source_line *first, struct span file)
 {
 	const struct source_line *end = first + file.count;
-	struct stretch function;
+	struct span function;
 
 	text_add(out, "TN:\nSF:%s\n", first->file);
 	for (const struct source_line *line = first; line < end; line += function.count) {
-		function = stretch_from(line, end, true);
+		function = span_from(line, end, true);
 		text_add(out, "FN:%u,%s\nFNDA:%d,%s\n", line->line, line->function,
 			 function.reached > 0, line->function);
 	}
@@ -88,11 +88,11 @@ int lcov_write(const struct coverage *coverage, const char *path, struct error *
 {
 	struct listing all = list_lines(coverage);
 	struct text out = { 0 };
-	struct stretch file;
+	struct span file;
 	int err;
 
 	for (size_t i = 0; i < all.count; i += file.count) {
-		file = stretch_from(all.lines + i, all.lines + all.count, false);
+		file = span_from(all.lines + i, all.lines + all.count, false);
 		add_file(&out, all.lines + i, file);
 	}
 	err = make_parent_directories(path, error);
@@ -107,12 +107,12 @@ void lcov_summarise(const struct coverage *coverage, struct text *out)
 {
 	struct listing all = list_lines(coverage);
 	const char *separator = "";
-	struct stretch file;
+	struct span file;
 
 	for (size_t i = 0; i < all.count; i += file.count) {
 		const char *name = strrchr(all.lines[i].file, '/') + 1;
 
-		file = stretch_from(all.lines + i, all.lines + all.count, false);
+		file = span_from(all.lines + i, all.lines + all.count, false);
 		if (!file.count || !strstr(name, "cm"))
 			continue;
 		text_add(out, "%s%s %zu %%", separator, name, 100 * file.reached / file.count);

@@ -1,23 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Holding a run against a must-pass list. */
 #include "reports/must_pass.h"
 
 #include "reports/digest.h"
 
 #define MOST_SHOWN 20
 
-enum standing {
+enum scenario_status {
 	PASSED,
 	WARNED,
 	OPTIONAL,
 	WAIVED,
 	FAILED,
 	MISSING,
-	STANDINGS
+	STATUS_COUNT
 };
 
-static const char *const standing_names[STANDINGS] = { "passed", "warned", "optional",
-						       "waived", "failed", "missing" };
+static const char *const status_names[STATUS_COUNT] = { "passed", "warned", "optional",
+							"waived", "failed", "missing" };
 
 /* Adds the reason, unless it is there. */
 static bool find_waiver(const json_t *waivers, const char *id, const char *what,
@@ -38,7 +37,7 @@ static bool find_waiver(const json_t *waivers, const char *id, const char *what,
 	return false;
 }
 
-json_t *waivers_excuse(const json_t *waivers, const struct result *result)
+json_t *waivers_match(const json_t *waivers, const struct result *result)
 {
 	const char *id = result->scenario->id;
 	struct text reasons = { 0 };
@@ -77,11 +76,11 @@ static bool may_skip(const struct must_pass *list, const json_t *entry)
 	return json_array_size(lacks) || flag_at(entry, "declined");
 }
 
-static enum standing standing_of(const struct must_pass *list, const json_t *entry,
-				 const json_t *digests, const char **reason)
+static enum scenario_status status_of(const struct must_pass *list, const json_t *entry,
+				      const json_t *digests, const char **reason)
 {
-	static const enum standing by_verdict[VERDICT_COUNT] = { PASSED, WARNED,  FAILED,
-								 FAILED, MISSING, MISSING };
+	static const enum scenario_status by_verdict[VERDICT_COUNT] = { PASSED, WARNED,	 FAILED,
+									FAILED, MISSING, MISSING };
 	enum verdict verdict = verdict_named(text_at(entry, "verdict"));
 
 	if (!entry || !has_listed_text(entry, digests)) {
@@ -97,7 +96,7 @@ static enum standing standing_of(const struct must_pass *list, const json_t *ent
 	return WAIVED;
 }
 
-static const char *outcome_of(const json_int_t counts[STANDINGS], bool scaled)
+static const char *outcome_of(const json_int_t counts[STATUS_COUNT], bool scaled)
 {
 	if (counts[MISSING] || scaled)
 		return "not run in full";
@@ -109,7 +108,7 @@ json_t *must_pass_judge(const struct must_pass *list, const json_t *document)
 	json_t *by_id = json_object(), *exceptions = json_array(), *totals = json_object(), *each,
 	       *judged;
 	bool scaled = integer_at(json_object_get(document, "declared"), "time_percent") > 100;
-	json_int_t counts[STANDINGS] = { 0 };
+	json_int_t counts[STATUS_COUNT] = { 0 };
 	const char *id, *reason;
 
 	FOR_EACH_ITEM(each, json_object_get(document, "results"))
@@ -117,21 +116,21 @@ json_t *must_pass_judge(const struct must_pass *list, const json_t *document)
 	if (scaled)
 		json_array_append_new(
 			exceptions,
-			json_pack("{ss ss ss}", "id", "*", "standing", standing_names[MISSING],
+			json_pack("{ss ss ss}", "id", "*", "standing", status_names[MISSING],
 				  "reason",
 				  "timing_scale gives the device more time than the rules do"));
 	json_object_foreach(list->digests, id, each) {
-		enum standing standing =
-			standing_of(list, json_object_get(by_id, id), each, &reason);
+		enum scenario_status status =
+			status_of(list, json_object_get(by_id, id), each, &reason);
 
-		counts[standing]++;
-		if (standing != PASSED)
-			json_array_append_new(
-				exceptions, json_pack("{ss ss ss}", "id", id, "standing",
-						      standing_names[standing], "reason", reason));
+		counts[status]++;
+		if (status != PASSED)
+			json_array_append_new(exceptions,
+					      json_pack("{ss ss ss}", "id", id, "standing",
+							status_names[status], "reason", reason));
 	}
-	for (int standing = 0; standing < STANDINGS; standing++)
-		json_put(totals, standing_names[standing], json_integer(counts[standing]));
+	for (int status = 0; status < STATUS_COUNT; status++)
+		json_put(totals, status_names[status], json_integer(counts[status]));
 	judged = json_pack("{so ss* sb ss so so}", "name", json_text(list->name), "sha256",
 			   list->shipped ? NULL : digest_of_source(&list->source).hex, "gates",
 			   list->gates, "outcome", outcome_of(counts, scaled), "counts", totals,
@@ -166,19 +165,19 @@ void must_pass_explain(struct text *out, const json_t *judged)
 	text_add(out, "Must-pass list %s%s: %s", text_at(judged, "name"),
 		 json_object_get(judged, "sha256") ? ", which is not rdmadrill's own" : "",
 		 text_at(judged, "outcome"));
-	for (int standing = 0; standing < STANDINGS; standing++) {
-		if (standing != PASSED && !integer_at(counts, standing_names[standing]))
+	for (int status = 0; status < STATUS_COUNT; status++) {
+		if (status != PASSED && !integer_at(counts, status_names[status]))
 			continue;
-		text_add(out, "%s%lld %s", separator, integer_at(counts, standing_names[standing]),
-			 standing_names[standing]);
+		text_add(out, "%s%lld %s", separator, integer_at(counts, status_names[status]),
+			 status_names[status]);
 		separator = ", ";
 	}
 	text_add(out, ")\n");
-	for (int standing = MISSING; standing >= WAIVED; standing--)
+	for (int status = MISSING; status >= WAIVED; status--)
 		FOR_EACH_ITEM(each, json_object_get(judged, "exceptions"))
-			if (!strcmp(text_at(each, "standing"), standing_names[standing]) &&
+			if (!strcmp(text_at(each, "standing"), status_names[status]) &&
 			    shown++ < MOST_SHOWN)
-				text_add(out, "  %-7s %s: %s\n", standing_names[standing],
+				text_add(out, "  %-7s %s: %s\n", status_names[status],
 					 text_at(each, "id"), text_at(each, "reason"));
 	if (shown > MOST_SHOWN)
 		text_add(out, "  and %zu more, which the report lists\n", shown - MOST_SHOWN);

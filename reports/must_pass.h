@@ -19,7 +19,7 @@ struct must_pass {
 };
 
 /* The reasons of the waivers that cover all that is wrong with @result, or null. */
-json_t *waivers_excuse(const json_t *waivers, const struct result *result);
+json_t *waivers_match(const json_t *waivers, const struct result *result);
 
 /* The others take what this returns. */
 json_t *must_pass_judge(const struct must_pass *list, const json_t *document);

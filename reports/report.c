@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The gate, and the results so far. */
 #include "reports/report.h"
 
 #include <stdlib.h>
@@ -18,7 +17,7 @@ void report_begin(struct report *report, struct scenario *const *scenarios, size
 
 static json_t *waiver_for(const struct report *report, const struct result *result)
 {
-	return waivers_excuse(json_object_get(report->head, "waivers"), result);
+	return waivers_match(json_object_get(report->head, "waivers"), result);
 }
 
 bool report_objects_to(const struct report *report, const struct result *result)
@@ -36,8 +35,8 @@ bool report_objects_to(const struct report *report, const struct result *result)
 	return objects;
 }
 
-static void hold_against(json_t *entry, const struct expectations *expectations,
-			 const struct result *result)
+static void apply_expectations(json_t *entry, const struct expectations *expectations,
+			       const struct result *result)
 {
 	bool expected = expectations_allow(expectations, result);
 	struct text comparison = { 0 };
@@ -58,7 +57,7 @@ const json_t *report_add(struct report *report, size_t index, struct result *res
 	json_t *entry = result_to_json(result);
 
 	if (report->expectations)
-		hold_against(entry, report->expectations, result);
+		apply_expectations(entry, report->expectations, result);
 	json_put(entry, "waived", waiver_for(report, result));
 	json_put(entry, "fails_run", json_boolean(report_objects_to(report, result)));
 

@@ -8,7 +8,7 @@
 
 #include "reports/details.h"
 #include "reports/document.h"
-#include "reports/report.h"
+#include "reports/must_pass.h"
 
 void terminal_show(struct text *text)
 {

@@ -19,11 +19,11 @@ function sentCell(result, name) {
     const detail = readData(`detail-${result.index}`) || {};
     const lines = (detail.text || "").split("\n");
     const ladder = detail.ladder || [];
-    const start = ladder.findIndex(rung => /^send/.test(lines[rung.line - 1]));
+    const start = ladder.findIndex(entry => /^send/.test(lines[entry.line - 1]));
     const after = start < 0 ? [] : ladder.slice(start + 1);
-    const end = after.findIndex(rung => rung.kind === "call" || /^use.*exchange/.test(lines[rung.line - 1]));
+    const end = after.findIndex(entry => entry.kind === "call" || /^use.*exchange/.test(lines[entry.line - 1]));
     const answers = after.slice(0, end < 0 ? undefined : end)
-        .filter(rung => rung.kind === "recv" || rung.kind === "event").map(rung => rung.text.split(" ")[0]);
+        .filter(entry => entry.kind === "recv" || entry.kind === "event").map(entry => entry.text.split(" ")[0]);
     const text = start < 0 ? "not reached" : [...new Set(answers)].join("+") || "nothing";
     const fresh = (result.findings || []).some(finding => !finding.known);
     return state ? [{state: state[1], message: name.slice(state[1].length + 1), result, hint: result.message,

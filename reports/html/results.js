@@ -83,9 +83,10 @@ function resultRow(run, result, open) {
             return;
         row.append(resultBody(run, result));
         requestAnimationFrame(() => {
-            const rung = [...row.querySelectorAll(".offending")].pop() || row.querySelector(".crash .rung:last-child");
-            if (rung)
-                rung.parentNode.scrollTop = rung.offsetTop - rung.parentNode.clientHeight * 0.7;
+            const shown = [...row.querySelectorAll(".offending")].pop()
+                || row.querySelector(".crash .trace-entry:last-child");
+            if (shown)
+                shown.parentNode.scrollTop = shown.offsetTop - shown.parentNode.clientHeight * 0.7;
         });
     };
     const row = el("details", {class: `result ${result.verdict}`, toggle: fill, open: open && ""},

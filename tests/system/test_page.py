@@ -59,14 +59,14 @@ def test_a_failure_is_on_top_with_its_step_marked_and_both_values(drill, page):
     page.open(drill.command("run", "ibcm/active", bad).out)
     assert page.texts("#gate") == ["Failed"] and page.texts(".result .id")[0] == "z"
     assert [text.split()[0] for text in page.texts(".offending .arrow")] == ["REQ", "RTU"]
-    page.find(".rung.offending").click()
+    page.find(".trace-entry.offending").click()
     assert page.texts(".fields .wrong td") == ["mtu", "3", "5"]
     assert "retry_count" in page.texts(".fields td")
 
 
 def test_a_missing_message_has_its_place(drill, page):
     page.open(drill.play("call listen\nsend REQ\nrecv REP").out)
-    assert page.texts(".rung")[-1].startswith("expected REP, got nothing")
+    assert page.texts(".trace-entry")[-1].startswith("expected REP, got nothing")
 
 
 def test_a_failure_in_a_loop_shows_its_round(drill, page):

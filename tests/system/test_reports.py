@@ -73,11 +73,11 @@ def test_the_schemas_hold(drill, mixed):
     validate(drill.load("f/stats.json"), "stats")
 
 
-def test_a_finding_has_its_rung_and_both_values(drill):
+def test_a_finding_has_its_trace_entry_and_both_values(drill):
     run = drill.play('call connect\nrecv REQ mtu=5 retry_count=7\nsend REP\nrecv RTU')
     (finding,) = run.only["findings"]
-    rung = json.loads(run.file("s", "json").read_text())["ladder"][finding["rung"]]
-    assert (rung["kind"], rung["text"][:3]) == ("recv", "REQ")
+    entry = json.loads(run.file("s", "json").read_text())["ladder"][finding["rung"]]
+    assert (entry["kind"], entry["text"][:3]) == ("recv", "REQ")
     assert finding["fields"] == [
         {"name": "mtu", "expected": "5", "actual": "3", "met": False},
         {"name": "retry_count", "expected": "7", "actual": "7", "met": True}]
