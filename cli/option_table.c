@@ -217,7 +217,7 @@ static const struct words feedbacks = { { [FEEDBACK_COVERAGE] = "coverage",
 
 /* How a value is stored, and in which member. A member of the wrong type does not compile. */
 #define OFFSET(type, member) \
-	_Generic(((struct options *)0)->member, type : offsetof(struct options, member))
+	_Generic(((struct options *)0)->member, __typeof__(type) : offsetof(struct options, member))
 #define FLAG(member) store_flag, OFFSET(bool, member)
 #define TEXT(member) store_text, OFFSET(const char *, member)
 #define LIST(member) store_list, OFFSET(struct string_list, member)

@@ -70,7 +70,7 @@ void guest_end(struct link *link)
 }
 
 /* Ends a guest that did not come up, and adds what QEMU has printed to the message. */
-static int abandon(struct guest **guest, struct error *error)
+static void abandon(struct guest **guest, struct error *error)
 {
 	char output[1024];
 	ssize_t len = recv((*guest)->channels[CHANNEL_QEMU_OUTPUT].fd, output, sizeof(output),
@@ -84,7 +84,6 @@ static int abandon(struct guest **guest, struct error *error)
 	text_free(&printable);
 	guest_end(&(*guest)->link);
 	*guest = NULL;
-	return error->code;
 }
 
 static int start(const struct machine *machine, bool restoring, struct guest **guest,
@@ -100,7 +99,9 @@ static int start(const struct machine *machine, bool restoring, struct guest **g
 		error_set_errno(error, err, "cannot start QEMU");
 	else
 		err = qmp_execute(&(*guest)->qmp, "qmp_capabilities", NULL, -1, error);
-	return err ? abandon(guest, error) : 0;
+	if (err)
+		abandon(guest, error);
+	return err;
 }
 
 int guest_boot(const struct machine *machine, struct guest **guest, struct error *error)
@@ -177,5 +178,7 @@ int guest_restore(const struct machine *machine, struct guest **guest, struct er
 		err = qmp_execute(&(*guest)->qmp, "cont", NULL, -1, error);
 	if (!err)
 		err = await_status(*guest, "query-status", "running", error);
-	return err ? abandon(guest, error) : 0;
+	if (err)
+		abandon(guest, error);
+	return err;
 }
