@@ -136,17 +136,22 @@ class Tree:
                 for file in self.files}
 
     @cached_property
-    def calls(self) -> Graph:
+    def owners(self) -> dict[str, list[str]]:
+        """The files that define each symbol."""
         owners: dict[str, list[str]] = {}
         for file, unit in self.units.items():
             for symbol in unit.defined:
                 owners.setdefault(symbol, []).append(file)
+        return owners
+
+    @cached_property
+    def calls(self) -> Graph:
         graph: Graph = {file: {} for file in self.units}
         for file, unit in self.units.items():
             for symbol in unit.used:
                 # Separate programs may each define a name. A file means the nearest definition.
-                if symbol in owners:
-                    owner = max(owners[symbol], key=lambda it: len(os.path.commonpath([it, file])))
+                if owners := self.owners.get(symbol):
+                    owner = max(owners, key=lambda it: len(os.path.commonpath([it, file])))
                     graph[file].setdefault(owner, f"uses {symbol} of")
         return graph
 
@@ -193,13 +198,21 @@ def check_circles(graph: Graph, what: str, advice: str) -> Iterator[Problem]:
         yield Problem(circle, "\n".join([f"These files form a circle of {what}. {advice}", *steps]))
 
 
+def header_of(file: str) -> str:
+    return file.removesuffix(".c") + ".h"
+
+
 def check_headers(tree: Tree, files: list[str]) -> Iterator[Problem]:
     for file in files:
-        unit, header = tree.units[file], file.removesuffix(".c") + ".h"
-        symbols = {symbol for symbol in unit.defined if not ENTRY_POINTS.fullmatch(symbol)}
-        if symbols and (missing := symbols - unit.names_declared_in(tree.root / header)):
+        unit = tree.units[file]
+        missing = {symbol for symbol in unit.defined if not ENTRY_POINTS.fullmatch(symbol)}
+        # A file that replaces another's functions at link time shares that file's header.
+        for owner in {owner for symbol in missing for owner in tree.owners[symbol]}:
+            declared = unit.names_declared_in(tree.root / header_of(owner))
+            missing -= declared.intersection(tree.units[owner].defined)
+        if missing:
             yield Problem([file], f"{file} defines {', '.join(sorted(missing))}. Declare each in "
-                          f"{header} and include that header, or make it static.")
+                          f"{header_of(file)} and include that header, or make it static.")
 
 
 def check_models_do_no_io(tree: Tree) -> Iterator[Problem]:

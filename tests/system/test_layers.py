@@ -48,7 +48,8 @@ def lint(root, *folders):
      "reports/rows.h": '#define ROW(name) int row_##name(void);\n#include "rows.def"\n',
      "reports/rows.c": '#include "rows.h"\nint row_one(void) { return 1; }'},
     {"tests/unit/free.c": "int anything;"},
-], ids=["plain", "declared from a table", "tests are not layered"])
+    {"fuzz/targets/stub.c": '#include "base/low.h"\nint low(void) { return 0; }'},
+], ids=["plain", "declared from a table", "tests are not layered", "replaced at link time"])
 def test_a_sound_tree_passes(tmp_path, changes):
     build(tmp_path, changes)
     assert lint(tmp_path) == (0, "")
@@ -69,6 +70,7 @@ def test_a_sound_tree_passes(tmp_path, changes):
     ({"cli/all.h": "int lone(void);\n",
       "cli/lone.h": '#include "all.h"\n/* lone */ static inline int f(void) { return lone(); }\n',
       "cli/lone.c": '#include "lone.h"\nint lone(void) { return 0; }'}, "cli/lone.c defines lone."),
+    ({"cli/lone.c": "int low(void) { return 0; }"}, "cli/lone.c defines low."),
     ({"models/base/io.c": "#include <stdio.h>"}, "includes stdio.h, but the models do no I/O"),
     ({"models/base/text.c": "#include <time.h>"}, "includes time.h, but the models do no I/O"),
 ])
