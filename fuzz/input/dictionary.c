@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "input/dictionary.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 #include "wire/mpa.h"
 
-#define MAX_OPERATIONS 40
-#define MAX_PARAMETERS 2048
 #define LONGEST_WAIT_MILLISECONDS 20
 
-static struct operation operations[DIALECT_COUNT][MAX_OPERATIONS];
 static struct operations dialects[DIALECT_COUNT];
-static struct parameter parameters[MAX_PARAMETERS];
-static size_t parameter_count;
 
 /* FNV-1a, folded. */
 uint16_t name_code(const char *name)
@@ -24,15 +20,24 @@ uint16_t name_code(const char *name)
 	return (uint16_t)(hash ^ hash >> 16);
 }
 
+/* The engines' libraries have none of the harness's allocator. */
+static void *grow(void *items, size_t count, size_t size)
+{
+	items = realloc(items, (count + 1) * size);
+	if (!items)
+		abort();
+	return items;
+}
+
+/* The pointer lasts until the next operation is added. */
 static struct operation *add_operation(enum dialect dialect, enum operation_kind kind,
 				       const char *name)
 {
-	struct operation *operation = &operations[dialect][dialects[dialect].count++];
+	struct operations *all = &dialects[dialect];
 
-	dialects[dialect].list = operations[dialect];
-	*operation = (struct operation){ name, name_code(name), kind, WIRE_TYPE_COUNT,
-					 .parameters = parameters + parameter_count };
-	return operation;
+	all->list = grow(all->list, all->count, sizeof(*all->list));
+	all->list[all->count] = (struct operation){ name, name_code(name), kind, WIRE_TYPE_COUNT };
+	return &all->list[all->count++];
 }
 
 static void add_parameter(struct operation *operation, enum parameter_role role, struct key key,
@@ -40,8 +45,10 @@ static void add_parameter(struct operation *operation, enum parameter_role role,
 {
 	if (parameter_find(operation, name_code(key.name)))
 		return;
-	parameters[parameter_count++] = (struct parameter){ name_code(key.name), role, key, field };
-	operation->parameter_count++;
+	operation->parameters = grow(operation->parameters, operation->parameter_count,
+				     sizeof(*operation->parameters));
+	operation->parameters[operation->parameter_count++] =
+		(struct parameter){ name_code(key.name), role, key, field };
 }
 
 static void add_option(struct operation *operation, enum parameter_role role, const char *name,
@@ -87,7 +94,8 @@ static void add_calls(enum dialect dialect)
 	for (const struct call *call = api->calls; call->name; call++) {
 		struct operation *operation;
 
-		if (call->subject == CALL_DEVICE)
+		/* Removing a device takes as long as hundreds of other inputs do. */
+		if (call->needs & BIT(CAPABILITY_REMOVAL))
 			continue;
 		operation = add_operation(dialect, OPERATION_CALL, call->name);
 		operation->call = call;
@@ -140,8 +148,8 @@ enum dialect dialect_of(const struct target *target)
 const struct operation *operation_find(enum dialect dialect, uint16_t code)
 {
 	for (size_t i = 0; i < dialects[dialect].count; i++)
-		if (operations[dialect][i].code == code)
-			return &operations[dialect][i];
+		if (dialects[dialect].list[i].code == code)
+			return &dialects[dialect].list[i];
 	return NULL;
 }
 

@@ -47,12 +47,12 @@ struct operation {
 	enum operation_kind kind;
 	enum wire_type type; /* that a send or a call of libibcm sends, or WIRE_TYPE_COUNT */
 	const struct call *call;
-	const struct parameter *parameters;
+	struct parameter *parameters;
 	size_t parameter_count;
 };
 
 struct operations {
-	const struct operation *list;
+	struct operation *list;
 	size_t count;
 };
 

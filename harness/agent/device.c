@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* What the device can do, and how many resources it has handed out. */
+#include "device.h"
+
 #include <dlfcn.h>
 #include <endian.h>
 #include <errno.h>
@@ -14,7 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "agent.h"
+#include "endpoint.h"
+#include "libibcm.h"
 
 /* From the kernel's rdma_netlink.h, whose older versions lack them. */
 #define NLDEV_RES_GET ((5 << 10) + 9)
@@ -65,7 +67,7 @@ static void add_versions(struct answer *answer, const struct ibv_device_attr *li
 		answer_add(answer, " kernel=%s", system.release);
 }
 
-int call_describe(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+static int describe(struct answer *answer)
 {
 	struct ibv_context **devices = rdma_get_devices(NULL), **device = devices;
 	struct ibv_device_attr limits;
@@ -85,7 +87,7 @@ int call_describe(struct endpoint *endpoint, const struct line *line, struct ans
 		answer_add(answer, " transport=%s",
 			   (*device)->device->transport_type == IBV_TRANSPORT_IWARP ? "iwarp"
 										    : "ibcm");
-		answer_add(answer, " libibcm=%d", libibcm_open(*device));
+		answer_add(answer, " libibcm=%d", !libibcm_open(*device));
 		add_driver(answer, *device);
 		add_versions(answer, &limits);
 	}
@@ -93,8 +95,13 @@ int call_describe(struct endpoint *endpoint, const struct line *line, struct ans
 	return err;
 }
 
+int device_describe(struct request *request)
+{
+	return describe(&request->answer);
+}
+
 /* A line is "NAME:" and 16 counts, eight each way, of which the third to fifth are losses. */
-int call_drops(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int device_count_drops(struct request *request)
 {
 	FILE *interfaces = fopen("/proc/net/dev", "r");
 	unsigned long long lost[2] = { 0, 0 };
@@ -112,12 +119,12 @@ int call_drops(struct endpoint *endpoint, const struct line *line, struct answer
 		}
 	}
 	fclose(interfaces);
-	answer_add(answer, " received=%llu sent=%llu", lost[0], lost[1]);
+	answer_add(&request->answer, " received=%llu sent=%llu", lost[0], lost[1]);
 	return 0;
 }
 
 /* A soft device waits for its files to be closed, and librdmacm has no call that closes them. */
-static void let_go(void)
+static void close_device_files(void)
 {
 	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 
@@ -129,7 +136,7 @@ static void let_go(void)
 	close(nothing);
 }
 
-int call_replug(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int device_replug(void)
 {
 	char path[] = REPLUG, *arguments[] = { path, NULL };
 	int status = -1;
@@ -138,10 +145,10 @@ int call_replug(struct endpoint *endpoint, const struct line *line, struct answe
 	if (!described || posix_spawn(&child, path, NULL, NULL, arguments, environ))
 		return -EOPNOTSUPP;
 	endpoint_await_all_gone();
-	let_go();
+	close_device_files();
 	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
 		;
-	return status ? -EIO : call_describe(endpoint, line, &(struct answer){ .len = 0 });
+	return status ? -EIO : describe(&(struct answer){ .len = 0 });
 }
 
 /* A run of netlink attributes, or one's payload. */
@@ -216,16 +223,17 @@ static int read_dump(int fd, struct answer *answer)
 	return -EIO;
 }
 
-int call_resources(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int device_count_resources(struct request *request)
 {
-	struct nlmsghdr request = { .nlmsg_len = sizeof(request),
-				    .nlmsg_type = NLDEV_RES_GET,
-				    .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP };
+	struct nlmsghdr query = { .nlmsg_len = sizeof(query),
+				  .nlmsg_type = NLDEV_RES_GET,
+				  .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP };
 	int fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_RDMA), err;
 
 	if (fd < 0)
 		return -EOPNOTSUPP;
-	err = send(fd, &request, sizeof(request), 0) < 0 ? last_error() : read_dump(fd, answer);
+	err = send(fd, &query, sizeof(query), 0) < 0 ? last_error()
+						     : read_dump(fd, &request->answer);
 	close(fd);
 	return err;
 }

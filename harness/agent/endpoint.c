@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The table of ids, shared by the threads of all calls and the event thread. */
+#include "endpoint.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "agent.h"
+#include "qp.h"
+#include "request.h"
 
 struct rdma_event_channel *event_channel;
 

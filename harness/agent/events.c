@@ -1,22 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The thread that reports rdma_cm events and completions. */
+#include "events.h"
+
 #include <ctype.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/epoll.h>
 
-#include "agent.h"
-
-#define THE_EVENT_CHANNEL UINT64_MAX
-#define THE_LIBIBCM_DEVICE (UINT64_MAX - 1)
-
-static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
-static int watched;
+#include "endpoint.h"
+#include "libibcm.h"
+#include "poller.h"
+#include "qp.h"
 
 /* RDMA_CM_EVENT_CONNECT_REQUEST becomes connect_request. */
 static void name_event(char name[32], enum rdma_cm_event_type type)
@@ -54,23 +49,23 @@ static void report(const struct rdma_cm_event *event)
 	    request.chars, hex);
 }
 
-static void report_ready(uint64_t source)
+static void report_ready(int64_t source)
 {
 	struct rdma_cm_event *event;
 	struct endpoint *endpoint;
 
-	if (source == THE_EVENT_CHANNEL) {
+	if (source == POLLER_EVENT_CHANNEL) {
 		while (!rdma_get_cm_event(event_channel, &event)) {
 			report(event);
 			rdma_ack_cm_event(event);
 		}
 		return;
 	}
-	if (source == THE_LIBIBCM_DEVICE) {
+	if (source == POLLER_LIBIBCM) {
 		libibcm_report_events();
 		return;
 	}
-	endpoint = endpoint_hold((int64_t)source);
+	endpoint = endpoint_hold(source);
 	if (endpoint) {
 		qp_report_completions(endpoint);
 		endpoint_release(endpoint);
@@ -79,64 +74,31 @@ static void report_ready(uint64_t source)
 
 void events_drain(void)
 {
-	struct epoll_event ready;
+	int64_t source;
 
-	pthread_mutex_lock(&reporting);
-	while (epoll_wait(watched, &ready, 1, 0) == 1) {
+	pthread_mutex_lock(&poller_lock);
+	while (poller_next(&source)) {
 		/* A connection is reported as established before its first Send is. */
-		report_ready(THE_EVENT_CHANNEL);
-		report_ready(ready.data.u64);
+		report_ready(POLLER_EVENT_CHANNEL);
+		report_ready(source);
 	}
-	pthread_mutex_unlock(&reporting);
-}
-
-/* librdmacm uses an id's QP while it reads some events, so the QP must leave between two. */
-struct ibv_qp *events_take_qp(struct rdma_cm_id *id)
-{
-	struct ibv_qp *qp;
-
-	pthread_mutex_lock(&reporting);
-	qp = id->qp;
-	id->qp = NULL;
-	pthread_mutex_unlock(&reporting);
-	return qp;
+	pthread_mutex_unlock(&poller_lock);
 }
 
 static void *run(void *unused)
 {
-	struct pollfd any = { .fd = watched, .events = POLLIN };
-
-	while (poll(&any, 1, -1) >= 0 || errno == EINTR)
+	while (!poller_wait())
 		events_drain();
 	return NULL;
-}
-
-static int watch(int fd, uint64_t source)
-{
-	/* Edges only: an id that is being destroyed leaves its last completion unread. */
-	struct epoll_event wanted = { .events = EPOLLIN | EPOLLET, .data.u64 = source };
-
-	return epoll_ctl(watched, EPOLL_CTL_ADD, fd, &wanted) ? last_error() : 0;
-}
-
-int events_watch(struct endpoint *endpoint)
-{
-	return watch(endpoint->completions->fd, endpoint->number);
-}
-
-int events_watch_libibcm(int fd)
-{
-	return watch(fd, THE_LIBIBCM_DEVICE);
 }
 
 int events_start(void)
 {
 	pthread_t thread;
 
-	watched = epoll_create1(0);
 	event_channel = rdma_create_event_channel();
-	if (watched < 0 || !event_channel || fcntl(event_channel->fd, F_SETFL, O_NONBLOCK) ||
-	    watch(event_channel->fd, THE_EVENT_CHANNEL))
+	if (!event_channel || poller_open() || fcntl(event_channel->fd, F_SETFL, O_NONBLOCK) ||
+	    poller_add(event_channel->fd, POLLER_EVENT_CHANNEL))
 		return last_error();
 	return -pthread_create(&thread, NULL, run, NULL);
 }

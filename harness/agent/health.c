@@ -3,6 +3,8 @@
  * Memory faults that the kernel does not report by itself, found through SLUB's debugging:
  * objects that the drivers allocated and did not free, and freed objects that were written to.
  */
+#include "health.h"
+
 #include <errno.h>
 #include <glob.h>
 #include <stdio.h>
@@ -10,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent.h"
+#include "kernel_log.h"
 
 #define MAX_SITES 1024
 #define NAME_SIZE 160
@@ -29,12 +31,12 @@ struct site {
 	long count;
 };
 
-struct census {
+struct allocations {
 	struct site sites[MAX_SITES];
 	size_t count;
 };
 
-static struct census baseline;
+static struct allocations baseline;
 /* One to a line, between newlines: "[module]" for a module, the function for built-in code. */
 static char *owners;
 
@@ -61,33 +63,33 @@ static bool is_site(const struct site *site, size_t cache, const char *name)
 	return site->cache == cache && (!name || !strcmp(site->name, name));
 }
 
-static void add_objects(struct census *census, size_t cache, const char *name, long count)
+static void add_objects(struct allocations *counted, size_t cache, const char *name, long count)
 {
-	struct site *site = census->sites, *end = census->sites + census->count;
+	struct site *site = counted->sites, *end = counted->sites + counted->count;
 
 	while (site < end && !is_site(site, cache, name))
 		site++;
-	if (site == census->sites + MAX_SITES)
+	if (site == counted->sites + MAX_SITES)
 		return;
-	census->count += site == end;
+	counted->count += site == end;
 	snprintf(site->name, NAME_SIZE, "%s", name);
 	site->cache = cache;
 	site->count += count;
 }
 
 /* Without a name, those of all sites. */
-static long count_objects(const struct census *census, size_t cache, const char *name)
+static long count_objects(const struct allocations *counted, size_t cache, const char *name)
 {
 	long count = 0;
 
-	for (size_t i = 0; i < census->count; i++)
-		if (is_site(&census->sites[i], cache, name))
-			count += census->sites[i].count;
+	for (size_t i = 0; i < counted->count; i++)
+		if (is_site(&counted->sites[i], cache, name))
+			count += counted->sites[i].count;
 	return count;
 }
 
 /* An entry is a line "COUNT SITE age=...", and then the stack, indented, one frame a line. */
-static int count_cache(struct census *census, size_t cache, const char *path)
+static int count_cache(struct allocations *counted, size_t cache, const char *path)
 {
 	bool whole_stack = strstr(path, "sock_inode");
 	FILE *file = fopen(path, "r");
@@ -107,7 +109,7 @@ static int count_cache(struct census *census, size_t cache, const char *path)
 		if (!uncounted || !is_driver_code(frame))
 			continue;
 		snprintf(name, sizeof(name), "%.*s", (int)strcspn(frame, "+ \n"), frame);
-		add_objects(census, cache, name, uncounted);
+		add_objects(counted, cache, name, uncounted);
 		uncounted = 0;
 	}
 	fclose(file);
@@ -115,7 +117,7 @@ static int count_cache(struct census *census, size_t cache, const char *path)
 }
 
 /* A line is "RANGE SIZE SITE ...". */
-static void count_vmalloc(struct census *census, size_t cache)
+static void count_vmalloc(struct allocations *counted, size_t cache)
 {
 	FILE *file = fopen("/proc/vmallocinfo", "r");
 	char line[512];
@@ -127,7 +129,7 @@ static void count_vmalloc(struct census *census, size_t cache)
 		if (!is_driver_code(frame))
 			continue;
 		frame[strcspn(frame, "+ \n")] = '\0';
-		add_objects(census, cache, frame, 1);
+		add_objects(counted, cache, frame, 1);
 	}
 	if (file)
 		fclose(file);
@@ -150,20 +152,20 @@ static void write_to_all(const char *pattern, const char *value)
 	globfree(&paths);
 }
 
-static int take_census(struct census *census)
+static int count_allocations(struct allocations *counted)
 {
 	glob_t paths;
 	int err = 0;
 
-	memset(census, 0, sizeof(*census));
+	memset(counted, 0, sizeof(*counted));
 	/* KASAN holds back what is freed, so that it looks allocated, until its cache shrinks. */
 	if (!access(KASAN_FILE, F_OK))
 		write_to_all("/sys/kernel/slab/" CACHES "/shrink", "1");
 	if (glob("/sys/kernel/debug/slab/" CACHES "/alloc_traces", GLOB_BRACE, NULL, &paths))
 		return -EOPNOTSUPP;
 	for (size_t i = 0; i < paths.gl_pathc && !err; i++)
-		err = count_cache(census, i, paths.gl_pathv[i]);
-	count_vmalloc(census, paths.gl_pathc);
+		err = count_cache(counted, i, paths.gl_pathv[i]);
+	count_vmalloc(counted, paths.gl_pathc);
 	globfree(&paths);
 	return err;
 }
@@ -186,7 +188,7 @@ static char *read_whole(const char *path, size_t *len)
 	return bytes;
 }
 
-int call_baseline(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int health_take_baseline(struct request *request)
 {
 	size_t len;
 	int err;
@@ -197,21 +199,21 @@ int call_baseline(struct endpoint *endpoint, const struct line *line, struct ans
 		return -EOPNOTSUPP;
 	/* 4 stops the kernel from logging each later write. */
 	write_to_all(DROP_CACHES, "4");
-	err = take_census(&baseline);
-	answer_add(answer, " sites=%zu", baseline.count);
+	err = count_allocations(&baseline);
+	answer_add(&request->answer, " sites=%zu", baseline.count);
 	/* A driver with a device holds something. Seeing nothing, we would see no leak either. */
 	return err || baseline.count ? err : -ENODATA;
 }
 
-static void forget_time_wait(struct census *census)
+static void forget_time_wait(struct allocations *counted)
 {
-	for (struct site *site = census->sites; site < census->sites + census->count; site++)
+	for (struct site *site = counted->sites; site < counted->sites + counted->count; site++)
 		if (strstr(site->name, TIME_WAIT))
 			site->count = 0;
 }
 
 /* A pool may be refilled by another function than filled it, so its whole cache must have grown. */
-static void add_leaks(const struct census *now, struct answer *answer)
+static void add_leaks(const struct allocations *now, struct answer *answer)
 {
 	struct answer list = { .len = 0 };
 
@@ -226,32 +228,32 @@ static void add_leaks(const struct census *now, struct answer *answer)
 		answer_add(answer, " text=%s", list.chars);
 }
 
-int call_health(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int health_check(struct request *request)
 {
-	struct census *now = owners ? malloc(sizeof(*now)) : NULL;
+	struct allocations *now = owners ? malloc(sizeof(*now)) : NULL;
 	int err;
 
 	if (!now)
 		return -EOPNOTSUPP;
 	/* The shrinkers hurry kfree_rcu(), which can otherwise hold objects for seconds. */
 	write_to_all(DROP_CACHES, "2");
-	err = take_census(now);
-	if (line_number(line, "in_timewait", 0))
+	err = count_allocations(now);
+	if (argument_number(&request->arguments, "in_timewait"))
 		forget_time_wait(now);
 	if (!err)
-		add_leaks(now, answer);
+		add_leaks(now, &request->answer);
 	free(now);
 	/* What this finds, the kernel logs. */
-	if (!answer->len || line_number(line, "last", 0))
+	if (!request->answer.len || argument_number(&request->arguments, "last"))
 		write_to_all("/sys/kernel/slab/" CACHES "/validate", "1");
 	kernel_log_drain();
 	return err;
 }
 
-int call_build_id(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int health_read_build_id(struct request *request)
 {
 	static const char note[] = "\4\0\0\0\24\0\0\0\3\0\0\0GNU";
-	const char *module = line_value(line, "module"), *found;
+	const char *module = argument_text(&request->arguments, "module"), *found;
 	char path[NAME_SIZE] = "/sys/kernel/notes", hex[2 * LINE_MAX_DATA + 1], *notes;
 	size_t len;
 
@@ -263,15 +265,16 @@ int call_build_id(struct endpoint *endpoint, const struct line *line, struct ans
 	found = memmem(notes, len, note, sizeof(note));
 	if (found && found + sizeof(note) + note[4] <= notes + len) {
 		to_hex(hex, found + sizeof(note), note[4]);
-		answer_add(answer, " build_id=%s", hex);
+		answer_add(&request->answer, " build_id=%s", hex);
 	}
 	free(notes);
-	return answer->len ? 0 : -ENOENT;
+	return request->answer.len ? 0 : -ENOENT;
 }
 
-int call_section(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int health_find_section(struct request *request)
 {
-	const char *module = line_value(line, "module"), *name = line_value(line, "name");
+	const char *module = argument_text(&request->arguments, "module"),
+		   *name = argument_text(&request->arguments, "name");
 	char path[NAME_SIZE], *address;
 	size_t len;
 
@@ -281,7 +284,7 @@ int call_section(struct endpoint *endpoint, const struct line *line, struct answ
 	address = read_whole(path, &len);
 	if (!address)
 		return -ENOENT;
-	answer_add(answer, " address=%.*s", (int)strcspn(address, "\n"), address);
+	answer_add(&request->answer, " address=%.*s", (int)strcspn(address, "\n"), address);
 	free(address);
 	return 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Reports new kernel log lines, if the agent may read them. */
+#include "kernel_log.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -8,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent.h"
+#include "output.h"
 
 static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
 static int kmsg = -1;

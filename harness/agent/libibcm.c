@@ -1,34 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The libibcm back end: its device, its ids and its events. No call blocks, so one lock does. */
-#include "agent.h"
+#include "libibcm.h"
 
 #ifdef WITH_LIBIBCM
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <rdma/rdma_cma.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "libibcm.h"
+#include "address.h"
+#include "libibcm_calls.h"
+#include "poller.h"
 
 /* Apart from those of rdma_cm's requests. */
 #define FIRST_REQUEST (AGENT_FIRST_CHILD_ID + AGENT_FIRST_CHILD_ID / 2)
 
+/* No call blocks, so one lock is enough. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ib_cm_device *device;
 static struct cm_endpoint *endpoints;
 static int64_t next_request = FIRST_REQUEST;
 
-bool libibcm_open(struct ibv_context *verbs)
+int libibcm_open(struct ibv_context *verbs)
 {
 	pthread_mutex_lock(&lock);
 	if (!device && (device = ib_cm_open_device(verbs)) &&
-	    (fcntl(device->fd, F_SETFL, O_NONBLOCK) || events_watch_libibcm(device->fd))) {
+	    (fcntl(device->fd, F_SETFL, O_NONBLOCK) || poller_add(device->fd, POLLER_LIBIBCM))) {
 		ib_cm_close_device(device);
 		device = NULL;
 	}
 	pthread_mutex_unlock(&lock);
-	return device;
+	return device ? 0 : -ENODEV;
 }
 
 static struct cm_endpoint *add(int64_t number, struct ib_cm_id *id)
@@ -42,32 +44,32 @@ static struct cm_endpoint *add(int64_t number, struct ib_cm_id *id)
 	return endpoint;
 }
 
-static int destroy(struct cm_endpoint **link)
+static void remove_endpoint(struct cm_endpoint **link)
 {
 	struct cm_endpoint *endpoint = *link;
-	int err = ib_cm_destroy_id(endpoint->id) ? last_error() : 0;
 
 	*link = endpoint->next;
 	free(endpoint);
-	return err;
 }
 
 void libibcm_destroy_all(void)
 {
 	pthread_mutex_lock(&lock);
-	while (endpoints)
-		destroy(&endpoints);
+	while (endpoints) {
+		ib_cm_destroy_id(endpoints->id);
+		remove_endpoint(&endpoints);
+	}
 	pthread_mutex_unlock(&lock);
 }
 
 /* libibcm cannot find a path, so rdma_cm does, through an id that blocks. */
-static int find_path(const struct line *line, struct ibv_sa_path_rec *path)
+static int find_path(struct arguments *arguments, struct ibv_sa_path_rec *path)
 {
 	struct sockaddr_storage address;
 	struct rdma_cm_id *id;
 	int err = -ETIMEDOUT;
 
-	if (parse_address(line, &address))
+	if (address_parse(arguments, &address))
 		return -EINVAL;
 	if (rdma_create_id(NULL, &id, NULL, RDMA_PS_TCP))
 		return last_error();
@@ -85,41 +87,48 @@ static int find_path(const struct line *line, struct ibv_sa_path_rec *path)
 	return err;
 }
 
-static int call_locked(const char *verb, const struct line *line,
-		       const struct ibv_sa_path_rec *path, struct answer *answer)
+static int call_locked(struct request *request, enum call_subject subject,
+		       const struct ibv_sa_path_rec *path)
 {
-	int64_t number = line_number(line, "id", -1);
+	int64_t number = argument_number(&request->arguments, "id");
 	struct cm_endpoint **link = &endpoints;
 	struct ib_cm_id *id;
+	int err;
 
 	if (!device)
 		return -ENODEV;
+	if (!argument_is_given(&request->arguments, "id"))
+		return -EBADF;
 	while (*link && (*link)->number != number)
 		link = &(*link)->next;
-	if (path || !strcmp(verb, "listen")) {
+	if (call_creates_id(subject)) {
 		if (*link || number < 0 || number >= AGENT_FIRST_CHILD_ID)
 			return -EBADF;
 		if (ib_cm_create_id(device, &id, NULL))
 			return last_error();
-		add(number, id)->path = path ? *path : (struct ibv_sa_path_rec){ .mtu = 0 };
+		add(number, id)->path = *path;
 		link = &endpoints;
 	}
 	if (!*link)
 		return -EBADF;
-	return strcmp(verb, "destroy") ? libibcm_call_on(*link, verb, line, answer) : destroy(link);
+	err = libibcm_call_on(*link, request);
+	if (!(*link)->id)
+		remove_endpoint(link);
+	return err;
 }
 
-int call_libibcm(struct endpoint *unused, const struct line *line, struct answer *answer)
+int libibcm_run(struct request *request)
 {
-	const char *verb = line_command(line) + strlen("cm_");
-	bool connects = !strcmp(verb, "req") || !strcmp(verb, "sidr_req");
-	struct ibv_sa_path_rec path;
-	int err = connects ? find_path(line, &path) : 0;
+	struct ibv_sa_path_rec path = { .mtu = 0 };
+	enum call_subject subject;
+	int err = libibcm_find_subject(line_command(request->arguments.line), &subject);
 
+	if (!err && subject == CALL_NEW_CONNECTION)
+		err = find_path(&request->arguments, &path);
 	if (err)
 		return err;
 	pthread_mutex_lock(&lock);
-	err = call_locked(verb, line, connects ? &path : NULL, answer);
+	err = call_locked(request, subject, &path);
 	pthread_mutex_unlock(&lock);
 	return err;
 }
@@ -156,12 +165,12 @@ void libibcm_report_events(void)
 	pthread_mutex_unlock(&lock);
 }
 #else
-bool libibcm_open(struct ibv_context *verbs)
+int libibcm_open(struct ibv_context *verbs)
 {
-	return false;
+	return -EOPNOTSUPP;
 }
 
-int call_libibcm(struct endpoint *unused, const struct line *line, struct answer *answer)
+int libibcm_run(struct request *request)
 {
 	return -EOPNOTSUPP;
 }

@@ -1,23 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
+/* The libibcm back end: its device, its ids and its events. It needs WITH_LIBIBCM. */
 
-/* Between the files of the libibcm back end, which is built only with WITH_LIBIBCM. */
+#include <infiniband/verbs.h>
 
-#include <infiniband/cm.h>
+#include "request.h"
 
-#include "agent.h"
-
-/* One id. It has no QP: a made-up number stands for one. */
-struct cm_endpoint {
-	struct cm_endpoint *next;
-	int64_t number;
-	struct ib_cm_id *id;
-	struct ibv_sa_path_rec path; /* that it connected over */
-};
-
-/* Returns 0 or a negative errno. */
-int libibcm_call_on(struct cm_endpoint *endpoint, const char *verb, const struct line *line,
-		    struct answer *answer);
-
-/* Adds an event's own pairs. */
-void libibcm_describe_event(const struct ib_cm_event *event, struct answer *answer);
+/* Returns 0, or a negative errno if the device has no ucm. */
+int libibcm_open(struct ibv_context *verbs);
+/* Makes any libibcm call of calls.def. Returns -EOPNOTSUPP for another command. */
+command_handler libibcm_run;
+void libibcm_destroy_all(void);
+void libibcm_report_events(void);

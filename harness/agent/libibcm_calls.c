@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Between the agent's pairs and libibcm's structs. */
-#include "agent.h"
-
 #ifdef WITH_LIBIBCM
+#include "libibcm_calls.h"
+
 #include <arpa/inet.h>
 #include <inttypes.h>
 #include <string.h>
-
-#include "libibcm.h"
 
 #define MADE_UP_QPNS 0xe00000
 #define QP_TYPE_XRC 9 /* older headers lack its name */
@@ -18,36 +15,39 @@ static const int qp_types[] = { IBV_QPT_RC, IBV_QPT_UC, 0, QP_TYPE_XRC };
 struct call {
 	struct cm_endpoint *endpoint;
 	struct ib_cm_id *id;
-	const struct line *line;
+	struct arguments *arguments;
 	struct answer *answer;
-	uint8_t data[LINE_MAX_DATA], info[LINE_MAX_DATA];
+	uint8_t data[LINE_MAX_DATA], info[LINE_MAX_DATA]; /* the private data; "ari" or "info" */
 	int data_len, info_len;
 };
 
 static int64_t number(const struct call *call, const char *key)
 {
-	return line_number(call->line, key, 0);
+	return argument_number(call->arguments, key);
 }
 
 static uint32_t qpn(const struct call *call)
 {
 	int64_t own = call->endpoint->number;
 
-	return line_number(call->line, "qpn",
-			   MADE_UP_QPNS | (own >= AGENT_FIRST_CHILD_ID) << 20 | (own & 0xfffff));
+	if (argument_is_given(call->arguments, "qpn"))
+		return number(call, "qpn");
+	return MADE_UP_QPNS | (own >= AGENT_FIRST_CHILD_ID) << 20 | (own & 0xfffff);
 }
 
-static int do_listen(struct call *call)
+static int call_cm_listen(struct call *call)
 {
 	return ib_cm_listen(call->id, htobe64(number(call, "service_id")),
 			    htobe64(number(call, "mask")));
 }
 
-static int send_req(struct call *call)
+static int call_cm_req(struct call *call)
 {
-	/* The ACK timeout is about twice the packet lifetime. */
-	if (number(call, "ack_timeout"))
-		call->endpoint->path.packet_life_time = number(call, "ack_timeout") - 1;
+	int64_t ack_timeout = number(call, "ack_timeout");
+
+	/* The ACK timeout is about twice the packet lifetime, which cannot be less than 0. */
+	if (argument_is_given(call->arguments, "ack_timeout"))
+		call->endpoint->path.packet_life_time = ack_timeout ? ack_timeout - 1 : 0;
 	return ib_cm_send_req(
 		call->id, &(struct ib_cm_req_param){
 				  .primary_path = &call->endpoint->path,
@@ -69,7 +69,7 @@ static int send_req(struct call *call)
 				  .srq = number(call, "srq") });
 }
 
-static int send_rep(struct call *call)
+static int call_cm_rep(struct call *call)
 {
 	return ib_cm_send_rep(call->id,
 			      &(struct ib_cm_rep_param){
@@ -85,30 +85,45 @@ static int send_rep(struct call *call)
 				      .srq = number(call, "srq") });
 }
 
-static int send_mra(struct call *call)
+static int call_cm_rtu(struct call *call)
+{
+	return ib_cm_send_rtu(call->id, call->data, call->data_len);
+}
+
+static int call_cm_dreq(struct call *call)
+{
+	return ib_cm_send_dreq(call->id, call->data, call->data_len);
+}
+
+static int call_cm_drep(struct call *call)
+{
+	return ib_cm_send_drep(call->id, call->data, call->data_len);
+}
+
+static int call_cm_mra(struct call *call)
 {
 	return ib_cm_send_mra(call->id, number(call, "service_timeout"), call->data,
 			      call->data_len);
 }
 
-static int send_rej(struct call *call)
+static int call_cm_rej(struct call *call)
 {
 	return ib_cm_send_rej(call->id, number(call, "reason"), call->info, call->info_len,
 			      call->data, call->data_len);
 }
 
-static int send_lap(struct call *call)
+static int call_cm_lap(struct call *call)
 {
 	return ib_cm_send_lap(call->id, &call->endpoint->path, call->data, call->data_len);
 }
 
-static int send_apr(struct call *call)
+static int call_cm_apr(struct call *call)
 {
 	return ib_cm_send_apr(call->id, number(call, "status"), call->info, call->info_len,
 			      call->data, call->data_len);
 }
 
-static int send_sidr_req(struct call *call)
+static int call_cm_sidr_req(struct call *call)
 {
 	int64_t nanoseconds = (int64_t)4096 << (number(call, "remote_cm_timeout") & 31);
 
@@ -119,7 +134,7 @@ static int send_sidr_req(struct call *call)
 				  number(call, "max_cm_retries") });
 }
 
-static int send_sidr_rep(struct call *call)
+static int call_cm_sidr_rep(struct call *call)
 {
 	return ib_cm_send_sidr_rep(call->id, &(struct ib_cm_sidr_rep_param){
 						     qpn(call), number(call, "qkey"),
@@ -127,13 +142,13 @@ static int send_sidr_rep(struct call *call)
 						     call->info_len, call->data, call->data_len });
 }
 
-static int notify(struct call *call)
+static int call_cm_notify(struct call *call)
 {
 	return ib_cm_notify(call->id,
 			    number(call, "migrated") ? IBV_EVENT_PATH_MIG : IBV_EVENT_COMM_EST);
 }
 
-static int query_id(struct call *call)
+static int call_cm_attr(struct call *call)
 {
 	struct ib_cm_attr_param attributes;
 
@@ -152,7 +167,7 @@ static void add_gid(struct answer *answer, const char *key, const union ibv_gid 
 	answer_add(answer, " %s=%s", key, inet_ntop(AF_INET6, gid->raw, address, sizeof(address)));
 }
 
-static int query_qp(struct call *call)
+static int call_cm_qp_attr(struct call *call)
 {
 	struct ibv_qp_attr qp = { .qp_state = number(call, "state") };
 	int mask;
@@ -180,44 +195,51 @@ static int query_qp(struct call *call)
 	return 0;
 }
 
-static const struct {
-	const char *verb;
+static int call_cm_destroy(struct call *call)
+{
+	call->endpoint->id = NULL;
+	return ib_cm_destroy_id(call->id);
+}
+
+/* Each function returns as libibcm does: non-zero, with errno set, if it has failed. */
+static const struct row {
+	const char *command;
+	enum call_subject subject;
 	int (*run)(struct call *call);
-	int (*send)(struct ib_cm_id *id, void *data, uint8_t len); /* or else */
-} verbs[] = {
-	{ "listen", do_listen },
-	{ "req", send_req },
-	{ "rep", send_rep },
-	{ "mra", send_mra },
-	{ "rej", send_rej },
-	{ "rtu", .send = ib_cm_send_rtu },
-	{ "dreq", .send = ib_cm_send_dreq },
-	{ "drep", .send = ib_cm_send_drep },
-	{ "lap", send_lap },
-	{ "apr", send_apr },
-	{ "sidr_req", send_sidr_req },
-	{ "sidr_rep", send_sidr_rep },
-	{ "notify", notify },
-	{ "attr", query_id },
-	{ "qp_attr", query_qp },
+} rows[] = {
+#define LIBIBCM_CALL(name, command, subject, ...) { #command, CALL_##subject, call_##command },
+#include "calls.def"
+	{ 0 },
 };
 
-int libibcm_call_on(struct cm_endpoint *endpoint, const char *verb, const struct line *line,
-		    struct answer *answer)
+static const struct row *find_row(const char *command)
 {
-	struct call call = { endpoint, endpoint->id, line, answer };
+	const struct row *row = rows;
 
-	call.data_len = line_bytes(line, "private", call.data);
-	call.info_len = line_bytes(line, line_value(line, "ari") ? "ari" : "info", call.info);
+	while (row->command && strcmp(row->command, command) != 0)
+		row++;
+	return row;
+}
+
+int libibcm_find_subject(const char *command, enum call_subject *subject)
+{
+	const struct row *row = find_row(command);
+
+	*subject = row->subject;
+	return row->command ? 0 : -EOPNOTSUPP;
+}
+
+int libibcm_call_on(struct cm_endpoint *endpoint, struct request *request)
+{
+	struct arguments *arguments = &request->arguments;
+	struct call call = { endpoint, endpoint->id, arguments, &request->answer };
+
+	call.data_len = argument_bytes(arguments, "private", call.data);
+	call.info_len = argument_bytes(
+		arguments, argument_is_given(arguments, "ari") ? "ari" : "info", call.info);
 	if ((unsigned int)call.data_len > UINT8_MAX || (unsigned int)call.info_len > UINT8_MAX)
 		return -EINVAL;
-	for (size_t i = 0; i < sizeof(verbs) / sizeof(verbs[0]); i++)
-		if (!strcmp(verbs[i].verb, verb))
-			return (verbs[i].run ? verbs[i].run(&call)
-					     : verbs[i].send(call.id, call.data, call.data_len))
-				       ? last_error()
-				       : 0;
-	return -EOPNOTSUPP;
+	return result_of(find_row(line_command(arguments->line))->run(&call));
 }
 
 static void add_bytes(struct answer *answer, const char *key, const void *bytes, size_t len)

@@ -2,7 +2,7 @@
 #pragma once
 
 /*
- * A line of the agent protocol (docs/agent.md): a verb, then key=value pairs. The agent and the
+ * A line of the agent protocol (docs/agent.md): a command, then key=value pairs. The agent and the
  * harness share this file, so it needs nothing but the C library.
  */
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Reads calls from standard input and runs each in a thread, so that none can block the rest. */
+/* Reads commands from standard input and runs each in a thread, so that none can block the rest. */
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -8,24 +8,27 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent.h"
+#include "calls.h"
+#include "device.h"
+#include "endpoint.h"
+#include "events.h"
+#include "health.h"
+#include "kernel_log.h"
+#include "libibcm.h"
+#include "probes.h"
+#include "tasks.h"
 
 #define THREAD_STACK_SIZE ((size_t)256 * 1024)
 #define SETTLE_MICROSECONDS 20000
 
-static int call_destroy(struct endpoint *endpoint, const struct line *line, struct answer *answer)
-{
-	return endpoint_destroy(line_number(line, "id", -1));
-}
-
-static int call_reset(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+static int reset(struct request *request)
 {
 	endpoint_destroy_all();
 	libibcm_destroy_all();
 	return 0;
 }
 
-static int call_sync(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+static int settle(struct request *request)
 {
 	/* Give the kernel's work queues the CPU, then report all that they raised. */
 	usleep(SETTLE_MICROSECONDS);
@@ -35,64 +38,58 @@ static int call_sync(struct endpoint *endpoint, const struct line *line, struct 
 	return 0;
 }
 
-enum subject {
-	NO_ID,
-	NEW_ID,
-	KNOWN_ID
-};
-
-static const struct verb {
-	const char *name;
-	enum subject subject;
-	verb_handler *run;
-} verbs[] = {
-	{ "listen", NEW_ID, call_listen },
-	{ "connect", NEW_ID, call_connect },
-	{ "accept", KNOWN_ID, call_accept },
-	{ "reject", KNOWN_ID, call_reject },
-	{ "establish", KNOWN_ID, call_establish },
-	{ "notify", KNOWN_ID, call_notify },
-	{ "disconnect", KNOWN_ID, call_disconnect },
-	{ "query", KNOWN_ID, call_query },
-	{ "post_send", KNOWN_ID, call_post_send },
-	{ "destroy", NO_ID, call_destroy },
-	{ "reset", NO_ID, call_reset },
-	{ "sync", NO_ID, call_sync },
-	{ "describe", NO_ID, call_describe },
-	{ "resources", NO_ID, call_resources },
-	{ "drops", NO_ID, call_drops },
-	{ "replug", NO_ID, call_replug },
-	{ "trace", NO_ID, call_trace },
-	{ "baseline", NO_ID, call_baseline },
-	{ "health", NO_ID, call_health },
-	{ "build_id", NO_ID, call_build_id },
-	{ "section", NO_ID, call_section },
-	{ "blocked", NO_ID, call_blocked },
-	{ "cm_", NO_ID, call_libibcm }, /* all that start so */
+/* The commands that the harness gives by itself. Those of scenarios are in calls.def. */
+static const struct command own_commands[] = {
+	{ "reset", CALL_DEVICE, reset },
+	{ "sync", CALL_DEVICE, settle },
+	{ "describe", CALL_DEVICE, device_describe },
+	{ "resources", CALL_DEVICE, device_count_resources },
+	{ "drops", CALL_DEVICE, device_count_drops },
+	{ "trace", CALL_DEVICE, probes_start },
+	{ "baseline", CALL_DEVICE, health_take_baseline },
+	{ "health", CALL_DEVICE, health_check },
+	{ "build_id", CALL_DEVICE, health_read_build_id },
+	{ "section", CALL_DEVICE, health_find_section },
+	{ "blocked", CALL_DEVICE, tasks_list_blocked },
 	{ 0 },
 };
 
+static const struct command *find_command(const char *name)
+{
+	static const struct command *const lists[] = { own_commands, rdmacm_commands };
+	/* It has ids of its own, and refuses a command that it does not know. */
+	static const struct command libibcm = { "", CALL_DEVICE, libibcm_run };
+
+	for (size_t i = 0; i < sizeof(lists) / sizeof(lists[0]); i++)
+		for (const struct command *command = lists[i]; command->name; command++)
+			if (!strcmp(command->name, name))
+				return command;
+	return &libibcm;
+}
+
 struct job {
 	struct line line;
-	const struct verb *verb;
-	struct endpoint *endpoint;
+	const struct command *command;
+	struct request request;
 };
 
-static void finish(struct job *job, int err, const char *pairs)
+static void finish(struct job *job, int err)
 {
-	if (job->endpoint)
-		endpoint_release(job->endpoint);
-	say("done tag=%" PRId64 " error=%d%s", line_number(&job->line, "tag", 0), -err, pairs);
+	struct request *request = &job->request;
+	const char *ignored = err ? NULL : arguments_find_ignored(&request->arguments);
+
+	if (request->endpoint)
+		endpoint_release(request->endpoint);
+	say("done tag=%" PRId64 " error=%d%s%s%s", line_number(&job->line, "tag", 0), -err,
+	    ignored ? " ignored=" : "", ignored ? ignored : "", request->answer.chars);
 	free(job);
 }
 
 static void *run_job(void *argument)
 {
 	struct job *job = argument;
-	struct answer answer = { .len = 0 };
-	int err = job->verb->run(job->endpoint, &job->line, &answer);
 
-	finish(job, err, answer.chars);
+	finish(job, job->command->run(&job->request));
 	return NULL;
 }
 
@@ -100,19 +97,15 @@ static void *run_job(void *argument)
 static int start_job(struct job *job, const pthread_attr_t *attributes)
 {
 	int64_t number = line_number(&job->line, "id", -1);
-	const char *name =
-		strncmp(line_command(&job->line), "cm_", 3) ? line_command(&job->line) : "cm_";
 	pthread_t thread;
 	int err = 0;
 
-	for (job->verb = verbs; strcmp(job->verb->name, name) != 0;)
-		if (!(++job->verb)->name)
-			return -EOPNOTSUPP;
-	if (job->verb->subject == NEW_ID)
-		err = endpoint_create(number, &job->endpoint);
-	if (job->verb->subject == KNOWN_ID) {
-		job->endpoint = endpoint_hold(number);
-		err = job->endpoint ? 0 : -EBADF;
+	job->command = find_command(line_command(&job->line));
+	if (call_creates_id(job->command->subject)) {
+		err = endpoint_create(number, &job->request.endpoint);
+	} else if (job->command->subject != CALL_DEVICE) {
+		job->request.endpoint = endpoint_hold(number);
+		err = job->request.endpoint ? 0 : -EBADF;
 	}
 	return err ? err : -pthread_create(&thread, attributes, run_job, job);
 }
@@ -132,24 +125,25 @@ static void serve(void)
 
 		if (!job)
 			abort();
+		job->request.arguments.line = &job->line;
 		err = line_parse(&job->line, chars);
 		if (!strcmp(line_command(&job->line), "quit")) {
 			free(job);
 			break;
 		}
 		if (!err && !strcmp(line_command(&job->line), "idle")) {
-			say_when_idle(&job->line);
+			tasks_say_when_idle(&job->request.arguments);
 			free(job);
 			continue;
 		}
 		if (err || !strcmp(line_command(&job->line), "ping")) {
 			probes_drain();
-			finish(job, err, "");
+			finish(job, err);
 			continue;
 		}
 		err = start_job(job, &attributes);
 		if (err)
-			finish(job, err, "");
+			finish(job, err);
 	}
 	free(chars);
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "output.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "agent.h"
 
 void say(const char *format, ...)
 {

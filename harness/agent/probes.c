@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Traces an iWARP driver's dealings with iw_cm, through kprobes in a trace instance of our own. */
+#include "probes.h"
+
 #include <ctype.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -11,8 +12,6 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "agent.h"
 
 #define INSTANCE "instances/rdmadrill"
 #define OBJECT "object=$arg1:x64"
@@ -111,7 +110,7 @@ static int start(const struct line *line, struct answer *answer)
 	return records < 0 ? last_error() : 0;
 }
 
-int call_trace(struct endpoint *unused, const struct line *line, struct answer *answer)
+int probes_start(struct request *request)
 {
 	static const char *const places[] = { "/sys/kernel/tracing", "/sys/kernel/debug/tracing" };
 	char program[17] = "";
@@ -130,7 +129,7 @@ int call_trace(struct endpoint *unused, const struct line *line, struct answer *
 	snprintf(own_mark, sizeof(own_mark), " by=\"%s\"", program);
 	/* An agent that was killed has left its probes behind. */
 	probes_stop();
-	err = start(line, answer);
+	err = start(request->arguments.line, &request->answer);
 	if (err)
 		probes_stop();
 	return err;

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* An id's QP: its buffers, its attributes and the Sends that pass through it. */
+#include "qp.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "agent.h"
+#include "poller.h"
+#include "request.h"
 
+#define RECEIVE_BUFFERS 4
+#define SEND_BUFFERS 4
 #define BUFFERS (RECEIVE_BUFFERS + SEND_BUFFERS)
 
 static struct ibv_sge buffer_at(const struct endpoint *endpoint, size_t index, uint32_t len)
@@ -57,15 +62,27 @@ int qp_create(struct endpoint *endpoint)
 	for (size_t i = 0; i < RECEIVE_BUFFERS && !err; i++)
 		err = post_receive(endpoint, i);
 	if (!err)
-		err = events_watch(endpoint);
+		err = poller_add(endpoint->completions->fd, endpoint->number);
 	if (err)
 		qp_destroy(endpoint);
 	return err;
 }
 
+/* librdmacm uses an id's QP while it reads some events, so the QP must leave between two. */
+static struct ibv_qp *take_qp(struct rdma_cm_id *id)
+{
+	struct ibv_qp *qp;
+
+	pthread_mutex_lock(&poller_lock);
+	qp = id->qp;
+	id->qp = NULL;
+	pthread_mutex_unlock(&poller_lock);
+	return qp;
+}
+
 void qp_destroy(struct endpoint *endpoint)
 {
-	struct ibv_qp *qp = events_take_qp(endpoint->id);
+	struct ibv_qp *qp = take_qp(endpoint->id);
 
 	if (qp)
 		ibv_destroy_qp(qp);
@@ -107,28 +124,25 @@ void qp_report_completions(struct endpoint *endpoint)
 	}
 }
 
-int call_post_send(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int qp_post_send(struct endpoint *endpoint, const uint8_t *payload, size_t len)
 {
 	size_t index = RECEIVE_BUFFERS + endpoint->sends++ % SEND_BUFFERS;
 	struct ibv_send_wr request = { .wr_id = index, .opcode = IBV_WR_SEND }, *bad;
 	struct ibv_sge sge;
-	int len;
 
 	if (!endpoint->id->qp)
 		return -EINVAL;
-	len = line_bytes(line, "payload", endpoint->buffers[index]);
-	if (len < 0)
-		return len;
+	memcpy(endpoint->buffers[index], payload, len);
 	sge = buffer_at(endpoint, index, len);
 	request.sg_list = &sge;
 	request.num_sge = len > 0;
 	return -abs(ibv_post_send(endpoint->id->qp, &request, &bad));
 }
 
-int call_query(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int qp_query(const struct endpoint *endpoint, struct answer *answer)
 {
 	int mask = IBV_QP_STATE | IBV_QP_DEST_QPN | IBV_QP_SQ_PSN | IBV_QP_RQ_PSN |
-		   IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_MAX_DEST_RD_ATOMIC;
+		   IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_TIMEOUT;
 	struct ibv_qp *qp = endpoint->id->qp;
 	struct ibv_qp_attr attributes = { 0 };
 	struct ibv_qp_init_attr initial;
@@ -139,6 +153,7 @@ int call_query(struct endpoint *endpoint, const struct line *line, struct answer
 	answer_add(answer, " state=%d qpn=%u peer_qpn=%u send_psn=%u receive_psn=%u ird=%u ord=%u",
 		   attributes.qp_state, qp->qp_num, attributes.dest_qp_num, attributes.sq_psn,
 		   attributes.rq_psn, attributes.max_dest_rd_atomic, attributes.max_rd_atomic);
-	answer_add(answer, " flushed=%d", endpoint->flushed >= RECEIVE_BUFFERS);
+	answer_add(answer, " flushed=%d ack_timeout=%u", endpoint->flushed >= RECEIVE_BUFFERS,
+		   attributes.timeout);
 	return 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* What the device's tasks are doing: nothing any more, or waiting inside the kernel. */
+#include "tasks.h"
+
 #include <fcntl.h>
 #include <glob.h>
 #include <sched.h>
@@ -9,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "agent.h"
+#include "address.h"
 
 #define MOST_BUSY_SECONDS 2
 
@@ -22,13 +23,13 @@ static bool others_can_run(int loadavg)
 }
 
 /* A datagram gives the answer, since only that is sure to arrive behind the device's frames. */
-void say_when_idle(const struct line *line)
+void tasks_say_when_idle(struct arguments *arguments)
 {
 	static int loadavg = -1, udp = -1;
 	time_t limit = time(NULL) + MOST_BUSY_SECONDS;
 	struct sockaddr_storage tester;
 
-	if (udp < 0 && !parse_address(line, &tester)) {
+	if (udp < 0 && !address_parse(arguments, &tester)) {
 		loadavg = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
 		udp = socket(tester.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 		if (connect(udp, (struct sockaddr *)&tester, sizeof(tester)))
@@ -55,7 +56,7 @@ static void add_module_frames(struct answer *frames, const char *path)
 		fclose(file);
 }
 
-int call_blocked(struct endpoint *endpoint, const struct line *line, struct answer *answer)
+int tasks_list_blocked(struct request *request)
 {
 	struct answer frames = { .len = 0 };
 	glob_t paths;
@@ -65,6 +66,6 @@ int call_blocked(struct endpoint *endpoint, const struct line *line, struct answ
 	for (size_t i = 0; i < paths.gl_pathc && !frames.len; i++)
 		add_module_frames(&frames, paths.gl_pathv[i]);
 	globfree(&paths);
-	answer_add(answer, " text=%s", frames.chars);
+	answer_add(&request->answer, " text=%s", frames.chars);
 	return 0;
 }

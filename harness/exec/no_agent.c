@@ -82,8 +82,8 @@ static enum no_agent_course plan_event(struct runner *runner, const struct step 
 	/* Later steps rely on the time that this one takes. */
 	if (step->within || step->after)
 		return give_up(runner, "an agent");
-	runner->holds_request |= step->events & BIT(RDMACM_CONNECT_REQUEST);
-	runner->conns[step->conn].was_disconnected |= step->events & BIT(RDMACM_DISCONNECTED);
+	runner->holds_request |= step->events & EVENT(RDMACM_CONNECT_REQUEST);
+	runner->conns[step->conn].was_disconnected |= step->events & EVENT(RDMACM_DISCONNECTED);
 	return NO_AGENT_PASS_OVER;
 }
 
@@ -139,8 +139,8 @@ enum no_agent_course no_agent_plan(struct runner *runner, const struct step *ste
 	case STEP_UNORDERED:
 		return waits_for_an_event(step) ? give_up(runner, "an agent") : NO_AGENT_RUN;
 	case STEP_TOLERATE:
-		return step->events & BIT(RDMACM_CONNECT_REQUEST) ? give_up(runner, "an agent")
-								  : NO_AGENT_RUN;
+		return step->events & EVENT(RDMACM_CONNECT_REQUEST) ? give_up(runner, "an agent")
+								    : NO_AGENT_RUN;
 	case STEP_OUTCOME:
 	case STEP_CROWD:
 	case STEP_TALLY:

@@ -57,7 +57,7 @@ void runner_on_event(void *owner, const struct line *event)
 
 	if (tester->trace.overflowed || !record_type(&record))
 		return;
-	if (type >= 0 && BIT(type) & EVENT_REQUESTS)
+	if (type >= 0 && EVENT(type) & EVENT_REQUESTS)
 		add_route(runner, id, requesting_conn(tester, event));
 	for (size_t i = 0; i < runner->route_count; i++)
 		if (runner->routes[i].id == id)
@@ -135,19 +135,18 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 	struct line line;
 
 	text_add(shown, "%s", step->call->name);
-	text_add(call, "%s", step->call->verb);
-	if (subject == CALL_DEVICE)
-		return true;
-	if (subject == CALL_NEW_LISTENER || subject == CALL_NEW_CONNECTION) {
+	text_add(call, "%s", step->call->command);
+	if (call_creates_id(subject)) {
 		*id = runner->session.next_id++;
 		add_route(runner, *id, conn->wire->index);
-	} else if (*id == NO_ID) {
+	} else if (subject != CALL_DEVICE && *id == NO_ID) {
 		return runner_refuse(runner, "this connection has no id yet; it needs %s",
 				     subject == CALL_LISTENER
 					     ? "'call listen'"
 					     : "'call connect' or 'event connect_request'");
 	}
-	text_add(call, " id=%" PRId64, *id);
+	if (subject != CALL_DEVICE)
+		text_add(call, " id=%" PRId64, *id);
 	if (!add_arguments(runner, step, call, shown))
 		return false;
 
@@ -197,6 +196,9 @@ static bool finish_call(struct runner *runner, const struct step *step, size_t t
 	error = (int)line_number(result.line, "error", 0);
 	if (error == EBADF)
 		return runner_refuse(runner, "this id has been destroyed");
+	if (line_value(result.line, "ignored"))
+		return runner_refuse(runner, "the agent has ignored the key '%s'",
+				     line_value(result.line, "ignored"));
 	if (error == EOPNOTSUPP && !expects_an_error(step))
 		return runner_skip(runner, "the device does not support '%s'", step->text);
 	if (error && !expects_an_error(step)) {

@@ -9,11 +9,12 @@
 #define EARLIEST(time) ((time) - (time) / 10 - 10 * MSEC)
 #define LATEST(time) ((time) + (time) / 10 + SEC)
 
-static uint32_t type_bit(const struct record *record)
+/* Sets of messages are kept in the same way as sets of events. */
+static uint64_t type_bit(const struct record *record)
 {
 	int type = record->msg ? (int)record->msg->type : event_type_find(record_type(record));
 
-	return type < 0 ? 0 : BIT(type);
+	return type < 0 ? 0 : EVENT(type);
 }
 
 static bool peek(const struct run_conn *conn, bool events, struct record *head)
@@ -39,9 +40,9 @@ static void take(struct run_conn *conn, bool events)
 }
 
 /* The head of a queue, after dropping what is tolerated and not @wanted. */
-static bool next_in_queue(struct run_conn *conn, bool events, uint32_t wanted, struct record *head)
+static bool next_in_queue(struct run_conn *conn, bool events, uint64_t wanted, struct record *head)
 {
-	uint32_t tolerated = events ? conn->tolerated_events | BIT(RDMACM_TIMEWAIT_EXIT)
+	uint64_t tolerated = events ? conn->tolerated_events | EVENT(RDMACM_TIMEWAIT_EXIT)
 				    : conn->tolerated_messages | tester_harmless_before(wanted);
 
 	while (peek(conn, events, head)) {
@@ -52,7 +53,7 @@ static bool next_in_queue(struct run_conn *conn, bool events, uint32_t wanted, s
 	return false;
 }
 
-static uint32_t wanted_by(const struct step *step)
+static uint64_t wanted_by(const struct step *step)
 {
 	return step->kind == STEP_EVENT ? step->events : step->messages;
 }
@@ -109,7 +110,7 @@ static enum fit fit_of(struct runner *runner, const struct step **steps, size_t 
 {
 	const struct step *step = steps[index];
 	struct text ignored = { 0 };
-	uint32_t wanted = 0;
+	uint64_t wanted = 0;
 	enum match match;
 
 	for (size_t i = 0; i < count; i++)
@@ -153,7 +154,7 @@ static void name_wanted(struct text *out, const struct step **steps, size_t coun
 
 	for (size_t i = 0; i < count; i++) {
 		for (int type = 0; type < MAX(WIRE_TYPE_COUNT, EVENT_TYPE_COUNT); type++) {
-			if (!(wanted_by(steps[i]) & BIT(type)))
+			if (!(wanted_by(steps[i]) & EVENT(type)))
 				continue;
 			text_add(out, "%s%s", separator,
 				 steps[i]->kind == STEP_EVENT ? event_type_name(type)

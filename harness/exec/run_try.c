@@ -15,7 +15,7 @@ static void adopt_requests(struct runner *runner)
 			const struct record *event = &conn->events[conn->events_adopted];
 			int type = event_type_find(record_type(event));
 
-			if (type >= 0 && BIT(type) & EVENT_REQUESTS)
+			if (type >= 0 && EVENT(type) & EVENT_REQUESTS)
 				conn->id = line_number(event->line, "id", NO_ID);
 		}
 	}

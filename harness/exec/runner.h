@@ -14,7 +14,8 @@ struct run_conn {
 	struct tester_conn *wire;
 	int64_t id, listener; /* on the device */
 	uint16_t listener_port;
-	uint32_t tolerated_messages, tolerated_events;
+	uint32_t tolerated_messages;
+	uint64_t tolerated_events;
 	const struct wire_msg *last_sent[WIRE_TYPE_COUNT];
 	nsec_t last_stimulus;
 	bool was_disconnected; /* as far as is known without an agent */

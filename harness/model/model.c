@@ -5,7 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/minmax.h"
-#include "model/model_agent.h"
+#include "model/agent.h"
+#include "model/libibcm_calls.h"
 #include "os/interrupt.h"
 #include "target/target.h"
 

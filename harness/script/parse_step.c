@@ -214,7 +214,7 @@ static void list_messages(struct words *words)
 static void list_events(const struct parser *parser, struct words *words)
 {
 	for (int type = 0; type < EVENT_TYPE_COUNT; type++)
-		if (parser->scenario->api->events & BIT(type))
+		if (parser->scenario->api->events & EVENT(type))
 			words_add(words, event_type_name(type));
 }
 
@@ -288,10 +288,10 @@ void parse_event(struct parser *parser, struct step *step)
 
 	list_events(parser, &valid);
 	do
-		step->events |= BIT(event_type_find(
+		step->events |= EVENT(event_type_find(
 			valid.list[cursor_choose(&parser->cursor, "event", &valid)]));
 	while (cursor_take(&parser->cursor, "|"));
-	if (step->events == BIT(RDMACM_RECEIVED))
+	if (step->events == EVENT(RDMACM_RECEIVED))
 		parser->scenario->needs |= BIT(CAPABILITY_DATA);
 	parse_clauses(parser, step, &clauses);
 }
@@ -316,15 +316,11 @@ void parse_call(struct parser *parser, struct step *step)
 	for (const struct call *call = api->calls; call->name; call++)
 		words_add(&valid, call->name);
 	step->call = &api->calls[cursor_choose(&parser->cursor, "call", &valid)];
-	parser->scenario->needs |= BIT(api->capability);
+	parser->scenario->needs |= BIT(api->capability) | step->call->needs;
 	if (step->call->subject == CALL_NEW_LISTENER)
 		parser->scenario->roles |= BIT(RULE_FOR_PASSIVE);
 	if (step->call->subject == CALL_NEW_CONNECTION)
 		parser->scenario->roles |= BIT(RULE_FOR_ACTIVE);
-	if (!strcmp(step->call->name, "post_send"))
-		parser->scenario->needs |= BIT(CAPABILITY_DATA);
-	if (step->call->subject == CALL_DEVICE)
-		parser->scenario->needs |= BIT(CAPABILITY_REMOVAL);
 	clauses.fields.keys = step->call->arguments;
 	parse_results(parser, step, &clauses);
 	if (!step->background)
@@ -396,7 +392,7 @@ void parse_tolerate(struct parser *parser, struct step *step)
 		if (index < WIRE_TYPE_COUNT)
 			step->messages |= BIT(index);
 		else if ((size_t)index + 1 < valid.count)
-			step->events |= BIT(event_type_find(valid.list[index]));
+			step->events |= EVENT(event_type_find(valid.list[index]));
 	} while (cursor_take(&parser->cursor, "|") || cursor_take(&parser->cursor, ",") ||
 		 !clauses_end(&parser->cursor));
 }

@@ -115,8 +115,9 @@ struct step {
 	int conn;
 	bool conn_given;
 
-	int action;		   /* the wire type to send, or the action of tcp or crowd */
-	uint32_t messages, events; /* BIT() of each type */
+	int action;	   /* the wire type to send, or the action of tcp or crowd */
+	uint32_t messages; /* BIT() of each type */
+	uint64_t events;   /* EVENT() of each type */
 	const struct call *call;
 	struct term *values, *matches;
 	int label, model, since; /* "as", "from" or "same as", "since" */

@@ -56,10 +56,16 @@ static int field(const struct wire_msg *request, const char *name)
 	return wire_field_in(request, name);
 }
 
+static bool covers(const struct rdmacm_id *listener, const struct ip_endpoint *wanted)
+{
+	return listener->dual_stack ? listener->local.port == wanted->port
+				    : ip_endpoint_covers(&listener->local, wanted);
+}
+
 /* What is wrong with the IP CM header of a REQ or SIDR_REQ, as annex A11 numbers it, or 0. */
-static enum ibcm_ip_error vet_header(const struct rdmacm_id *listener,
-				     const struct wire_msg *request,
-				     const struct ip_endpoint *wanted)
+static enum ibcm_ip_error check_header(const struct rdmacm_id *listener,
+				       const struct wire_msg *request,
+				       const struct ip_endpoint *wanted)
 {
 	uint64_t version = wire_get(request, field(request, "ip_cm_version"));
 	const struct net_identity *self = &listener->cm->host->self;
@@ -70,7 +76,7 @@ static enum ibcm_ip_error vet_header(const struct rdmacm_id *listener,
 	    (ip_addr_is_v4(&wanted->addr) ? 4 : 6))
 		return IBCM_IP_VERSION;
 	if (!ip_addr_equal(&wanted->addr, net_address_facing(self, &wanted->addr)) ||
-	    !ip_endpoint_covers(&listener->local, wanted))
+	    !covers(listener, wanted))
 		return IBCM_IP_UNKNOWN_DESTINATION;
 	return 0;
 }
@@ -98,7 +104,7 @@ static bool shares_port(const struct rdmacm_id *listener, const struct rdmacm_id
 static struct rdmacm_id *listener_for(struct rdmacm_id *owner, const struct ip_endpoint *wanted)
 {
 	for (struct rdmacm_id *other = owner->cm->ids; other; other = other->next)
-		if (shares_port(owner, other) && ip_endpoint_covers(&other->local, wanted))
+		if (shares_port(owner, other) && covers(other, wanted))
 			return other;
 	return owner;
 }
@@ -108,7 +114,7 @@ static void on_request(struct ibcm_id *ib, const struct wire_msg *request)
 	struct ip_endpoint local = { wire_get_address(request, field(request, "destination_ip")),
 				     wire_get(request, field(request, "port")) };
 	struct rdmacm_id *listener = listener_for(ib->owner, &local), *id;
-	enum ibcm_ip_error error = vet_header(listener, request, &local);
+	enum ibcm_ip_error error = check_header(listener, request, &local);
 
 	if (error || listener->datagram != (request->type == WIRE_SIDR_REQ) ||
 	    ib->conn.transport != IBCM_RC) {
@@ -237,8 +243,7 @@ static int do_listen(struct rdmacm_id *id, const struct rdmacm_params *params)
 	for (const struct rdmacm_id *other = id->cm->ids; other; other = other->next) {
 		if (!shares_port(id, other))
 			continue;
-		if (ip_endpoint_covers(&other->local, &id->local) ||
-		    ip_endpoint_covers(&id->local, &other->local))
+		if (covers(other, &id->local) || covers(id, &other->local))
 			return -EADDRINUSE;
 		shared = true;
 	}
@@ -266,7 +271,7 @@ static int do_connect(struct rdmacm_id *id, const struct rdmacm_params *params)
 	conn->peer.gid = id->remote.addr;
 	conn->service_id = service_id(id, id->remote.port);
 	conn->retry_count = params->retry_count;
-	if (params->ack_timeout)
+	if (params->ack_timeout || params->has_ack_timeout)
 		conn->ack_timeout = params->ack_timeout;
 	return send_draft(id->ib, id->datagram ? WIRE_SIDR_REQ : WIRE_REQ, params);
 }

@@ -69,9 +69,30 @@ static int call(struct rdmacm_id *id, enum iwcm_input input, const struct rdmacm
 	return iwcm_call(id->iw, input, &values);
 }
 
+static void destroy_cm_ids(struct rdmacm_id *id)
+{
+	if (id->iw)
+		iwcm_call(id->iw, IWCM_DO_DESTROY, NULL);
+	if (id->iw_v4)
+		iwcm_call(id->iw_v4, IWCM_DO_DESTROY, NULL);
+	id->iw = id->iw_v4 = NULL;
+}
+
+/* TCP's rule holds: only an IPv6 listener can take both families. */
 static int do_listen(struct rdmacm_id *id, const struct rdmacm_params *params)
 {
-	return call(id, IWCM_DO_LISTEN, params);
+	int err = call(id, IWCM_DO_LISTEN, params);
+
+	if (err || !id->dual_stack || ip_addr_is_v4(&id->local.addr))
+		return err;
+	id->iw_v4 = iwcm_create_id(&id->cm->iw.cm, id);
+	id->iw_v4->local =
+		(struct ip_endpoint){ ip_addr_from_v4((uint8_t[4]){ 0 }), id->local.port };
+	err = iwcm_call(id->iw_v4, IWCM_DO_LISTEN,
+			&(struct iwcm_params){ .backlog = params->backlog });
+	if (err)
+		destroy_cm_ids(id);
+	return err;
 }
 
 static int do_connect(struct rdmacm_id *id, const struct rdmacm_params *params)
@@ -101,8 +122,7 @@ static int do_post_send(struct rdmacm_id *id, const struct rdmacm_params *params
 
 static void destroy(struct rdmacm_id *id)
 {
-	if (id->iw)
-		iwcm_call(id->iw, IWCM_DO_DESTROY, NULL);
+	destroy_cm_ids(id);
 	if (id->iw_qp)
 		mpa_destroy_qp(&id->cm->iw, id->iw_qp);
 }

@@ -99,6 +99,7 @@ int rdmacm_call(struct rdmacm_id *id, enum rdmacm_call call, const struct rdmacm
 		return -EINVAL;
 	if (opens) {
 		id->datagram = params->datagram;
+		id->dual_stack = params->dual_stack && ip_addr_is_any(&params->address.addr);
 		bind_for(id, call, &params->address);
 	}
 	err = id->cm->transport->calls[call](id, params);

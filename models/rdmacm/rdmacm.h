@@ -42,9 +42,11 @@ struct rdmacm_params {
 	unsigned int responder_resources, initiator_depth;
 	unsigned int retry_count, rnr_retry_count;
 	unsigned int backlog;	  /* on iWARP; 0 for the default */
-	unsigned int ack_timeout; /* 0 leaves it alone */
+	unsigned int ack_timeout; /* 0 leaves it alone, unless has_ack_timeout is set */
 	bool without_qp;	  /* the application then answers a REP itself */
 	bool datagram; /* the UDP port space, whose services are resolved and not connected */
+	bool has_ack_timeout;
+	bool dual_stack; /* a listener on a wildcard address takes the other family too */
 };
 
 struct rdmacm_event {
@@ -65,13 +67,14 @@ struct rdmacm_id {
 	struct ip_endpoint local, remote;
 	bool used;    /* it has listened, connected or come from a request */
 	bool removed; /* it has lost its device, and can only be destroyed */
-	bool listens, has_qp, datagram;
+	bool listens, has_qp, datagram, dual_stack;
 	struct ibcm_id *ib; /* listeners that share a port have one between them */
 	struct qp_attributes ib_qp;
 	bool ib_ended;
 	nsec_t ib_mra_due;
 	struct iwcm_id *iw;
 	struct iwcm_qp *iw_qp;
+	struct iwcm_id *iw_v4; /* the second listener of a dual-stack id */
 };
 
 struct rdmacm {

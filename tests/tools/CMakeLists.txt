@@ -11,3 +11,6 @@ target_link_libraries(make-matrix PRIVATE reports)
 
 add_executable(make-diagrams make_diagrams.c)
 target_link_libraries(make-diagrams PRIVATE models)
+
+add_executable(make-calls make_calls.c)
+target_link_libraries(make-calls PRIVATE harness)

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/*
- * The agent protocol's libibcm calls, for the reference InfiniBand CM. Keys are named like fields.
- */
+#include "model/libibcm_calls.h"
+
 #include <errno.h>
 #include <inttypes.h>
-#include <strings.h>
 
 #include "base/minmax.h"
-#include "model/model_agent.h"
 
 /* An event is in its receiver's terms. */
 static const struct {
@@ -89,16 +86,16 @@ static int field_called(const struct wire_msg *msg, const char *name)
 static void on_event(struct ibcm_id *id, enum ibcm_event event, const struct wire_msg *cause)
 {
 	struct model_agent *agent = id->owner;
-	bool is_new = model_agent_number(agent, id) < 0;
+	bool is_new = model_id_number(agent, id) < 0;
 	struct text *out = &agent->output;
 
 	if (is_new)
-		model_agent_bind(agent, AGENT_FIRST_CHILD_ID + agent->next_child++, id);
-	text_add(out, "event id=%" PRId64 " type=%s", model_agent_number(agent, id),
+		model_id_adopt(agent, id);
+	text_add(out, "event id=%" PRId64 " type=%s", model_id_number(agent, id),
 		 agent_ibcm_event_name(event));
 	if (is_new)
 		text_add(out, " listener=%" PRId64 " remote_id=%" PRIu64,
-			 model_agent_number(agent, ibcm_listener_for(id->cm, cause)),
+			 model_id_number(agent, ibcm_listener_for(id->cm, cause)),
 			 id->conn.peer.id);
 	for (size_t i = 0; cause && i < ARRAY_SIZE(event_fields); i++) {
 		const char *key = event_fields[i].key;
@@ -117,8 +114,9 @@ void model_libibcm_start(struct model_agent *agent)
 	agent->cm.ib.on_event = on_event;
 }
 
-static int set_fields(struct wire_msg *msg, const struct line *line)
+static int set_fields(struct wire_msg *msg, struct arguments *arguments)
 {
+	const struct line *line = arguments->line;
 	uint8_t bytes[LINE_MAX_DATA];
 
 	for (size_t i = 0; i < line->pair_count; i++) {
@@ -128,10 +126,10 @@ static int set_fields(struct wire_msg *msg, const struct line *line)
 		if (field < 0)
 			continue;
 		if (wire_field(field)->kind != WIRE_KIND_BYTES) {
-			wire_set(msg, field, line_number(line, key, 0));
+			wire_set(msg, field, argument_number(arguments, key));
 			continue;
 		}
-		len = line_bytes(line, key, bytes);
+		len = argument_bytes(arguments, key, bytes);
 		if (len < 0 || wire_set_bytes(msg, field, bytes, len))
 			return -EINVAL;
 		if (length_field(msg, key) >= 0)
@@ -141,42 +139,101 @@ static int set_fields(struct wire_msg *msg, const struct line *line)
 }
 
 /* What decides other fields, or has none of its own in a SIDR_REQ. */
-static int aim(struct ibcm_id *id, const struct net_host *host, const struct line *line)
+static int set_destination(struct model_request *request)
 {
-	struct ibcm_conn *conn = &id->conn;
+	struct ibcm_conn *conn = &((struct ibcm_id *)request->id)->conn;
+	struct arguments *arguments = &request->arguments;
+	const char *address = argument_text(arguments, "address");
 
-	if (!line_value(line, "address") ||
-	    ip_addr_parse(&conn->peer.gid, line_value(line, "address")))
+	if (!address || ip_addr_parse(&conn->peer.gid, address))
 		return -EINVAL;
-	conn->self.gid = *net_address_facing(&host->self, &conn->peer.gid);
-	conn->transport = line_number(line, "transport", IBCM_RC);
-	conn->peer.cm_timeout = line_number(line, "remote_cm_timeout", 0);
-	conn->max_cm_retries = line_number(line, "max_cm_retries", 0);
+	conn->self.gid = *net_address_facing(&request->agent->cm.host->self, &conn->peer.gid);
+	conn->transport = argument_number(arguments, "transport");
+	conn->peer.cm_timeout = argument_number(arguments, "remote_cm_timeout");
+	conn->max_cm_retries = argument_number(arguments, "max_cm_retries");
 	return 0;
 }
 
-static int send_message(struct model_agent *agent, struct ibcm_id *id, enum wire_type type,
-			const struct line *line)
+static int send_message(struct model_request *request, enum wire_type type)
 {
+	struct arguments *arguments = &request->arguments;
+	struct ibcm_id *id = request->id;
 	struct wire_msg msg;
 
-	if ((type == WIRE_REQ || type == WIRE_SIDR_REQ) && aim(id, agent->cm.host, line))
-		return -EINVAL;
 	ibcm_draft(id, type, &msg);
-	if (set_fields(&msg, line))
+	if (set_fields(&msg, arguments))
 		return -EINVAL;
-	if (type == WIRE_REP && id->conn.transport == IBCM_XRC && line_value(line, "qpn")) {
+	if (type == WIRE_REP && id->conn.transport == IBCM_XRC &&
+	    argument_is_given(arguments, "qpn")) {
 		wire_set(&msg, F_REP_EECN, wire_get(&msg, F_REP_QPN));
 		wire_set(&msg, F_REP_QPN, 0);
 	}
-	return type == WIRE_REQ ? ibcm_send_req(id, &msg, line_number(line, "peer_to_peer", 0))
-				: ibcm_send(id, &msg);
+	return type == WIRE_REQ
+		       ? ibcm_send_req(id, &msg, argument_number(arguments, "peer_to_peer"))
+		       : ibcm_send(id, &msg);
 }
 
-static int query_qp(const struct ibcm_id *id, const struct line *line, struct text *answer)
+static int call_cm_req(struct model_request *request)
 {
+	return set_destination(request) ? -EINVAL : send_message(request, WIRE_REQ);
+}
+
+static int call_cm_rep(struct model_request *request)
+{
+	return send_message(request, WIRE_REP);
+}
+
+static int call_cm_rtu(struct model_request *request)
+{
+	return send_message(request, WIRE_RTU);
+}
+
+static int call_cm_mra(struct model_request *request)
+{
+	return send_message(request, WIRE_MRA);
+}
+
+static int call_cm_rej(struct model_request *request)
+{
+	return send_message(request, WIRE_REJ);
+}
+
+static int call_cm_dreq(struct model_request *request)
+{
+	return send_message(request, WIRE_DREQ);
+}
+
+static int call_cm_drep(struct model_request *request)
+{
+	return send_message(request, WIRE_DREP);
+}
+
+static int call_cm_lap(struct model_request *request)
+{
+	return send_message(request, WIRE_LAP);
+}
+
+static int call_cm_apr(struct model_request *request)
+{
+	return send_message(request, WIRE_APR);
+}
+
+static int call_cm_sidr_req(struct model_request *request)
+{
+	return set_destination(request) ? -EINVAL : send_message(request, WIRE_SIDR_REQ);
+}
+
+static int call_cm_sidr_rep(struct model_request *request)
+{
+	return send_message(request, WIRE_SIDR_REP);
+}
+
+static int call_cm_qp_attr(struct model_request *request)
+{
+	struct text *answer = &request->answer;
 	struct ibcm_qp_attributes all;
-	int err = ibcm_qp_attributes(id, line_number(line, "state", 0), &all);
+	int err = ibcm_qp_attributes(request->id, argument_number(&request->arguments, "state"),
+				     &all);
 
 	if (err)
 		return err;
@@ -195,47 +252,36 @@ static int query_qp(const struct ibcm_id *id, const struct line *line, struct te
 	return 0;
 }
 
-static int call_on(struct model_agent *agent, struct ibcm_id *id, const char *verb,
-		   const struct line *line, struct text *answer)
+static int call_cm_listen(struct model_request *request)
 {
-	struct ibcm_id_attributes attributes = ibcm_query_id(id);
+	return ibcm_listen(request->id, argument_number(&request->arguments, "service_id"),
+			   argument_number(&request->arguments, "mask"));
+}
 
-	for (int type = 0; type <= WIRE_APR; type++)
-		if (!strcasecmp(verb, wire_type_name(type)))
-			return send_message(agent, id, type, line);
-	if (!strcmp(verb, "listen"))
-		return ibcm_listen(id, line_number(line, "service_id", 0),
-				   line_number(line, "mask", 0));
-	if (!strcmp(verb, "notify"))
-		return ibcm_notify(id, line_number(line, "migrated", 0) ? IBCM_PATH_MIGRATED
-									: IBCM_FIRST_PACKET);
-	if (!strcmp(verb, "qp_attr"))
-		return query_qp(id, line, answer);
-	if (strcmp(verb, "attr") != 0)
-		return -EOPNOTSUPP;
-	text_add(answer, " service_id=0x%" PRIx64 " local_id=%u remote_id=%u",
+static int call_cm_notify(struct model_request *request)
+{
+	bool migrated = argument_number(&request->arguments, "migrated");
+
+	return ibcm_notify(request->id, migrated ? IBCM_PATH_MIGRATED : IBCM_FIRST_PACKET);
+}
+
+static int call_cm_attr(struct model_request *request)
+{
+	struct ibcm_id_attributes attributes = ibcm_query_id(request->id);
+
+	text_add(&request->answer, " service_id=0x%" PRIx64 " local_id=%u remote_id=%u",
 		 attributes.service_id, attributes.local_id, attributes.remote_id);
 	return 0;
 }
 
-int model_libibcm_call(struct model_agent *agent, const struct line *line, struct text *answer)
+static int call_cm_destroy(struct model_request *request)
 {
-	int64_t number = line_number(line, "id", -1);
-	struct model_binding *binding = model_agent_find(agent, number);
-	const char *verb = line_command(line) + strlen("cm_");
-
-	if (strncmp(line_command(line), "cm_", strlen("cm_")) != 0)
-		return -EOPNOTSUPP;
-	if (!strcmp(verb, "listen") || !strcmp(verb, "req") || !strcmp(verb, "sidr_req")) {
-		if (binding)
-			return -EBADF;
-		model_agent_bind(agent, number, ibcm_create_id(&agent->cm.ib, agent));
-		binding = model_agent_find(agent, number);
-	}
-	if (!binding)
-		return -EBADF;
-	if (strcmp(verb, "destroy") != 0)
-		return call_on(agent, binding->id, verb, line, answer);
-	model_agent_destroy(agent, binding);
+	model_id_destroy(request->agent, request->id);
 	return 0;
 }
+
+const struct model_command model_libibcm_commands[] = {
+#define LIBIBCM_CALL(name, command, subject, ...) { #command, CALL_##subject, call_##command },
+#include "agent/calls.def"
+	{ 0 },
+};

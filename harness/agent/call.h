@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+/*
+ * Reading a call's arguments. The agent and the model share this file. It keeps track of the
+ * values that have been read, so that a function which forgets a key cannot go unnoticed.
+ */
+
+#include <stdbool.h>
+
+#include "line.h"
+
+/* Which id a call is about. Each connection of a scenario has a listener and an id of its own. */
+enum call_subject {
+	CALL_NEW_LISTENER, /* it creates the listener */
+	CALL_LISTENER,
+	CALL_NEW_CONNECTION, /* it creates the id, and also gets the tester's address and port */
+	CALL_CONNECTION,
+	CALL_DEVICE, /* no id */
+};
+
+struct arguments {
+	const struct line *line;
+	uint64_t read; /* a bit for each of the line's pairs */
+};
+
+static inline bool call_creates_id(enum call_subject subject)
+{
+	return subject == CALL_NEW_LISTENER || subject == CALL_NEW_CONNECTION;
+}
+
+/* For a key that is OPTIONAL. This does not count as reading its value. */
+bool argument_is_given(const struct arguments *arguments, const char *key);
+/* These give null, 0 and no bytes for a key that is absent. Bytes are as from line_bytes(). */
+const char *argument_text(struct arguments *arguments, const char *key);
+int64_t argument_number(struct arguments *arguments, const char *key);
+int argument_bytes(struct arguments *arguments, const char *key, uint8_t bytes[LINE_MAX_DATA]);
+/* A key of the call's row in calls.def that was given and has not been read, or null. */
+const char *arguments_find_ignored(const struct arguments *arguments);

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+/* An id's QP: its buffers, its attributes and the Sends that pass through it. */
+
+#include "endpoint.h"
+#include "output.h"
+
+int qp_create(struct endpoint *endpoint);
+void qp_destroy(struct endpoint *endpoint);
+void qp_report_completions(struct endpoint *endpoint);
+/* Both give -EINVAL for an id that has no QP. */
+int qp_post_send(struct endpoint *endpoint, const uint8_t *payload, size_t len);
+int qp_query(const struct endpoint *endpoint, struct answer *answer);

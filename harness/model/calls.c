@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "model/calls.h"
+
+#include <errno.h>
+
+static int read_address(struct arguments *arguments, struct ip_endpoint *address)
+{
+	const char *text = argument_text(arguments, "address");
+
+	address->port = argument_number(arguments, "port");
+	return !text || ip_addr_parse(&address->addr, text) ? -EINVAL : 0;
+}
+
+/* What connecting and accepting have in common. Without the key "qp", there is a QP. */
+static struct rdmacm_params read_offer(struct arguments *arguments)
+{
+	return (struct rdmacm_params){
+		.responder_resources = argument_number(arguments, "responder_resources"),
+		.initiator_depth = argument_number(arguments, "initiator_depth"),
+		.rnr_retry_count = argument_number(arguments, "rnr_retry_count"),
+		.without_qp =
+			argument_is_given(arguments, "qp") && !argument_number(arguments, "qp"),
+	};
+}
+
+/* Makes the call with the bytes of @key as its data. */
+static int call_with_data(struct model_request *request, enum rdmacm_call call,
+			  struct rdmacm_params params, const char *key)
+{
+	uint8_t data[LINE_MAX_DATA];
+	int len = argument_bytes(&request->arguments, key, data);
+
+	params.data = data;
+	params.len = len;
+	return len < 0 ? len : rdmacm_call(request->id, call, &params);
+}
+
+static int call_listen(struct model_request *request)
+{
+	struct arguments *arguments = &request->arguments;
+	struct rdmacm_params params = { .backlog = argument_number(arguments, "backlog") };
+
+	if (read_address(arguments, &params.address))
+		return -EINVAL;
+	/* Unless it is told, Linux lets only an IPv6 listener take the other family. */
+	params.dual_stack = argument_is_given(arguments, "afonly")
+				    ? !argument_number(arguments, "afonly")
+				    : !ip_addr_is_v4(&params.address.addr);
+	return rdmacm_call(request->id, RDMACM_LISTEN, &params);
+}
+
+static int call_connect(struct model_request *request)
+{
+	struct arguments *arguments = &request->arguments;
+	struct rdmacm_params params = read_offer(arguments);
+
+	if (read_address(arguments, &params.address))
+		return -EINVAL;
+	params.retry_count = argument_number(arguments, "retry_count");
+	params.ack_timeout = argument_number(arguments, "ack_timeout");
+	params.has_ack_timeout = argument_is_given(arguments, "ack_timeout");
+	return call_with_data(request, RDMACM_CONNECT, params, "private");
+}
+
+static int call_accept(struct model_request *request)
+{
+	return call_with_data(request, RDMACM_ACCEPT, read_offer(&request->arguments), "private");
+}
+
+static int call_reject(struct model_request *request)
+{
+	return call_with_data(request, RDMACM_REJECT, (struct rdmacm_params){ 0 }, "private");
+}
+
+static int call_establish(struct model_request *request)
+{
+	return rdmacm_call(request->id, RDMACM_ESTABLISH, &(struct rdmacm_params){ 0 });
+}
+
+static int call_notify(struct model_request *request)
+{
+	return rdmacm_call(request->id, RDMACM_NOTIFY, &(struct rdmacm_params){ 0 });
+}
+
+static int call_disconnect(struct model_request *request)
+{
+	return rdmacm_call(request->id, RDMACM_DISCONNECT, &(struct rdmacm_params){ 0 });
+}
+
+static int call_destroy(struct model_request *request)
+{
+	model_id_destroy(request->agent, request->id);
+	return 0;
+}
+
+static int call_query(struct model_request *request)
+{
+	const struct rdmacm_id *id = request->id;
+	const struct qp_attributes *qp = rdmacm_qp(id);
+
+	if (!qp)
+		return -EINVAL;
+	text_add(&request->answer,
+		 " state=%d qpn=%u peer_qpn=%u send_psn=%u receive_psn=%u ird=%u ord=%u", qp->state,
+		 qp->number, qp->peer_number, qp->send_psn, qp->receive_psn, qp->ird, qp->ord);
+	text_add(&request->answer, " flushed=%d ack_timeout=%u", qp->state == QP_ERROR,
+		 id->ib ? (unsigned int)id->ib->conn.ack_timeout : 0);
+	return 0;
+}
+
+static int call_post_send(struct model_request *request)
+{
+	return call_with_data(request, RDMACM_POST_SEND, (struct rdmacm_params){ 0 }, "payload");
+}
+
+static int call_replug(struct model_request *request)
+{
+	rdmacm_remove_device(&request->agent->cm);
+	return 0;
+}
+
+const struct model_command model_rdmacm_commands[] = {
+#define RDMACM_CALL(name, command, subject, ...) { #command, CALL_##subject, call_##command },
+#include "agent/calls.def"
+	{ 0 },
+};

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+/* A key: the name and type of a call's argument, of its result, or of an event's field. */
+
+#include "os/error.h"
+#include "script/value.h"
+
+/* A list of these ends with a null name. */
+struct key {
+	const char *name;
+	enum value_kind kind;
+	int64_t most; /* the highest number or the greatest length that can be given; 0 for any */
+	const struct wire_symbol *symbols;
+	const char *fallback; /* what the agent gets if a call leaves it out */
+	bool hexadecimal, padded, optional;
+};
+
+const struct key *key_find(const struct key *keys, const char *name);
+/* Describes a field of a message in the same terms. */
+struct key key_of_field(enum wire_field_id id);
+
+/* Returns false, with the reason in @why, if @value cannot be given for @key. */
+bool key_admits(const struct key *key, const struct value *value, struct text *why);
