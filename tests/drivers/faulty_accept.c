@@ -43,6 +43,11 @@ int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params)
 		siw_qp_put(qp);
 		siw_qp_put(qp);
 	}
+	if (asked_for(params, "null"))
+		memset(forgotten, 1, 8);
+	if (asked_for(params, "poison"))
+		*(volatile u64 *)0x6b6b6b6b6b6b6b6b = 1;
+	BUG_ON(asked_for(params, "bug"));
 	if (asked_for(params, "panic"))
 		panic("as the test asked");
 	WARN_ON(asked_for(params, "warn"));
