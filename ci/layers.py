@@ -25,7 +25,7 @@ LAYERS = """
 
     harness/os harness/syntax harness/capture harness/kernel/cover harness/kernel/ucm
     harness/libibcm/infiniband harness/libibcm harness/agent harness/target harness/script
-    harness/instruments harness/model harness/exec harness/replay harness/remote harness/lab
+    harness/instruments harness/model harness/replay harness/exec harness/remote harness/lab
     harness/pytest
 
     reports

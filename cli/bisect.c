@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "cli/message.h"
-#include "cli/paths.h"
 #include "cli/run.h"
 #include "cli/selection.h"
 #include "reports/bundle.h"
@@ -133,7 +132,7 @@ enum exit_status command_bisect(const struct options *options)
 	run.operand_count--;
 	if (validate_failure(&run, failure))
 		return EXIT_USAGE;
-	if (check_out_directory(options->out, false, &error))
+	if (bundle_check_replaceable(options->out, false, &error))
 		return print_error(EXIT_USAGE, "%s", error.message);
 	remove_from(options->out, outputs->name);
 	command_run(&run);

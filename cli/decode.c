@@ -7,6 +7,7 @@
 
 #include "cli/message.h"
 #include "input/input.h"
+#include "input/print.h"
 
 static int read_input(const char *path, struct text *bytes, struct input *input,
 		      struct error *error)

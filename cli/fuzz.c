@@ -6,12 +6,16 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "campaign/corpus.h"
+#include "campaign/store.h"
+#include "campaign/supervisor.h"
 #include "cli/expect.h"
 #include "cli/message.h"
 #include "cli/paths.h"
 #include "cli/seeds.h"
 #include "cli/selection.h"
 #include "cli/targets.h"
+#include "model/model.h"
 #include "os/interrupt.h"
 #include "reports/expectations_read.h"
 
@@ -78,18 +82,18 @@ static void show_findings(const struct fuzzing *fuzzing)
 {
 	const struct campaign *campaign = &fuzzing->campaign;
 
-	for (const struct fuzz_case *entry = campaign->cases;
-	     entry < campaign->cases + campaign->case_count; entry++) {
+	for (const struct bucket *entry = campaign->buckets;
+	     entry < campaign->buckets + campaign->bucket_count; entry++) {
 		struct text replay = { 0 };
 		char *path;
 
-		if (entry->standing != STANDING_FOUND)
+		if (entry->status != BUCKET_FOUND)
 			continue;
 		path = text_format("%s/findings/%s/scenario.drill", campaign->directory,
-				   entry->symptom.signature);
+				   entry->signature.name);
 		shell_add_word(&replay, path);
 		printf("\n%s\n  reproduced in %u of %u runs\n  replay: %s%s\n",
-		       entry->symptom.title, entry->reproduced, entry->attempts,
+		       entry->signature.title, entry->reproduced, entry->attempts,
 		       text_str(&fuzzing->options->replay), text_str(&replay));
 		text_free(&replay);
 		free(path);
@@ -128,8 +132,8 @@ static enum exit_status fuzz_target(void *owner, const struct target *target, st
 	store_close(campaign);
 	if (err)
 		return print_error(status, "%s", error.message);
-	if (campaign->error.len)
-		return print_error(status, "%s", text_str(&campaign->error));
+	if (campaign->error.code)
+		return print_error(status, "%s", campaign->error.message);
 	if (options->time_limit && campaign->executions == campaign->earlier_executions &&
 	    !interrupt_signal())
 		return print_error(EXIT_SETUP, "no input ran");
@@ -180,7 +184,6 @@ enum exit_status command_fuzz(const struct options *options)
 				 ? with_target(options, fuzz_target, fuzzing)
 				 : fuzz_model(fuzzing);
 	}
-	text_free(&fuzzing->campaign.error);
 	expectations_free(&fuzzing->expected);
 	selection_free(&fuzzing->selection);
 	free(program);

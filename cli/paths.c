@@ -4,10 +4,11 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/message.h"
-#include "reports/bundle.h"
 
 static char *beside_program(const char *in_build, const char *when_installed)
 {
@@ -45,15 +46,4 @@ char *path_of_engine(const char *name)
 
 	free(installed);
 	return found;
-}
-
-int check_out_directory(const char *directory, bool by_bundle, struct error *error)
-{
-	struct text reason = { 0 };
-	int err = bundle_may_be_replaced(directory, by_bundle, &reason)
-			  ? 0
-			  : error_set(error, -EEXIST, "%s", text_str(&reason));
-
-	text_free(&reason);
-	return err;
 }

@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 #include "cli/message.h"
-#include "cli/paths.h"
+#include "reports/bundle.h"
 #include "reports/document.h"
 #include "reports/outputs.h"
 #include "reports/records.h"
@@ -99,7 +99,7 @@ static enum exit_status join_runs(json_t *whole, const struct options *options)
 
 	if (out_is_an_operand(options))
 		return print_error(EXIT_USAGE, "--out names one of the runs; name a new directory");
-	if (check_out_directory(options->out, false, &error))
+	if (bundle_check_replaceable(options->out, false, &error))
 		return print_error(EXIT_USAGE, "%s", error.message);
 	results = json_object();
 	origins = json_object();
@@ -129,7 +129,7 @@ enum exit_status command_report(const struct options *options)
 		return print_error(EXIT_USAGE, "%s", error.message);
 	if (options->out_given)
 		status = join_runs(document, options);
-	else if (check_out_directory(out, true, &error))
+	else if (bundle_check_replaceable(out, true, &error))
 		status = print_error(EXIT_USAGE, "%s", error.message);
 	if (!status && outputs_write(document, out, ARRAY_SIZE(outputs), &error))
 		status = print_error(EXIT_SETUP, "%s", error.message);

@@ -44,7 +44,7 @@ static enum exit_status status_of_run(const struct report *report, const json_t 
 		if (result->verdict == VERDICT_ERROR)
 			return EXIT_SETUP;
 		ran |= result->verdict != VERDICT_SKIP;
-		failed |= report_objects_to(report, result);
+		failed |= report_fails_run(report, result);
 	}
 	if (!ran && !interrupt_signal())
 		return print_error(EXIT_SETUP, "no scenario ran");

@@ -20,7 +20,7 @@ static void restore_result(struct run *run, size_t index)
 	    !strcmp(text_at(stored, "sha256"), digest_of_scenario(scenario).hex) &&
 	    !strcmp(text_at(json_array_get(json_object_get(stored, "sources"), 0), "file"),
 		    scenario->path) &&
-	    result_from_json(&result, scenario, stored) && result.verdict != VERDICT_ERROR)
+	    !result_from_json(&result, scenario, stored) && result.verdict != VERDICT_ERROR)
 		report_add(&run->report, index, &result);
 	result_free(&result);
 	json_decref(record);

@@ -13,12 +13,12 @@
 #include "cli/paths.h"
 #include "cli/selection.h"
 #include "os/clock.h"
-#include "replay/tape.h"
 #include "reports/bundle.h"
 #include "reports/digest.h"
 #include "reports/document.h"
 #include "reports/expectations_read.h"
 #include "reports/must_pass_read.h"
+#include "target/target_json.h"
 
 /* The newest list of each dialect. */
 static const char *const usual_lists[DIALECT_COUNT] = { "ibcm-1", "libibcm-1", "iwarp-1" };
@@ -143,7 +143,7 @@ static int read_files(struct run *run, struct error *error)
 			err = 0;
 	}
 	if (!err)
-		err = check_out_directory(options->out, options->bundle, error);
+		err = bundle_check_replaceable(options->out, options->bundle, error);
 	return err ? err : open_lists(run, error);
 }
 

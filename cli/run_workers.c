@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/minmax.h"
 #include "exec/run.h"
+#include "model/model.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "reports/outputs.h"
@@ -63,7 +64,7 @@ static int run_repeatedly(struct job *job, const struct scenario *scenario, cons
 		if (!err && runs > 1)
 			json_put(result->observations, "runs", json_integer(runs));
 		if (err || runs == run->options->repeat || result->verdict >= VERDICT_SKIP ||
-		    report_objects_to(&run->report, result))
+		    report_fails_run(&run->report, result))
 			return err;
 		keep_attempt(job, result);
 		result_free(result);

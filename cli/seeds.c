@@ -4,8 +4,10 @@
 
 #include <stdlib.h>
 
+#include "campaign/corpus.h"
 #include "cli/message.h"
 #include "cli/selection.h"
+#include "model/model.h"
 
 enum dialect scenario_dialect(const struct scenario *scenario)
 {

@@ -10,7 +10,9 @@
 #include "cli/paths.h"
 #include "reports/bundle.h"
 #include "reports/document.h"
+#include "reports/manifest.h"
 #include "reports/must_pass_read.h"
+#include "reports/rejudge.h"
 #include "reports/terminal.h"
 
 /* This uses our own copy of the list, since the bundle could claim anything about its copy. */
@@ -47,11 +49,16 @@ static enum exit_status show_audit(struct audit *audit, const struct options *op
 	json_object_foreach(facts, key, value)
 		text_add(&text, "%-9s %s\n", key, text_at(facts, key));
 	json_decref(facts);
-	text_add(&text, "\n%s%s", text_str(&audit->remarks), text_str(&audit->complaints));
+	text_add(&text, "\n%s%s", text_str(&audit->remarks), text_str(&audit->problems));
 	terminal_show(&text);
-	if (audit->complaint_count) {
-		printf("NOT VERIFIED: %zu problem%s\n", audit->complaint_count,
-		       audit->complaint_count == 1 ? "" : "s");
+	if (audit->needs_newer_release) {
+		puts("NOT VERIFIED: a newer rdmadrill made this bundle, and only a newer one can "
+		     "judge it.");
+		return EXIT_SETUP;
+	}
+	if (audit->problem_count) {
+		printf("NOT VERIFIED: %zu problem%s\n", audit->problem_count,
+		       audit->problem_count == 1 ? "" : "s");
 		return EXIT_FINDINGS;
 	}
 	printf("Verified: %zu files have their hashes, and %zu attempts give the same verdicts "
@@ -103,7 +110,7 @@ enum exit_status command_verify(const struct options *options)
 		struct audit audit = { options->operands[0], data, document };
 
 		status = verify_bundle(&audit, options);
-		text_free(&audit.complaints);
+		text_free(&audit.problems);
 		text_free(&audit.remarks);
 		json_decref(document);
 	}

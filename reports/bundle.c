@@ -2,6 +2,7 @@
 #include "reports/bundle.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -111,7 +112,7 @@ int bundle_seal(const struct report *report, const json_t *document, struct erro
 	return err;
 }
 
-bool bundle_may_be_replaced(const char *directory, bool by_bundle, struct text *why)
+int bundle_check_replaceable(const char *directory, bool by_bundle, struct error *error)
 {
 	bool sealed = false, is_signed = false;
 	DIR *listing = opendir(directory);
@@ -124,8 +125,8 @@ bool bundle_may_be_replaced(const char *directory, bool by_bundle, struct text *
 	if (listing)
 		closedir(listing);
 	if (!sealed || (by_bundle && !is_signed))
-		return true;
-	text_add(why, "%s holds a%s bundle; remove it, or give --out another directory", directory,
-		 is_signed ? " signed" : "");
-	return false;
+		return 0;
+	return error_set(error, -EEXIST,
+			 "%s holds a%s bundle; remove it, or give --out another directory",
+			 directory, is_signed ? " signed" : "");
 }

@@ -8,7 +8,7 @@
 #define BUNDLE_FORMAT 1
 #define MANIFEST_NAME "SHA256SUMS"
 
-/* bundle.c. Where the copy of a text file with this digest is. The caller frees it. */
+/* Where the copy of a text file with this digest is. The caller frees it. */
 char *bundle_source_path(const char *directory, const char *digest);
 
 /* The names of the bundle's files that exist, as the keys of an object. */
@@ -17,21 +17,5 @@ json_t *bundle_files(const json_t *document, const char *directory);
 /* Copies what the run has read, and writes the manifest. Returns as replace_file() does. */
 int bundle_seal(const struct report *report, const json_t *document, struct error *error);
 
-/* Whether results may be written there. A signed bundle stays, and any other but for a new one. */
-bool bundle_may_be_replaced(const char *directory, bool by_bundle, struct text *why);
-
-/* What `verify` has to say. Each complaint is a line. */
-struct audit {
-	const char *directory, *data_directory;
-	const json_t *document;
-	struct text complaints, remarks;
-	size_t complaint_count, file_count, attempt_count;
-};
-
-void audit_complain(struct audit *audit, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* manifest.c */
-void audit_manifest(struct audit *audit);
-
-/* rejudge.c. Plays each tape again, and holds all else in the bundle against what comes of it. */
-void audit_verdicts(struct audit *audit);
+/* Returns -EEXIST if the directory holds a signed bundle, or any bundle unless @by_bundle. */
+int bundle_check_replaceable(const char *directory, bool by_bundle, struct error *error);

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "exec/ladder.h"
 #include "exec/result.h"
 #include "reports/document.h"
 #include "reports/files.h"
@@ -33,7 +34,7 @@ static void begin_entry(struct check_page *page)
 
 static void add_trace_entry(const struct check_page *page, json_t *entry)
 {
-	json_t *trace_entry = ladder_rung(
+	json_t *trace_entry = ladder_entry(
 		page->side == integer_at(entry, "initiator") ? TRACE_TO_DEVICE : TRACE_FROM_DEVICE,
 		page->msg, NULL);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/minmax.h"
+#include "exec/ladder.h"
 #include "reports/records.h"
 
 #define LADDER_LINES 10

@@ -45,7 +45,7 @@ static bool fits(const struct expectations *all, const struct expectation *entry
 	if (MAX(entry->verdict, VERDICT_FAIL) != MAX(result->verdict, VERDICT_FAIL))
 		return false;
 	if (entry->verdict == VERDICT_CRASH)
-		return (!entry->leak || result_is_leak(result)) &&
+		return (!entry->leak || result->fault.kind == FAULT_LEAK) &&
 		       (!entry->alone || steps_were_plain(all, result));
 	for (int rule = 0; rule < RULE_COUNT; rule++)
 		if (!all->everywhere[rule] && entry->rules[rule] != result_breaks(result, rule))
@@ -115,7 +115,7 @@ static void print_entry(struct text *out, const struct expectations *all,
 		text_add(&rest, " %s=%s", result->notes[i].name, result->notes[i].value);
 	if (verdict == VERDICT_CRASH) {
 		text_free(&rest);
-		text_add(&rest, "%s%s", result_is_leak(result) ? " leak" : "",
+		text_add(&rest, "%s%s", result->fault.kind == FAULT_LEAK ? " leak" : "",
 			 steps_were_plain(all, result) ? " alone" : "");
 	}
 	expectations_print_id(out, result->scenario->id);

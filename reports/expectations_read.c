@@ -47,6 +47,7 @@ static void read_lines_of(struct cursor *cursor, struct expectation *entry, enum
 static void read_entry(struct cursor *cursor, struct expectation *entry)
 {
 	enum verdict implied = VERDICT_PASS;
+	bool revised = false;
 	struct words verdicts = { 0 };
 	const char *at;
 
@@ -71,10 +72,13 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 		entry->rules[rule] = true;
 		read_lines_of(cursor, entry, rule);
 		implied = MAX(implied, verdict_of_breaking(rule));
+		revised |= !!rule_revised_in(rule);
 	}
 	cursor_expect_end(cursor);
 	entry->comment = cursor->at;
-	if (implied == (entry->verdict <= VERDICT_FAIL ? entry->verdict : VERDICT_PASS))
+	/* A revised rule may have had another level when the file was written. */
+	if (implied == (entry->verdict <= VERDICT_FAIL ? entry->verdict : VERDICT_PASS) ||
+	    (revised && (entry->verdict == VERDICT_WARN || entry->verdict == VERDICT_FAIL)))
 		return;
 	if (implied == VERDICT_PASS)
 		cursor_fail(cursor, at, "name the rules that are broken after '%s'",

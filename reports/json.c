@@ -2,6 +2,7 @@
 /* One result as JSON, and back. docs/results.md describes it. */
 #include "reports/json.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -63,11 +64,13 @@ json_t *result_to_json(const struct result *result)
 			 result->device_seconds, "completed", result->completed, "sha256",
 			 digest_of_scenario(result->scenario).hex, "sources",
 			 sources_json(result->scenario));
+	if (result->fault.kind)
+		json_put(json, "fault", json_string(fault_kind_name(result->fault.kind)));
 	json_object_update_missing(json, result->observations);
 	return json;
 }
 
-bool result_from_json(struct result *result, const struct scenario *scenario, const json_t *json)
+int result_from_json(struct result *result, const struct scenario *scenario, const json_t *json)
 {
 	const char *name;
 	json_t *each;
@@ -78,7 +81,8 @@ bool result_from_json(struct result *result, const struct scenario *scenario, co
 				   number_at(json, "seconds"),
 				   number_at(json, "device_seconds"),
 				   flag_at(json, "completed"),
-				   .observations = json_deep_copy(json) };
+				   .observations = json_deep_copy(json),
+				   .fault.kind = fault_kind_named(text_at(json, "fault")) };
 	json_object_foreach(json_object_get(json, "notes"), name, each)
 		result_add_note(result, name, text_at(json_object_get(json, "notes"), name));
 	FOR_EACH_ITEM(each, json_object_get(json, "findings")) {
@@ -89,9 +93,9 @@ bool result_from_json(struct result *result, const struct scenario *scenario, co
 			     : NULL;
 
 		if (!finding)
-			return false;
+			return -EBADMSG;
 		if (json_object_get(each, "step"))
 			finding->place = json_deep_copy(each);
 	}
-	return result->verdict < VERDICT_COUNT;
+	return result->verdict < VERDICT_COUNT ? 0 : -EBADMSG;
 }

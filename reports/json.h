@@ -7,4 +7,4 @@
 
 /* The first leaves out what depends on the gate; the second reads that back. */
 json_t *result_to_json(const struct result *result);
-bool result_from_json(struct result *result, const struct scenario *scenario, const json_t *json);
+int result_from_json(struct result *result, const struct scenario *scenario, const json_t *json);

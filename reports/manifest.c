@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Holding a bundle's files against its manifest. */
+#include "reports/manifest.h"
+
 #include <fts.h>
 #include <stdlib.h>
 
@@ -8,20 +9,7 @@
 #include "reports/files.h"
 #include "reports/records.h"
 
-#define MOST_COMPLAINTS 50
 #define MANIFEST_MAX_SIZE ((size_t)64 << 20)
-
-void audit_complain(struct audit *audit, const char *format, ...)
-{
-	va_list args;
-
-	if (audit->complaint_count++ >= MOST_COMPLAINTS)
-		return;
-	va_start(args, format);
-	text_vadd(&audit->complaints, format, args);
-	va_end(args);
-	text_add(&audit->complaints, "\n");
-}
 
 /* A line is the digest, a blank, a blank or a star, and the name. */
 static void check_line(struct audit *audit, const char *line, json_t *listed)
@@ -32,21 +20,21 @@ static void check_line(struct audit *audit, const char *line, json_t *listed)
 
 	name += strncmp(name, "./", 2) ? 0 : 2;
 	if (!record_id_is_safe(name) || line[DIGEST_DIGITS] != ' ')
-		audit_complain(audit,
-			       MANIFEST_NAME " has a line that names no file of the bundle: %.100s",
-			       line);
+		audit_add_problem(
+			audit, MANIFEST_NAME " has a line that names no file of the bundle: %.100s",
+			line);
 	else if (read_from(audit->directory, name, RECORD_MAX_SIZE, &bytes, &error))
-		audit_complain(audit, "%s", error.message);
+		audit_add_problem(audit, "%s", error.message);
 	else if (strncmp(line, digest_of(&bytes).hex, DIGEST_DIGITS) != 0)
-		audit_complain(audit, "%s does not have the hash that " MANIFEST_NAME " gives",
-			       name);
+		audit_add_problem(audit, "%s does not have the hash that " MANIFEST_NAME " gives",
+				  name);
 	json_object_set_new_nocheck(listed, name, json_true());
 	audit->file_count++;
 	text_free(&bytes);
 }
 
 /* A signature of the manifest is called after it. */
-static void notice_strays(struct audit *audit, const json_t *listed)
+static void name_unlisted_files(struct audit *audit, const json_t *listed)
 {
 	char *root = text_format("%s/.", audit->directory);
 	FTS *walk = fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
@@ -79,15 +67,15 @@ void audit_manifest(struct audit *audit)
 	char *rest;
 
 	if (read_from(audit->directory, MANIFEST_NAME, MANIFEST_MAX_SIZE, &manifest, &error)) {
-		audit_complain(audit, "%s", error.message);
+		audit_add_problem(audit, "%s", error.message);
 	} else {
 		for (char *line = manifest.len ? strtok_r(manifest.chars, "\r\n", &rest) : NULL;
 		     line; line = strtok_r(NULL, "\r\n", &rest))
 			check_line(audit, line, listed);
 		json_object_foreach(wanted, name, unused)
 			if (!json_object_get(listed, name))
-				audit_complain(audit, "%s is not in " MANIFEST_NAME, name);
-		notice_strays(audit, listed);
+				audit_add_problem(audit, "%s is not in " MANIFEST_NAME, name);
+		name_unlisted_files(audit, listed);
 	}
 	text_free(&manifest);
 	json_decref(listed);

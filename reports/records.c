@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "exec/ladder.h"
 #include "reports/files.h"
 #include "reports/json.h"
 

@@ -20,7 +20,7 @@ static json_t *waiver_for(const struct report *report, const struct result *resu
 	return waivers_match(json_object_get(report->head, "waivers"), result);
 }
 
-bool report_objects_to(const struct report *report, const struct result *result)
+bool report_fails_run(const struct report *report, const struct result *result)
 {
 	json_t *waiver;
 	bool objects;
@@ -59,7 +59,7 @@ const json_t *report_add(struct report *report, size_t index, struct result *res
 	if (report->expectations)
 		apply_expectations(entry, report->expectations, result);
 	json_put(entry, "waived", waiver_for(report, result));
-	json_put(entry, "fails_run", json_boolean(report_objects_to(report, result)));
+	json_put(entry, "fails_run", json_boolean(report_fails_run(report, result)));
 
 	report->finished += !report->entries[index];
 	json_decref(report->entries[index]);

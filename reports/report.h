@@ -23,7 +23,7 @@ struct report {
 void report_begin(struct report *report, struct scenario *const *scenarios, size_t count);
 
 /* Whether the result makes the run exit with 1. */
-bool report_objects_to(const struct report *report, const struct result *result);
+bool report_fails_run(const struct report *report, const struct result *result);
 
 /* Takes over @result, in place of any earlier one. Returns its entry. */
 const json_t *report_add(struct report *report, size_t index, struct result *result);

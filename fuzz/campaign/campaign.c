@@ -1,26 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Starts the workers, shows how they are doing, and keeps the campaign's files current. */
 #include "campaign/campaign.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/alloc.h"
 #include "os/clock.h"
-#include "os/interrupt.h"
-#include "reports/lcov.h"
-
-#define TICK (200 * MSEC)
-#define SAVE_INTERVAL (10 * SEC)
-
-struct job {
-	pthread_t thread;
-	struct campaign *campaign;
-	unsigned int number;
-	_Atomic bool done;
-};
 
 double campaign_seconds(const struct campaign *campaign)
 {
@@ -29,24 +10,24 @@ double campaign_seconds(const struct campaign *campaign)
 	       SEC;
 }
 
-struct fuzz_case *campaign_find(struct campaign *campaign, const char *signature)
+struct bucket *campaign_find_bucket(struct campaign *campaign, const char *name)
 {
-	for (size_t i = 0; i < campaign->case_count; i++)
-		if (!strcmp(campaign->cases[i].symptom.signature, signature))
-			return &campaign->cases[i];
+	for (size_t i = 0; i < campaign->bucket_count; i++)
+		if (!strcmp(campaign->buckets[i].signature.name, name))
+			return &campaign->buckets[i];
 	return NULL;
 }
 
-struct fuzz_case *campaign_case(struct campaign *campaign, const struct symptom *symptom)
+struct bucket *campaign_add_bucket(struct campaign *campaign, const struct signature *signature)
 {
-	struct fuzz_case *entry = campaign_find(campaign, symptom->signature);
+	struct bucket *entry = campaign_find_bucket(campaign, signature->name);
 
-	if (entry || campaign->case_count == CAMPAIGN_MAX_CASES)
+	if (entry || campaign->bucket_count == CAMPAIGN_MAX_BUCKETS)
 		return entry;
-	entry = &campaign->cases[campaign->case_count++];
-	*entry = (struct fuzz_case){ *symptom, STANDING_DOUBTFUL,
-				     .seconds = campaign_seconds(campaign),
-				     .executions = campaign->executions };
+	entry = &campaign->buckets[campaign->bucket_count++];
+	*entry = (struct bucket){ *signature, BUCKET_UNCONFIRMED,
+				  .seconds = campaign_seconds(campaign),
+				  .executions = campaign->executions };
 	return entry;
 }
 
@@ -54,151 +35,16 @@ size_t campaign_findings(const struct campaign *campaign)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < campaign->case_count; i++)
-		count += campaign->cases[i].standing == STANDING_FOUND;
+	for (size_t i = 0; i < campaign->bucket_count; i++)
+		count += campaign->buckets[i].status == BUCKET_FOUND;
 	return count;
 }
 
-void campaign_fail(struct campaign *campaign, const char *format, ...)
+void campaign_fail(struct campaign *campaign, const struct error *error)
 {
-	va_list args;
-
 	pthread_mutex_lock(&campaign->lock);
-	va_start(args, format);
-	if (!campaign->error.len)
-		text_vadd(&campaign->error, format, args);
-	va_end(args);
+	if (!campaign->error.code)
+		campaign->error = *error;
 	campaign->stopping = true;
 	pthread_mutex_unlock(&campaign->lock);
-}
-
-static void expect_all(struct campaign *campaign, const struct symptoms *symptoms)
-{
-	for (size_t i = 0; i < symptoms->count; i++) {
-		struct fuzz_case *entry = symptoms->list[i].kind == SYMPTOM_VIOLATION
-						  ? NULL
-						  : campaign_case(campaign, &symptoms->list[i]);
-
-		if (entry)
-			entry->standing = STANDING_EXPECTED;
-	}
-}
-
-void campaign_learn_expected(struct campaign *campaign, struct scenario *const *scenarios,
-			     size_t count)
-{
-	struct player *player = alloc_zeroed(sizeof(*player));
-
-	*player = (struct player){ campaign->target, FEEDBACK_NONE, campaign->seed };
-	for (size_t i = 0; i < count && !interrupt_signal(); i++) {
-		player_play(player, scenarios[i]);
-		expect_all(campaign, &player->symptoms);
-		player_examine(player, SEC);
-		expect_all(campaign, &player->symptoms);
-		player_drop(player);
-	}
-	player_free(player);
-	free(player);
-}
-
-static void describe(struct campaign *campaign, struct text *line)
-{
-	int seconds = (int)campaign_seconds(campaign);
-	size_t seen = 0, in_triage = 0;
-
-	for (size_t i = 0; i < COVERAGE_SIZE; i++)
-		seen += campaign->seen[i];
-	for (size_t i = 0; i < campaign->case_count; i++)
-		in_triage += campaign->cases[i].in_triage;
-	text_add(line, "%d:%02d:%02d  %" PRIu64 " inputs, %.0f/s  ", seconds / 3600,
-		 seconds / 60 % 60, seconds % 60, campaign->executions,
-		 (double)(campaign->executions - campaign->earlier_executions) * SEC /
-			 (double)(clock_now() - campaign->started));
-	if (campaign->lab)
-		lcov_summarise(&campaign->lab->coverage, line);
-	else
-		text_add(line, "%zu kinds of reply", seen);
-	text_add(line, "  findings: %zu%s%s", campaign_findings(campaign),
-		 in_triage ? ", in triage" : "",
-		 campaign->disk_full ? "  (disk limit reached)" : "");
-}
-
-/* A terminal gets one line that changes, and a log a new one now and then. */
-static void show_status(struct campaign *campaign, bool milestone)
-{
-	struct text line = { 0 };
-
-	if (!milestone && !isatty(STDOUT_FILENO))
-		return;
-	pthread_mutex_lock(&campaign->lock);
-	describe(campaign, &line);
-	pthread_mutex_unlock(&campaign->lock);
-	printf(isatty(STDOUT_FILENO) ? "\r%s\033[K" : "%s\n", text_str(&line));
-	fflush(stdout);
-	text_free(&line);
-}
-
-static void save(struct campaign *campaign)
-{
-	struct error error = { 0 };
-
-	campaign->disk_full =
-		directory_size(campaign->directory) >> 20 >= campaign->options->megabytes;
-	pthread_mutex_lock(&campaign->lock);
-	store_save(campaign, &error);
-	pthread_mutex_unlock(&campaign->lock);
-	if (error.code)
-		campaign_fail(campaign, "%s", error.message);
-}
-
-static void *work(void *argument)
-{
-	struct job *job = argument;
-
-	worker_run(job->campaign, job->number);
-	job->done = true;
-	return NULL;
-}
-
-static bool any_at_work(const struct job *jobs, size_t count)
-{
-	while (count && jobs[count - 1].done)
-		count--;
-	return count;
-}
-
-void campaign_run(struct campaign *campaign)
-{
-	struct job *jobs = alloc_zeroed(campaign->jobs * sizeof(*jobs));
-	nsec_t saved_at = campaign->started = clock_now();
-	size_t count = 0;
-
-	campaign->earlier_executions = campaign->executions;
-	campaign->first_corpus = corpus_count(campaign->directory);
-	save(campaign);
-	for (; count < campaign->jobs && campaign->options->time_limit; count++) {
-		jobs[count] = (struct job){ .campaign = campaign, .number = count };
-		if (pthread_create(&jobs[count].thread, NULL, work, &jobs[count]))
-			break;
-	}
-	while (any_at_work(jobs, count)) {
-		bool due = clock_now() - saved_at >= SAVE_INTERVAL;
-
-		usleep(TICK / USEC);
-		if (clock_now() - campaign->started >= campaign->options->time_limit ||
-		    interrupt_signal())
-			campaign->stopping = true;
-		if (due) {
-			saved_at = clock_now();
-			save(campaign);
-		}
-		show_status(campaign, due);
-	}
-	while (count)
-		pthread_join(jobs[--count].thread, NULL);
-	save(campaign);
-	show_status(campaign, true);
-	if (isatty(STDOUT_FILENO))
-		putchar('\n');
-	free(jobs);
 }

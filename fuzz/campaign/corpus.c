@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Directories of inputs. */
+#include "campaign/corpus.h"
+
 #include <dirent.h>
 #include <fts.h>
 #include <inttypes.h>
@@ -7,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "campaign/campaign.h"
+#include "input/seeds.h"
 #include "reports/files.h"
 
 int corpus_add(const char *directory, const void *bytes, size_t len, struct error *error)
@@ -28,7 +29,7 @@ int corpus_add(const char *directory, const void *bytes, size_t len, struct erro
 	return err;
 }
 
-struct sowing {
+struct seed_writer {
 	const char *directory;
 	struct error *error;
 	int err;
@@ -36,24 +37,25 @@ struct sowing {
 
 static void add_seed(void *owner, const struct input *input)
 {
-	struct sowing *sowing = owner;
+	struct seed_writer *seed_writer = owner;
 	uint8_t bytes[INPUT_MAX_SIZE];
 
-	if (!sowing->err)
-		sowing->err = corpus_add(sowing->directory, bytes,
-					 input_encode(input, bytes, sizeof(bytes)), sowing->error);
+	if (!seed_writer->err)
+		seed_writer->err =
+			corpus_add(seed_writer->directory, bytes,
+				   input_encode(input, bytes, sizeof(bytes)), seed_writer->error);
 }
 
 int corpus_add_seeds(const char *directory, const struct scenario *scenario, enum dialect dialect,
 		     struct error *error)
 {
-	struct sowing sowing = { directory, error };
+	struct seed_writer seed_writer = { directory, error };
 
-	input_seeds(scenario, dialect, add_seed, &sowing);
-	return sowing.err;
+	input_seeds(scenario, dialect, add_seed, &seed_writer);
+	return seed_writer.err;
 }
 
-static int gather_directory(const char *directory, char *from, struct error *error)
+static int import_directory(const char *directory, char *from, struct error *error)
 {
 	FTS *walk = fts_open((char *[]){ from, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 	struct input input;
@@ -72,13 +74,13 @@ static int gather_directory(const char *directory, char *from, struct error *err
 	return err;
 }
 
-int corpus_gather(const char *directory, const char *from, struct error *error)
+int corpus_import(const char *directory, const char *from, struct error *error)
 {
 	char *queues = text_format("%s/afl", from), *corpus = text_format("%s/corpus", from);
-	int err = gather_directory(directory, queues, error);
+	int err = import_directory(directory, queues, error);
 
 	if (!err && strcmp(corpus, directory) != 0)
-		err = gather_directory(directory, corpus, error);
+		err = import_directory(directory, corpus, error);
 	free(queues);
 	free(corpus);
 	return err;

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The engines' command lines. Their jobs share a corpus in the way that each engine has. */
+#include "campaign/engine.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "campaign/campaign.h"
 #include "engines/relay.h"
 #include "os/process.h"
 

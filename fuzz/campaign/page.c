@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A campaign's report.html, from stats.json and the findings' files. */
+#include "campaign/page.h"
+
 #include <stdlib.h>
 
-#include "campaign/campaign.h"
 #include "reports/document.h"
 #include "reports/files.h"
 #include "reports/html.h"
@@ -43,7 +43,7 @@ static json_t *detail_of(const void *directory, const json_t *entry)
 
 static json_t *entry_of(const struct campaign *campaign, const json_t *finding)
 {
-	bool violation = !strcmp(text_at(finding, "kind"), symptom_kind_name(SYMPTOM_VIOLATION));
+	bool violation = !strcmp(text_at(finding, "kind"), signature_kind_name(FAULT_NONE));
 	json_t *entry = json_pack(
 		"{ss ss ss so sb s[{so}]}", "id", text_at(finding, "signature"), "verdict",
 		verdict_name(violation ? VERDICT_FAIL : VERDICT_CRASH), "message",

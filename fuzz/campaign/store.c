@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* A campaign's directory. Each file is replaced whole, so a campaign may be killed at any time. */
+#include "campaign/store.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,7 +8,8 @@
 #include <unistd.h>
 
 #include "base/minmax.h"
-#include "campaign/campaign.h"
+#include "campaign/corpus.h"
+#include "campaign/page.h"
 #include "reports/files.h"
 #include "reports/lcov.h"
 
@@ -34,14 +36,14 @@ static int put(const struct campaign *campaign, const char *signature, const cha
 	return err;
 }
 
-static json_t *describe_case(const struct fuzz_case *entry)
+static json_t *describe_bucket(const struct bucket *entry)
 {
-	const struct symptom *symptom = &entry->symptom;
+	const struct signature *signature = &entry->signature;
 
 	return json_pack("{s:s, s:o, s:s, s:s, s:I, s:i, s:i, s:I, s:f, s:I}", "title",
-			 symptom->title, "scenario",
-			 json_sprintf("findings/%s/%s", symptom->signature, finding_files[0]),
-			 "signature", symptom->signature, "kind", symptom_kind_name(symptom->kind),
+			 signature->title, "scenario",
+			 json_sprintf("findings/%s/%s", signature->name, finding_files[0]),
+			 "signature", signature->name, "kind", signature_kind_name(signature->kind),
 			 "count", (json_int_t)entry->count, "attempts", (int)entry->attempts,
 			 "reproduced", (int)entry->reproduced, "inputs", (json_int_t)entry->inputs,
 			 "seconds", entry->seconds, "executions", (json_int_t)entry->executions);
@@ -76,13 +78,13 @@ static int save_stats(struct campaign *campaign, struct error *error)
 	json_t *findings = json_array(), *expected = json_array(), *document;
 	int err;
 
-	for (const struct fuzz_case *entry = campaign->cases;
-	     entry < campaign->cases + campaign->case_count; entry++) {
-		if (entry->standing == STANDING_FOUND)
-			json_array_append_new(findings, describe_case(entry));
-		if (entry->standing == STANDING_EXPECTED)
+	for (const struct bucket *entry = campaign->buckets;
+	     entry < campaign->buckets + campaign->bucket_count; entry++) {
+		if (entry->status == BUCKET_FOUND)
+			json_array_append_new(findings, describe_bucket(entry));
+		if (entry->status == BUCKET_EXPECTED)
 			json_array_append_new(expected, json_pack("{s:s, s:I}", "signature",
-								  entry->symptom.signature, "count",
+								  entry->signature.name, "count",
 								  (json_int_t)entry->count));
 	}
 	document = json_pack(
@@ -123,7 +125,7 @@ int store_save(struct campaign *campaign, struct error *error)
 	return err ? err : save_stats(campaign, error);
 }
 
-int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
+int store_finding(struct campaign *campaign, const struct bucket *entry,
 		  const struct artifacts *artifacts, struct error *error)
 {
 	struct text frames = { 0 };
@@ -134,7 +136,7 @@ int store_finding(struct campaign *campaign, const struct fuzz_case *entry,
 	if (artifacts->capture && !campaign->disk_full)
 		read_file(artifacts->capture, MAX_FILE_SIZE, &frames);
 	for (size_t i = 0; i < ARRAY_SIZE(contents) && !err; i++)
-		err = put(campaign, entry->symptom.signature, finding_files[i], contents[i], error);
+		err = put(campaign, entry->signature.name, finding_files[i], contents[i], error);
 	text_free(&frames);
 	return err ? err : save_stats(campaign, error);
 }
@@ -168,26 +170,23 @@ static int take_finding(struct campaign *campaign, const json_t *finding, const 
 {
 	const char *signature = json_string_value(json_object_get(finding, "signature"));
 	const char *title = json_string_value(json_object_get(finding, "title"));
-	struct fuzz_case read = { .count = integer_at(finding, "count"),
-				  .attempts = integer_at(finding, "attempts"),
-				  .reproduced = integer_at(finding, "reproduced"),
-				  .inputs = integer_at(finding, "inputs"),
-				  .executions = integer_at(finding, "executions"),
-				  .seconds =
-					  json_number_value(json_object_get(finding, "seconds")) },
-			 *entry;
+	struct bucket read = { .count = integer_at(finding, "count"),
+			       .attempts = integer_at(finding, "attempts"),
+			       .reproduced = integer_at(finding, "reproduced"),
+			       .inputs = integer_at(finding, "inputs"),
+			       .executions = integer_at(finding, "executions"),
+			       .seconds = json_number_value(json_object_get(finding, "seconds")) },
+		      *entry;
 
 	if (!is_signature(signature) || !title)
 		return error_set(error, -EBADMSG,
 				 "%s/stats.json has a finding without a proper signature or title",
 				 from ? from : campaign->directory);
-	snprintf(read.symptom.signature, sizeof(read.symptom.signature), "%s", signature);
-	snprintf(read.symptom.title, sizeof(read.symptom.title), "%s", title);
-	while (read.symptom.kind < SYMPTOM_VIOLATION &&
-	       strstr(signature, symptom_kind_name(read.symptom.kind)) != signature)
-		read.symptom.kind++;
-	entry = campaign_case(campaign, &read.symptom);
-	if (!entry || (entry->standing == STANDING_FOUND && entry->reproduced >= read.reproduced))
+	snprintf(read.signature.name, sizeof(read.signature.name), "%s", signature);
+	snprintf(read.signature.title, sizeof(read.signature.title), "%s", title);
+	read.signature.kind = signature_kind_of(signature);
+	entry = campaign_add_bucket(campaign, &read.signature);
+	if (!entry || (entry->status == BUCKET_FOUND && entry->reproduced >= read.reproduced))
 		return 0;
 	*entry = read;
 	return from ? copy_finding(campaign, from, signature, error) : 0;
@@ -232,7 +231,7 @@ static int take_campaign(struct campaign *campaign, const json_t *stats, const c
 	char *corpus = text_format("%s/corpus", campaign->directory),
 	     *lines = text_format("%s/coverage.info", directory);
 	const json_t *findings = json_object_get(stats, "findings");
-	int err = corpus_gather(corpus, directory, error);
+	int err = corpus_import(corpus, directory, error);
 
 	for (size_t i = 0; i < json_array_size(findings) && !err; i++)
 		err = take_finding(campaign, json_array_get(findings, i), from, error);

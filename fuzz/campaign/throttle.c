@@ -8,32 +8,32 @@
 #define CREDIT (5 * SEC)
 /* The deeper the debt, the lower the odds of a crash that hold an input back. */
 #define DEBT_PER_ODDS SEC
-#define MOST_TRAITS (INPUT_MAX_STEPS * (3 + 2 * INPUT_MAX_SETTINGS) + 2 * INPUT_CONNS)
+#define MOST_FEATURES (INPUT_MAX_STEPS * (3 + 2 * INPUT_MAX_SETTINGS) + 2 * INPUT_CONNS)
 
-struct traits {
-	uint16_t list[MOST_TRAITS];
+struct features {
+	uint16_t list[MOST_FEATURES];
 	size_t count;
 };
 
-static void add(struct traits *traits, uint64_t value)
+static void add(struct features *features, uint64_t value)
 {
-	traits->list[traits->count++] = random_next(&value) % THROTTLE_TRAITS;
+	features->list[features->count++] = random_next(&value) % THROTTLE_FEATURES;
 }
 
 /* A connection's last one to three operations at each step and at its end, and each setting. */
-static void list_traits(const struct input *input, struct traits *traits)
+static void list_features(const struct input *input, struct features *features)
 {
 	uint64_t operations[INPUT_CONNS] = { 0 };
 
-	traits->count = 0;
+	features->count = 0;
 	for (const struct input_step *step = input->steps; step < input->steps + input->count;
 	     step++) {
 		uint64_t recent = operations[step->conn] =
 			operations[step->conn] << 16 | step->operation->code;
 
-		add(traits, (uint16_t)recent);
-		add(traits, (uint32_t)recent | (uint64_t)1 << 60);
-		add(traits, recent << 16 | 1);
+		add(features, (uint16_t)recent);
+		add(features, (uint32_t)recent | (uint64_t)1 << 60);
+		add(features, recent << 16 | 1);
 		for (const struct setting *each = step->settings;
 		     each < step->settings + step->count; each++) {
 			uint64_t named = (uint64_t)step->operation->code << 48 |
@@ -41,27 +41,27 @@ static void list_traits(const struct input *input, struct traits *traits)
 			uint64_t size =
 				each->parameter->key.kind == VALUE_BYTES ? each->len : each->number;
 
-			add(traits, named | 2);
-			add(traits, named | (size ? 67 - __builtin_clzll(size) : 3));
+			add(features, named | 2);
+			add(features, named | (size ? 67 - __builtin_clzll(size) : 3));
 		}
 	}
 	for (size_t conn = 0; conn < INPUT_CONNS; conn++) {
-		add(traits, operations[conn] << 48 | 100);
-		add(traits, operations[conn] << 32 | 101);
+		add(features, operations[conn] << 48 | 100);
+		add(features, operations[conn] << 32 | 101);
 	}
 }
 
 bool throttle_holds_back(const struct crash_throttle *throttle, const struct input *input)
 {
 	nsec_t odds = (throttle->debt - CREDIT) / DEBT_PER_ODDS + 3;
-	struct traits traits;
+	struct features features;
 
 	if (throttle->debt <= CREDIT)
 		return false;
-	list_traits(input, &traits);
-	for (size_t i = 0; i < traits.count; i++)
-		if (throttle->crashes[traits.list[i]] * MIN(odds, 20) >
-		    throttle->runs[traits.list[i]] + 1)
+	list_features(input, &features);
+	for (size_t i = 0; i < features.count; i++)
+		if (throttle->crashes[features.list[i]] * MIN(odds, 20) >
+		    throttle->runs[features.list[i]] + 1)
 			return true;
 	return false;
 }
@@ -73,12 +73,12 @@ void throttle_charge(struct crash_throttle *throttle, nsec_t time, bool lost)
 
 void throttle_learn(struct crash_throttle *throttle, const struct input *input, bool crashed)
 {
-	struct traits traits;
+	struct features features;
 
-	list_traits(input, &traits);
-	for (size_t i = 0; i < traits.count; i++) {
-		uint16_t *runs = &throttle->runs[traits.list[i]],
-			 *crashes = &throttle->crashes[traits.list[i]];
+	list_features(input, &features);
+	for (size_t i = 0; i < features.count; i++) {
+		uint16_t *runs = &throttle->runs[features.list[i]],
+			 *crashes = &throttle->crashes[features.list[i]];
 
 		*crashes += crashed;
 		if (++*runs == UINT16_MAX) {

@@ -2,16 +2,16 @@
 #pragma once
 
 /*
- * Keeps crashes that are known from eating a campaign. It learns which traits of an input come
+ * Keeps crashes that are known from eating a campaign. It learns which features of an input come
  * with them, and while they have cost more than their share of the time, it holds such inputs back.
  */
 
 #include "input/input.h"
 
-#define THROTTLE_TRAITS 65536
+#define THROTTLE_FEATURES 65536
 
 struct crash_throttle {
-	uint16_t runs[THROTTLE_TRAITS], crashes[THROTTLE_TRAITS];
+	uint16_t runs[THROTTLE_FEATURES], crashes[THROTTLE_FEATURES];
 	nsec_t debt;
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* One job: it serves one engine, and owns the device that the engine's inputs are played on. */
+#include "campaign/worker.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -8,7 +9,8 @@
 
 #include "base/alloc.h"
 #include "base/minmax.h"
-#include "campaign/campaign.h"
+#include "campaign/engine.h"
+#include "campaign/triage.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "os/process.h"
@@ -16,8 +18,8 @@
 /* Inputs between two restores of a guest. */
 #define BATCH_SIZE 2000
 /* And between two looks at its memory, since a crash takes along any leak that was not yet seen. */
-#define MOST_UNEXAMINED 300
-#define LEAST_UNEXAMINED 10
+#define MOST_UNCHECKED 300
+#define LEAST_UNCHECKED 10
 #define SHARE_FOR_TRIAGE 8
 #define REPEAT_INTERVAL 100
 #define LATE_FREES (2 * SEC)
@@ -28,9 +30,9 @@
 
 struct worker {
 	struct campaign *campaign;
-	struct player player;
+	struct executor executor;
 	struct history history;
-	size_t examined; /* of those inputs */
+	size_t checked; /* of those inputs */
 	struct input input;
 	uint8_t counts[COVERAGE_SIZE];
 	uint64_t offered, played;
@@ -38,10 +40,10 @@ struct worker {
 	struct text engine_output;
 };
 
-static void start_afresh(struct worker *worker)
+static void restart_device(struct worker *worker)
 {
-	player_drop(&worker->player);
-	worker->examined = 0;
+	executor_release(&worker->executor);
+	worker->checked = 0;
 	while (worker->history.count)
 		text_free(&worker->history.inputs[--worker->history.count]);
 	pthread_mutex_lock(&worker->campaign->lock);
@@ -49,29 +51,31 @@ static void start_afresh(struct worker *worker)
 	pthread_mutex_unlock(&worker->campaign->lock);
 }
 
-/* A doubtful case is heard again once it is eight times as common, if triage has time to spare. */
-static bool is_due(const struct campaign *campaign, const struct fuzz_case *entry)
+/* A unconfirmed bucket is triaged again once it is eight times as common, if triage has time to
+ * spare. */
+static bool is_due(const struct campaign *campaign, const struct bucket *entry)
 {
 	bool has_time = campaign->triage_time * SHARE_FOR_TRIAGE <
 			(clock_now() - campaign->started) * campaign->jobs;
 
-	return entry->standing == STANDING_DOUBTFUL && !entry->in_triage &&
-	       (!entry->heard_at || (entry->count >= 8 * entry->heard_at && has_time));
+	return entry->status == BUCKET_UNCONFIRMED && !entry->in_triage &&
+	       (!entry->count_at_triage ||
+		(entry->count >= 8 * entry->count_at_triage && has_time));
 }
 
-/* Counts the symptom, and returns its case if this worker is to triage it. */
-static struct fuzz_case *claim(struct campaign *campaign, const struct symptom *symptom)
+/* Counts the signature, and returns its bucket if this worker is to triage it. */
+static struct bucket *claim(struct campaign *campaign, const struct signature *signature)
 {
-	struct fuzz_case *entry = NULL;
+	struct bucket *entry = NULL;
 
 	pthread_mutex_lock(&campaign->lock);
-	if (!campaign->known_rules[symptom->rule])
-		entry = campaign_case(campaign, symptom);
+	if (!campaign->known_rules[signature->rule])
+		entry = campaign_add_bucket(campaign, signature);
 	if (entry)
 		entry->count++;
 	if (entry && is_due(campaign, entry)) {
 		entry->in_triage = true;
-		entry->heard_at = entry->count;
+		entry->count_at_triage = entry->count;
 	} else {
 		entry = NULL;
 	}
@@ -79,37 +83,37 @@ static struct fuzz_case *claim(struct campaign *campaign, const struct symptom *
 	return entry;
 }
 
-static void follow_up(struct worker *worker, bool late)
+static void handle_signatures(struct worker *worker, bool late)
 {
-	struct symptoms seen = worker->player.symptoms;
-	bool disturbed = !worker->player.runner;
-	size_t cleared = late ? worker->examined : 0;
+	struct signatures seen = worker->executor.signatures;
+	bool disturbed = worker->executor.lost_device;
+	size_t cleared = late ? worker->checked : 0;
 	const struct history suspects = { cleared ? worker->history.inputs + cleared
 						  : worker->history.inputs,
 					  worker->history.count - cleared };
 
-	worker->player.symptoms = (struct symptoms){ .count = 0 };
+	worker->executor.signatures = (struct signatures){ .count = 0 };
 	for (size_t i = 0; i < seen.count; i++) {
-		struct fuzz_case *entry = claim(worker->campaign, &seen.list[i]);
+		struct bucket *entry = claim(worker->campaign, &seen.list[i]);
 
 		if (entry)
-			triage(worker->campaign, &worker->player, entry, &suspects, &seen.log,
+			triage(worker->campaign, &worker->executor, entry, &suspects, &seen.log,
 			       late);
 		disturbed |= !!entry;
 	}
-	symptoms_clear(&seen);
+	signatures_clear(&seen);
 	if (disturbed)
-		start_afresh(worker);
+		restart_device(worker);
 }
 
-static bool has_news(struct worker *worker)
+static bool has_new_signature(struct worker *worker)
 {
-	const struct symptoms *symptoms = &worker->player.symptoms;
+	const struct signatures *signatures = &worker->executor.signatures;
 	bool news = false;
 
 	pthread_mutex_lock(&worker->campaign->lock);
-	for (size_t i = 0; i < symptoms->count; i++)
-		news |= !campaign_find(worker->campaign, symptoms->list[i].signature);
+	for (size_t i = 0; i < signatures->count; i++)
+		news |= !campaign_find_bucket(worker->campaign, signatures->list[i].name);
 	pthread_mutex_unlock(&worker->campaign->lock);
 	return news;
 }
@@ -117,35 +121,36 @@ static bool has_news(struct worker *worker)
 static bool is_known(void *owner, const char *signature)
 {
 	struct campaign *campaign = owner;
-	const struct fuzz_case *entry;
+	const struct bucket *entry;
 	bool known;
 
 	pthread_mutex_lock(&campaign->lock);
-	entry = campaign_find(campaign, signature);
-	known = entry && entry->standing != STANDING_DOUBTFUL;
+	entry = campaign_find_bucket(campaign, signature);
+	known = entry && entry->status != BUCKET_UNCONFIRMED;
 	pthread_mutex_unlock(&campaign->lock);
 	return known;
 }
 
-static void examine(struct worker *worker)
+static void check_leaks(struct worker *worker)
 {
-	if (worker->examined == worker->history.count)
+	if (worker->checked == worker->history.count)
 		return;
-	if (player_examine(&worker->player, 0) && worker->player.runner && has_news(worker))
-		player_examine(&worker->player, LATE_FREES);
-	follow_up(worker, true);
-	worker->examined = worker->history.count;
+	if (!executor_check_leaks(&worker->executor, 0) && !worker->executor.lost_device &&
+	    has_new_signature(worker))
+		executor_check_leaks(&worker->executor, LATE_FREES);
+	handle_signatures(worker, true);
+	worker->checked = worker->history.count;
 }
 
 static bool play(struct worker *worker, const uint8_t *bytes, size_t len)
 {
-	struct player *player = &worker->player;
+	struct executor *executor = &worker->executor;
 
 	text_add_raw(ARRAY_PUSH(worker->history.inputs, worker->history.count), bytes, len);
-	worker->errors = player_play_input(player, &worker->input) ? 0 : worker->errors + 1;
+	worker->errors = executor_run_input(executor, &worker->input) ? worker->errors + 1 : 0;
 	if (worker->errors == MOST_ERRORS_IN_A_ROW && !interrupt_signal())
-		campaign_fail(worker->campaign, "%s", text_str(&player->error));
-	return player->runner;
+		campaign_fail(worker->campaign, &executor->error);
+	return !executor->lost_device;
 }
 
 /* Of the places that either of two runs has reached, the share that both have. */
@@ -153,11 +158,11 @@ static void measure_stability(struct worker *worker, const uint8_t *bytes, size_
 {
 	size_t both = 0, either = 0;
 
-	if (worker->player.symptoms.count || !play(worker, bytes, len))
+	if (worker->executor.signatures.count || !play(worker, bytes, len))
 		return;
 	for (size_t i = 0; i < COVERAGE_SIZE; i++) {
-		both += worker->counts[i] && worker->player.counts[i];
-		either += worker->counts[i] || worker->player.counts[i];
+		both += worker->counts[i] && worker->executor.counts[i];
+		either += worker->counts[i] || worker->executor.counts[i];
 	}
 	pthread_mutex_lock(&worker->campaign->lock);
 	worker->campaign->repeats += either > 0;
@@ -191,28 +196,27 @@ static void execute(struct worker *worker, const uint8_t *bytes, size_t len)
 	bool survived = play(worker, bytes, len), novel = false;
 
 	if (survived && !campaign->disk_full)
-		memcpy(worker->counts, worker->player.counts, COVERAGE_SIZE);
+		memcpy(worker->counts, worker->executor.counts, COVERAGE_SIZE);
 	pthread_mutex_lock(&campaign->lock);
 	campaign->executions++;
 	throttle_learn(&campaign->throttle, &worker->input, !survived);
 	throttle_charge(&campaign->throttle, clock_now() - start,
 			!survived || worker->history.count <= WARMING_UP);
 	for (size_t i = 0; survived && i < COVERAGE_SIZE; i++) {
-		novel |= worker->player.counts[i] && !campaign->seen[i];
-		campaign->seen[i] |= worker->player.counts[i];
+		novel |= worker->executor.counts[i] && !campaign->seen[i];
+		campaign->seen[i] |= worker->executor.counts[i];
 	}
 	pthread_mutex_unlock(&campaign->lock);
 
 	if (survived && ++worker->played % REPEAT_INTERVAL == 0 && !campaign->disk_full)
 		measure_stability(worker, bytes, len);
-	follow_up(worker, false);
+	handle_signatures(worker, false);
 	novel &= worker->offered > campaign->first_corpus;
 	if (worker->history.count >= BATCH_SIZE ||
-	    worker->history.count - worker->examined >=
-		    (novel ? LEAST_UNEXAMINED : MOST_UNEXAMINED))
-		examine(worker);
+	    worker->history.count - worker->checked >= (novel ? LEAST_UNCHECKED : MOST_UNCHECKED))
+		check_leaks(worker);
 	if (worker->history.count >= BATCH_SIZE)
-		start_afresh(worker);
+		restart_device(worker);
 }
 
 /* Returns false once the engine has gone. */
@@ -242,11 +246,12 @@ static bool read_output(struct worker *worker, int fd)
 	return len > 0;
 }
 
-static void attend(struct worker *worker, pid_t engine, int socket, int output)
+static void serve_engine(struct worker *worker, pid_t engine, int socket, int output)
 {
 	struct pollfd fds[3] = { { socket, POLLIN }, { output, POLLIN } };
 	struct campaign *campaign = worker->campaign;
-	struct text last_words = { 0 };
+	struct text last_lines = { 0 };
+	struct error error;
 	bool alive = true;
 	int status;
 
@@ -261,11 +266,13 @@ static void attend(struct worker *worker, pid_t engine, int socket, int output)
 	status = process_reap(engine);
 	while (read_output(worker, output))
 		;
-	text_add_last_lines(&last_words, &worker->engine_output, ENGINE_LINES_KEPT);
-	if (!alive && status)
-		campaign_fail(campaign, "the engine has ended with status %d:\n%s", status,
-			      text_str(&last_words));
-	text_free(&last_words);
+	text_add_last_lines(&last_lines, &worker->engine_output, ENGINE_LINES_KEPT);
+	if (!alive && status) {
+		error_set(&error, -ECHILD, "the engine has ended with status %d:\n%s", status,
+			  text_str(&last_lines));
+		campaign_fail(campaign, &error);
+	}
+	text_free(&last_lines);
 }
 
 void worker_run(struct campaign *campaign, unsigned int number)
@@ -273,28 +280,31 @@ void worker_run(struct campaign *campaign, unsigned int number)
 	struct worker *worker = alloc_zeroed(sizeof(*worker));
 	int relay[2] = { -1, -1 }, output[2] = { -1, -1 };
 	pid_t engine = -EMFILE;
+	struct error error;
 
 	worker->campaign = campaign;
-	worker->player = (struct player){ campaign->target, campaign->feedback,
-					  campaign->seed + campaign->earlier_executions +
-						  ((uint64_t)number << 48),
-					  is_known, campaign };
+	executor_init(&worker->executor, campaign->target, campaign->feedback,
+		      campaign->seed + campaign->earlier_executions + ((uint64_t)number << 48));
+	worker->executor.is_known = is_known;
+	worker->executor.owner = campaign;
 	if (!socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, relay) &&
 	    !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, output))
 		engine = engine_start(campaign, number, relay[1], output[1]);
 	close(relay[1]);
 	close(output[1]);
-	if (engine < 0)
-		campaign_fail(campaign, "cannot start the engine: %s", strerror(-engine));
-	else
-		attend(worker, engine, relay[0], output[0]);
+	if (engine < 0) {
+		error_set_errno(&error, engine, "cannot start the engine");
+		campaign_fail(campaign, &error);
+	} else {
+		serve_engine(worker, engine, relay[0], output[0]);
+	}
 	if (!interrupt_signal())
-		examine(worker);
+		check_leaks(worker);
 
 	close(relay[0]);
 	close(output[0]);
-	start_afresh(worker);
-	player_free(&worker->player);
+	restart_device(worker);
+	executor_free(&worker->executor);
 	text_free(&worker->engine_output);
 	free(worker->history.inputs);
 	free(worker);

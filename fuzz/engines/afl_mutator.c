@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/minmax.h"
-#include "input/input.h"
+#include "input/mutate.h"
 
 struct mutator {
 	uint64_t random;

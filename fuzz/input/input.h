@@ -63,17 +63,3 @@ const struct setting *input_option(const struct input_step *step, enum parameter
 
 /* The text of an address from FIRST_FIXED_ADDRESS on. */
 const char *input_fixed_address(uint64_t number);
-
-/* print.c. A scenario is one header and any number of inputs, with `teardown` between them. */
-void input_print_header(struct text *out, const struct input *input);
-void input_print_steps(struct text *out, const struct input *input);
-
-/* mutate.c. Both work in place, and give the new length. Bytes that are no input become one. */
-size_t input_mutate(uint8_t *bytes, size_t len, size_t room, uint64_t seed);
-size_t input_cross(uint8_t *bytes, size_t len, size_t room, const uint8_t *other, size_t other_len,
-		   uint64_t seed);
-
-/* seeds.c. Hands over the scenario's acts as one or more inputs, which last for the call. */
-typedef void input_sink(void *owner, const struct input *input);
-void input_seeds(const struct scenario *scenario, enum dialect dialect, input_sink *sink,
-		 void *owner);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The mutator, for both engines. It changes steps and their settings, never the encoding. */
+#include "input/mutate.h"
+
 #include "base/minmax.h"
-#include "input/input.h"
 
 #define MOST_CHANGES 3
 #define MOST_DRAWS 4
@@ -131,7 +131,7 @@ static void change_value(struct mutation *m, struct input_step *step, struct set
 
 /* A wrong header or id, or a wrong value where only one is right, seldom gets past a first check.
  */
-static bool is_gatekeeper(const struct parameter *parameter)
+static bool is_checked_first(const struct parameter *parameter)
 {
 	const struct wire_field *field =
 		parameter->field < WIRE_FIELD_COUNT ? wire_field(parameter->field) : NULL;
@@ -147,18 +147,18 @@ static bool is_private_data(const struct parameter *parameter)
 
 static bool has_named_values(const struct parameter *parameter)
 {
-	return parameter->key.symbols && !is_gatekeeper(parameter);
+	return parameter->key.symbols && !is_checked_first(parameter);
 }
 
 static bool is_flag(const struct parameter *parameter)
 {
-	return parameter->key.most == 1 && !is_gatekeeper(parameter);
+	return parameter->key.most == 1 && !is_checked_first(parameter);
 }
 
 static bool is_plain_number(const struct parameter *parameter)
 {
 	return parameter->role == PARAMETER_KEY && parameter->key.kind == VALUE_NUMBER &&
-	       !is_gatekeeper(parameter) && !same_name(parameter->key.name, "service_id") &&
+	       !is_checked_first(parameter) && !same_name(parameter->key.name, "service_id") &&
 	       !same_name(parameter->key.name, "port") &&
 	       !same_name(parameter->key.name, "backlog");
 }
@@ -181,13 +181,14 @@ static void add_setting(struct mutation *m, struct input_step *step)
 	/* These steer a device more than most fields do. */
 	static bool (*const steering[])(const struct parameter *) = { is_private_data,
 								      has_named_values, is_flag };
-	const struct parameter *parameter =
-		step->operation->parameters + below(m, step->operation->parameter_count);
-	size_t kind = below(m, 2 * ARRAY_SIZE(steering));
+	const struct parameter *parameter;
+	size_t kind;
 
 	if (!step->operation->parameter_count)
 		return;
-	for (int draws = 1; draws < MOST_DRAWS && is_gatekeeper(parameter); draws++)
+	parameter = step->operation->parameters + below(m, step->operation->parameter_count);
+	kind = below(m, 2 * ARRAY_SIZE(steering));
+	for (int draws = 1; draws < MOST_DRAWS && is_checked_first(parameter); draws++)
 		parameter =
 			step->operation->parameters + below(m, step->operation->parameter_count);
 	if (kind < ARRAY_SIZE(steering))

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* An input in the scenario language. */
+#include "input/print.h"
+
 #include <inttypes.h>
 
 #include "base/minmax.h"
-#include "input/input.h"
+#include "script/parse.h"
 
 /* Smaller pieces of a long message would cost a round trip each, and show nothing more. */
 #define MOST_PIECES 8
@@ -115,4 +116,16 @@ void input_print_steps(struct text *out, const struct input *input)
 	}
 	if (!input->count)
 		text_add(out, "fresh\n");
+}
+
+int input_to_scenario(const struct input *input, struct scenario **scenario, struct error *error)
+{
+	struct text text = { 0 };
+	int err;
+
+	input_print_header(&text, input);
+	input_print_steps(&text, input);
+	err = scenario_parse_text(text_str(&text), "input", scenario, error);
+	text_free(&text);
+	return err;
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Takes from a scenario what the tester and the application do, and leaves what they expect. */
+#include "input/seeds.h"
+
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "input/input.h"
 #include "script/evaluate.h"
 
 #define POOL_SIZE ((size_t)INPUT_MAX_STEPS * INPUT_MAX_SETTINGS * WIRE_MAX_SIZE)

@@ -2,9 +2,9 @@
 /* The input is lines: to the harness from an agent or a console, and to the model's agent. */
 #include <stdlib.h>
 
-#include "instruments/kernel_watch.h"
+#include "instruments/kernel_log.h"
+#include "model/model.h"
 #include "target/agent_client.h"
-#include "target/target.h"
 #include "targets/entry.h"
 
 #define MOST_CALLS 40
@@ -31,12 +31,18 @@ static void read_values(void *owner, const struct line *line)
 static void feed_harness(const char *chars, size_t len)
 {
 	struct agent_client client = { .on_report = read_values };
-	struct kernel_watch kernel = { 0 };
+	struct kernel_log kernel = { 0 };
+	struct fault fault = { FAULT_NONE };
 
 	agent_client_input(&client, chars, len);
-	kernel_watch_console(&kernel, chars, len);
+	kernel_log_add_console(&kernel, chars, len);
+	if (kernel.form)
+		kernel_log_read_report(&kernel, &fault);
+	kernel_log_read_stack(&kernel, &fault);
+	kernel_log_read_leaks(text_str(&kernel.text), &fault);
+	fault_free(&fault);
 	agent_client_free(&client);
-	kernel_watch_free(&kernel);
+	kernel_log_free(&kernel);
 }
 
 /* Whatever it is asked, it must answer in the protocol. */
@@ -54,7 +60,7 @@ static void feed_model(struct target target, const char *chars, size_t len)
 			continue;
 		agent_client_call(&client, "%s", line);
 		client.link->wait(client.link, 0, &listener);
-		if (client.error.len)
+		if (client.error.code)
 			abort();
 	}
 	client.link->close(client.link);

@@ -4,6 +4,8 @@
 
 #include "base/minmax.h"
 #include "input/input.h"
+#include "input/mutate.h"
+#include "input/print.h"
 #include "net/host.h"
 #include "script/parse.h"
 #include "target/target.h"

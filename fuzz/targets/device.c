@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The input is what a hostile device might send: a frame, a MAD or a TCP stream. */
 #include "base/minmax.h"
-#include "target/target.h"
+#include "model/model.h"
 #include "targets/entry.h"
 #include "tester/mads.h"
 #include "tester/record.h"

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "exec/run.h"
+#include "model/model.h"
 #include "script/parse.h"
 #include "targets/entry.h"
 

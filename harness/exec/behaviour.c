@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* What a device did, less all that differs from run to run, for telling two devices apart. */
+#include "exec/behaviour.h"
+
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "exec/runner.h"
+#include "script/vocabulary.h"
 
 #define MOST_VALUES 8
 #define LONGEST_SEQUENCE 200
 
 /* These follow from the seed, or from a counter or chance in the device. */
-static bool is_passing(const struct wire_field *field)
+static bool varies_between_runs(const struct wire_field *field)
 {
 	static const char *const endings[] = { "id",	     "qpn", "psn",	   "eecn", "port",
 					       "flow_label", "ari", "raw_private", "stag", "data" };
@@ -38,7 +39,7 @@ static void add_message(json_t *behaviour, const struct wire_msg *msg)
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++) {
 		struct text value = { 0 };
 
-		if (!wire_has(msg, id) || is_passing(wire_field(id)))
+		if (!wire_has(msg, id) || varies_between_runs(wire_field(id)))
 			continue;
 		wire_print_value(&value, msg, id);
 		add_value(behaviour,

@@ -79,9 +79,9 @@ void crowd_disconnect(struct session *session)
 		rdmacm_call(id, RDMACM_DISCONNECT, &offer);
 }
 
-static void call_on(struct session *session, const struct crowd_member *member, const char *verb)
+static void call_on(struct session *session, const struct crowd_member *member, const char *command)
 {
-	agent_client_call(&session->agent, "%s id=%" PRId64, verb, member->id);
+	agent_client_call(&session->agent, "%s id=%" PRId64, command, member->id);
 }
 
 static void answer(struct session *session, struct crowd_member *member)

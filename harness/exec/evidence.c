@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* What a run notes for those who will ask why. docs/results.md describes the keys. */
+#include "exec/evidence.h"
+
 #include <stdlib.h>
 
-#include "exec/runner.h"
+#include "exec/behaviour.h"
+#include "exec/ladder.h"
 
 #define MOST_ANSWERS 100
 
-/* Its rung, or -1. The latest that fits, since a line has no place of its own in the trace. */
-static json_int_t rung_of(const struct trace *trace, const struct record *record)
+/* Its place in the trace, or -1. The latest that fits, since a line has no place of its own in the
+ * trace. */
+static json_int_t position_of(const struct trace *trace, const struct record *record)
 {
-	json_int_t rung = (json_int_t)trace->count - 1;
+	json_int_t position = (json_int_t)trace->count - 1;
 	struct text printed = { 0 };
 
 	record_print(&printed, record);
-	for (; rung >= 0; rung--) {
-		const struct trace_entry *entry = &trace->entries[rung];
+	for (; position >= 0; position--) {
+		const struct trace_entry *entry = &trace->entries[position];
 
 		if (record->msg ? entry->msg == record->msg
 				: entry->text && entry->time == record->time &&
@@ -22,7 +25,7 @@ static json_int_t rung_of(const struct trace *trace, const struct record *record
 			break;
 	}
 	text_free(&printed);
-	return rung;
+	return position;
 }
 
 /* The variables' values, the outermost first; or null outside a loop. */
@@ -45,16 +48,16 @@ static json_t *round_of(const struct runner *runner)
 void evidence_place(struct runner *runner, struct finding *finding, const struct step *step)
 {
 	const struct trace *trace = &runner->session.tester.trace;
-	json_int_t rung = runner->accused ? rung_of(trace, runner->accused) : -1;
+	json_int_t position = runner->mismatched ? position_of(trace, runner->mismatched) : -1;
 
 	if (!finding || !step)
 		return;
 	finding->place = json_pack("{so sI so}", "file", json_text(step->file), "line",
 				   (json_int_t)step->line, "step", json_text(step->text));
 	json_put(finding->place, "round", round_of(runner));
-	json_put(finding->place, rung >= 0 || runner->monitor_speaks ? "rung" : "before_rung",
-		 json_integer(rung >= 0 ? rung : (json_int_t)trace->count));
-	if (runner->accused && json_array_size(runner->comparisons))
+	json_put(finding->place, position >= 0 || runner->from_monitor ? "rung" : "before_rung",
+		 json_integer(position >= 0 ? position : (json_int_t)trace->count));
+	if (runner->mismatched && json_array_size(runner->comparisons))
 		json_object_set(finding->place, "fields", runner->comparisons);
 }
 
@@ -96,11 +99,39 @@ static json_t *margin_json(const struct margin *margin)
 			    : NULL;
 }
 
-void evidence_conclude(struct runner *runner)
+static json_t *conn_name(const struct runner *runner, int conn)
 {
-	const struct result *result = runner->result;
+	for (size_t i = 1; i < runner->scenario->conn_count; i++)
+		if (runner->conns[i].wire && runner->conns[i].wire->index == conn)
+			return json_text(runner->scenario->conn_names[i]);
+	if (conn == TRACE_NO_CONN || runner->session.tester.conn_count == 1)
+		return NULL;
+	return json_sprintf("#%d", conn + 1);
+}
+
+static json_t *ladder_of(const struct runner *runner, nsec_t origin)
+{
+	const struct trace *trace = &runner->session.tester.trace;
+	json_t *ladder = json_array();
+
+	for (size_t i = 0; i < trace->count; i++) {
+		const struct trace_entry *entry = &trace->entries[i];
+		json_t *shown = ladder_entry(entry->kind, entry->msg, entry->text);
+
+		json_put(shown, "microseconds", json_integer((entry->time - origin) / USEC));
+		json_put(shown, "conn", conn_name(runner, entry->conn));
+		json_put(shown, "line", json_integer((json_int_t)entry->mark));
+		json_array_append_new(ladder, shown);
+	}
+	return ladder;
+}
+
+void evidence_conclude(struct runner *runner, nsec_t origin)
+{
+	struct result *result = runner->result;
 	json_t *tried = json_array();
 
+	result->ladder = ladder_of(runner, origin);
 	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
 		if (runner->held[rule] || (result->completed && runner->scenario->about[rule]))
 			json_array_append_new(tried, json_string(rule_get(rule)->id));

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Comparing what happened with what a step expects, and saying how they differ. */
+#include "exec/match.h"
+
 #include <stdlib.h>
 
 #include "base/minmax.h"
+#include "exec/evidence.h"
 #include "exec/no_agent.h"
 
 enum match match_term(struct runner *runner, const struct term *term, const struct value *actual,
-		      struct text *why)
+		      struct text *detail)
 {
 	/* "=" needs one of the choices to hold, and "!=" needs all of them to. */
 	bool negated = term->relation == IS_NOT, any = !term->choices;
@@ -33,35 +35,35 @@ enum match match_term(struct runner *runner, const struct term *term, const stru
 		free(wanted);
 	}
 	if (any == negated) {
-		text_add(why, "%sexpected %s%s%s, got ", why->len ? "; " : "",
+		text_add(detail, "%sexpected %s%s%s, got ", detail->len ? "; " : "",
 			 term->field ? term->field : "a value ", relation_sign(term->relation),
 			 text_str(&expected));
-		value_print(why, actual);
+		value_print(detail, actual);
 	}
 	text_free(&expected);
 	return any == negated ? MISMATCHED : MATCHED;
 }
 
-static void explain_difference(struct text *why, const struct wire_msg *model,
+static void explain_difference(struct text *detail, const struct wire_msg *model,
 			       const struct wire_msg *actual)
 {
 	size_t byte = 0;
 
-	text_add(why, "%sexpected the same message as before, but ", why->len ? "; " : "");
+	text_add(detail, "%sexpected the same message as before, but ", detail->len ? "; " : "");
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++) {
 		if (!wire_has(model, id) || !wire_has(actual, id) || wire_field(id)->in_envelope ||
 		    wire_field(id)->kind > WIRE_KIND_ID ||
 		    wire_get(model, id) == wire_get(actual, id))
 			continue;
-		text_add(why, "%s was ", wire_field(id)->name);
-		wire_print_value(why, model, id);
-		text_add(why, " and is ");
-		wire_print_value(why, actual, id);
+		text_add(detail, "%s was ", wire_field(id)->name);
+		wire_print_value(detail, model, id);
+		text_add(detail, " and is ");
+		wire_print_value(detail, actual, id);
 		return;
 	}
 	while (byte < MIN(model->len, actual->len) && model->data[byte] == actual->data[byte])
 		byte++;
-	text_add(why, "it differs from byte %zu on", byte);
+	text_add(detail, "it differs from byte %zu on", byte);
 }
 
 static void list_differences(struct runner *runner, const struct record *model,
@@ -83,7 +85,7 @@ static void list_differences(struct runner *runner, const struct record *model,
 }
 
 static enum match match_model(struct runner *runner, int label, const struct wire_msg *actual,
-			      struct text *why)
+			      struct text *detail)
 {
 	const struct record *model = runner_labelled(runner, label);
 
@@ -91,13 +93,13 @@ static enum match match_model(struct runner *runner, int label, const struct wir
 		return UNCOMPUTABLE;
 	if (model->msg->len == actual->len && !memcmp(model->msg->data, actual->data, actual->len))
 		return MATCHED;
-	explain_difference(why, model->msg, actual);
+	explain_difference(detail, model->msg, actual);
 	list_differences(runner, model, &(struct record){ .msg = actual });
 	return MISMATCHED;
 }
 
 enum match match_record(struct runner *runner, const struct step *step, const struct record *record,
-			struct text *why)
+			struct text *detail)
 {
 	enum match worst = MATCHED, match;
 	struct value actual;
@@ -107,16 +109,16 @@ enum match match_record(struct runner *runner, const struct step *step, const st
 		if (no_agent_ignores_field(runner, term->field))
 			continue;
 		if (record_get(record, term->field, &actual)) {
-			match = match_term(runner, term, &actual, why);
+			match = match_term(runner, term, &actual, detail);
 		} else {
-			text_add(why, "%sexpected a field %s, got none", why->len ? "; " : "",
+			text_add(detail, "%sexpected a field %s, got none", detail->len ? "; " : "",
 				 term->field);
 			match = MISMATCHED;
 		}
 		worst = MAX(worst, match);
 	}
 	if (step->model != NO_NAME && worst != UNCOMPUTABLE) {
-		match = match_model(runner, step->model, record->msg, why);
+		match = match_model(runner, step->model, record->msg, detail);
 		worst = MAX(worst, match);
 	}
 	return worst;
@@ -124,18 +126,18 @@ enum match match_record(struct runner *runner, const struct step *step, const st
 
 bool judge_record(struct runner *runner, const struct step *step, const struct record *record)
 {
-	struct text why = { 0 };
+	struct text detail = { 0 };
 	enum match match;
 
 	runner->comparisons = json_array();
-	match = match_record(runner, step, record, &why);
-	if (match == MISMATCHED && no_agent_excuses(runner, record->msg))
+	match = match_record(runner, step, record, &detail);
+	if (match == MISMATCHED && no_agent_explains(runner, record->msg))
 		match = UNCOMPUTABLE;
 	if (match == MISMATCHED)
-		runner_accuse(runner, step, record, text_str(&why));
+		runner_break_on(runner, step, record, text_str(&detail));
 	json_decref(runner->comparisons);
 	runner->comparisons = NULL;
-	text_free(&why);
+	text_free(&detail);
 	runner_label(runner, step, record);
 	return match != UNCOMPUTABLE;
 }

@@ -4,7 +4,7 @@
 #include "rdmacm/rdmacm.h"
 #include "syntax/words.h"
 
-#define CONNECT_PATIENCE (10 * PATIENCE) /* the command may have to log in first */
+#define CONNECT_TIMEOUT (10 * REPLY_TIMEOUT) /* the command may have to log in first */
 #define APPLICATIONS_OWN \
 	(ONLY(DREQ) | ONLY(FIN) | ONLY(RST) | ONLY(SEND) | ONLY(WRITE) | ONLY(READ_REQ))
 
@@ -23,10 +23,10 @@ bool no_agent_ignores_field(const struct runner *runner, const char *field)
 	return target_of(runner)->without_agent && words_find(&chosen, field) >= 0;
 }
 
-static enum no_agent_course give_up(struct runner *runner, const char *what)
+static enum no_agent_action skip_for_lack_of(struct runner *runner, const char *what)
 {
 	runner_skip(runner, "'%s' needs %s", runner->step->text, what);
-	return NO_AGENT_GIVE_UP;
+	return NO_AGENT_SKIP;
 }
 
 static bool gives_only_choices(const struct runner *runner, const struct step *step)
@@ -38,53 +38,53 @@ static bool gives_only_choices(const struct runner *runner, const struct step *s
 	return !step->background;
 }
 
-static enum no_agent_course plan_connect(struct runner *runner, const struct step *step)
+static enum no_agent_action plan_connect(struct runner *runner, const struct step *step)
 {
 	const struct service *service = &target_of(runner)->service;
 	struct run_conn *conn = runner_conn(runner, step);
 
 	if (!service->connects)
-		return give_up(runner, "an agent, or a connect command");
+		return skip_for_lack_of(runner, "an agent, or a connect command");
 	if (step->matches || !conn || (service->connect_port && runner->has_connected))
-		return give_up(runner, "an agent");
+		return skip_for_lack_of(runner, "an agent");
 	if (service->connect_port)
 		conn->wire->ib.self.port = service->connect_port;
 	runner->has_connected = true;
 	return NO_AGENT_RUN;
 }
 
-static enum no_agent_course plan_call(struct runner *runner, const struct step *step)
+static enum no_agent_action plan_call(struct runner *runner, const struct step *step)
 {
 	const struct service *service = &target_of(runner)->service;
 	struct run_conn *conn = &runner->conns[step->conn];
 	const char *name = step->call->name;
 
 	if (!strcmp(name, "query") || (!strcmp(name, "disconnect") && conn->was_disconnected))
-		return NO_AGENT_PASS_OVER;
+		return NO_AGENT_IGNORE;
 	if (!gives_only_choices(runner, step))
-		return give_up(runner, "an agent");
+		return skip_for_lack_of(runner, "an agent");
 	if (!strcmp(name, "connect"))
 		return plan_connect(runner, step);
 	if (!strcmp(name, "accept") && !step->matches && runner->holds_request) {
 		runner->holds_request = false;
-		return NO_AGENT_PASS_OVER;
+		return NO_AGENT_IGNORE;
 	}
 	if (strcmp(name, "listen") != 0 || step->matches || runner->latest_port)
-		return give_up(runner, "an agent");
+		return skip_for_lack_of(runner, "an agent");
 	if (!service->port)
-		return give_up(runner, "an agent, or a service's port");
+		return skip_for_lack_of(runner, "an agent, or a service's port");
 	runner->latest_port = conn->listener_port = service->port;
-	return NO_AGENT_PASS_OVER;
+	return NO_AGENT_IGNORE;
 }
 
-static enum no_agent_course plan_event(struct runner *runner, const struct step *step)
+static enum no_agent_action plan_event(struct runner *runner, const struct step *step)
 {
 	/* Later steps rely on the time that this one takes. */
 	if (step->within || step->after)
-		return give_up(runner, "an agent");
+		return skip_for_lack_of(runner, "an agent");
 	runner->holds_request |= step->events & EVENT(RDMACM_CONNECT_REQUEST);
 	runner->conns[step->conn].was_disconnected |= step->events & EVENT(RDMACM_DISCONNECTED);
-	return NO_AGENT_PASS_OVER;
+	return NO_AGENT_IGNORE;
 }
 
 static bool is_unseen(const struct runner *runner, const struct expression *each)
@@ -113,7 +113,7 @@ static bool waits_for_an_event(const struct step *step)
 	return false;
 }
 
-enum no_agent_course no_agent_plan(struct runner *runner, const struct step *step)
+enum no_agent_action no_agent_plan(struct runner *runner, const struct step *step)
 {
 	uint32_t acts = BIT(STEP_SEND) | BIT(STEP_FLUSH) | BIT(STEP_RECV) | BIT(STEP_QUIET) |
 			BIT(STEP_WAIT) | BIT(STEP_TCP) | BIT(STEP_EITHER) | BIT(STEP_UNORDERED);
@@ -121,7 +121,7 @@ enum no_agent_course no_agent_plan(struct runner *runner, const struct step *ste
 	if (!target_of(runner)->without_agent)
 		return NO_AGENT_RUN;
 	if (runner->holds_request && BIT(step->kind) & acts)
-		return give_up(runner, "an agent, to leave the request unanswered");
+		return skip_for_lack_of(runner, "an agent, to leave the request unanswered");
 	switch (step->kind) {
 	case STEP_CALL:
 		return plan_call(runner, step);
@@ -133,18 +133,20 @@ enum no_agent_course no_agent_plan(struct runner *runner, const struct step *ste
 				       (step->matches &&
 					(is_unseen(runner, step->matches->left) ||
 					 is_unseen(runner, step->matches->choices)))
-			       ? NO_AGENT_PASS_OVER
+			       ? NO_AGENT_IGNORE
 			       : NO_AGENT_RUN;
 	case STEP_EITHER:
 	case STEP_UNORDERED:
-		return waits_for_an_event(step) ? give_up(runner, "an agent") : NO_AGENT_RUN;
+		return waits_for_an_event(step) ? skip_for_lack_of(runner, "an agent")
+						: NO_AGENT_RUN;
 	case STEP_TOLERATE:
-		return step->events & EVENT(RDMACM_CONNECT_REQUEST) ? give_up(runner, "an agent")
-								    : NO_AGENT_RUN;
+		return step->events & EVENT(RDMACM_CONNECT_REQUEST)
+			       ? skip_for_lack_of(runner, "an agent")
+			       : NO_AGENT_RUN;
 	case STEP_OUTCOME:
 	case STEP_CROWD:
 	case STEP_TALLY:
-		return give_up(runner, "an agent");
+		return skip_for_lack_of(runner, "an agent");
 	default:
 		return NO_AGENT_RUN;
 	}
@@ -153,18 +155,18 @@ enum no_agent_course no_agent_plan(struct runner *runner, const struct step *ste
 bool no_agent_await_connect(struct runner *runner, const struct run_conn *conn)
 {
 	struct session *session = &runner->session;
-	nsec_t deadline = session_now(session) + session_scale(session, CONNECT_PATIENCE);
+	nsec_t deadline = session_now(session) + session_scale(session, CONNECT_TIMEOUT);
 
 	if (!target_of(runner)->without_agent || conn->wire->syn_answer != NET_ACCEPT_SYN)
 		return true;
 	while (!conn->wire->inbox_count)
 		if (session_now(session) >= deadline || !session_pump(session, deadline))
-			return runner_refuse(runner, "the connect command has made the device send "
-						     "nothing; try it by hand");
+			return runner_error(runner, "the connect command has made the device send "
+						    "nothing; try it by hand");
 	return true;
 }
 
-bool no_agent_dress(const struct runner *runner, struct wire_msg *msg)
+bool no_agent_add_private(const struct runner *runner, struct wire_msg *msg)
 {
 	const struct service *service = &target_of(runner)->service;
 	const struct text *data = BIT(msg->type) & (ONLY(REQ) | ONLY(MPA_REQ))
@@ -183,11 +185,11 @@ bool no_agent_misses_service(struct runner *runner, uint16_t port)
 	if (runner->scenario->ipv6)
 		runner_skip(runner, "the service does not listen on IPv6");
 	else
-		runner_refuse(runner, "nothing listens on the device's port %u", port);
+		runner_error(runner, "nothing listens on the device's port %u", port);
 	return true;
 }
 
-static bool excuses(struct runner *runner, const struct wire_msg *msg)
+static bool explains(struct runner *runner, const struct wire_msg *msg)
 {
 	uint64_t reason = msg->type == WIRE_REJ ? wire_get(msg, F_REJ_REASON) : 0;
 
@@ -202,7 +204,7 @@ static bool excuses(struct runner *runner, const struct wire_msg *msg)
 			    wire_type_name(msg->type), runner->step->text);
 }
 
-bool no_agent_excuses(struct runner *runner, const struct wire_msg *msg)
+bool no_agent_explains(struct runner *runner, const struct wire_msg *msg)
 {
 	if (!target_of(runner)->without_agent)
 		return false;
@@ -210,8 +212,8 @@ bool no_agent_excuses(struct runner *runner, const struct wire_msg *msg)
 		const struct tester_conn *wire = runner->conns[i].wire;
 
 		if (wire && wire->inbox_taken < wire->inbox_count &&
-		    excuses(runner, wire->inbox[wire->inbox_taken].msg))
+		    explains(runner, wire->inbox[wire->inbox_taken].msg))
 			return true;
 	}
-	return msg && excuses(runner, msg);
+	return msg && explains(runner, msg);
 }

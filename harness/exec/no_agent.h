@@ -9,20 +9,20 @@
 
 #include "exec/runner.h"
 
-enum no_agent_course {
+enum no_agent_action {
 	NO_AGENT_RUN,
-	NO_AGENT_PASS_OVER,
-	NO_AGENT_GIVE_UP,
+	NO_AGENT_IGNORE,
+	NO_AGENT_SKIP,
 };
 
 /* All of these leave a run with an agent alone. */
-enum no_agent_course no_agent_plan(struct runner *runner, const struct step *step);
+enum no_agent_action no_agent_plan(struct runner *runner, const struct step *step);
 
 /* Waits for the connect command to have its effect. Returns false once the scenario has ended. */
 bool no_agent_await_connect(struct runner *runner, const struct run_conn *conn);
 
 /* Puts in the private data that the application demands. Returns whether it did. */
-bool no_agent_dress(const struct runner *runner, struct wire_msg *msg);
+bool no_agent_add_private(const struct runner *runner, struct wire_msg *msg);
 
 bool no_agent_ignores_field(const struct runner *runner, const char *field);
 
@@ -31,6 +31,6 @@ bool no_agent_misses_service(struct runner *runner, uint16_t port);
 
 /*
  * Ends the scenario if a message that was not expected may be the application's doing. Without
- * @msg, it looks at what waits on any connection, which may be why something else has not come.
+ * @msg, it looks at what waits on any connection, which may be detail something else has not come.
  */
-bool no_agent_excuses(struct runner *runner, const struct wire_msg *msg);
+bool no_agent_explains(struct runner *runner, const struct wire_msg *msg);

@@ -1,25 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Collects what the agent's probes have seen of an iWARP driver, for the audit. */
+#include "exec/probes.h"
+
+#include <string.h>
+
 #include "base/alloc.h"
-#include "exec/session.h"
 
 #define MAX_PROBES 100000
 
-bool session_start_probes(struct session *session)
-{
-	const struct line *reply;
-
-	if (!session->target->trace_call)
-		return true;
-	reply = session_await_or_hang(
-		session, agent_client_call(&session->agent, "%s", session->target->trace_call),
-		"setting probes");
-	if (reply && line_number(reply, "error", 0))
-		agent_client_explain_trace(reply, &session->error);
-	return !session_has_ended(session);
-}
-
-void session_take_probe(struct session *session, const struct line *line)
+void probes_add(struct probes *probes, const struct line *line)
 {
 	const char *name = line_value(line, "point");
 	struct iwcm_probe probe = { .order = line_number(line, "order", 0),
@@ -31,11 +19,10 @@ void session_take_probe(struct session *session, const struct line *line)
 	while (probe.point < IWCM_AT_LOSS &&
 	       (!name || strcmp(name, iwcm_probe_point_name(probe.point)) != 0))
 		probe.point++;
-	if (session->probe_count == MAX_PROBES)
+	if (probes->count == MAX_PROBES)
 		probe.point = IWCM_AT_LOSS;
 	if (probe.point == IWCM_AT_LOSS)
-		probe.order =
-			session->probe_count ? session->probes[session->probe_count - 1].order : 0;
-	if (session->probe_count <= MAX_PROBES)
-		*ARRAY_PUSH(session->probes, session->probe_count) = probe;
+		probe.order = probes->count ? probes->list[probes->count - 1].order : 0;
+	if (probes->count <= MAX_PROBES)
+		*ARRAY_PUSH(probes->list, probes->count) = probe;
 }

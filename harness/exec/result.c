@@ -50,7 +50,7 @@ struct finding *result_add_finding(struct result *result, enum rule_id rule, siz
 	return finding;
 }
 
-void result_drop_findings(struct result *result)
+static void drop_findings(struct result *result)
 {
 	for (; result->finding_count; result->finding_count--) {
 		free(result->findings[result->finding_count - 1].detail);
@@ -93,15 +93,52 @@ void result_add_note(struct result *result, const char *name, const char *value)
 	note->value = both;
 }
 
-bool result_is_leak(const struct result *result)
+void result_set_fault(struct result *result, struct fault *fault)
 {
-	return result->verdict == VERDICT_CRASH &&
-	       !strncmp(result->message, "leak:", strlen("leak:"));
+	result->verdict = VERDICT_CRASH;
+	result->message = alloc_string(text_str(&fault->title));
+	result->fault = *fault;
+	*fault = (struct fault){ FAULT_NONE };
+}
+
+void result_set_error(struct result *result, const char *format, ...)
+{
+	struct text message = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_vadd(&message, format, args);
+	va_end(args);
+	result->verdict = VERDICT_ERROR;
+	result->message = text_take(&message);
+	/* An error says nothing about the device. */
+	drop_findings(result);
+}
+
+void result_conclude(struct result *result, const char *skip)
+{
+	const struct finding *worst = NULL;
+
+	/* The last is the one that ended the scenario, if any did. */
+	for (size_t i = 0; i < result->finding_count; i++)
+		if (!worst ||
+		    rule_get(result->findings[i].rule)->level <= rule_get(worst->rule)->level)
+			worst = &result->findings[i];
+	if (!worst) {
+		result->verdict = *skip ? VERDICT_SKIP : VERDICT_PASS;
+		result->message = alloc_string(skip);
+		return;
+	}
+	result->verdict = verdict_of_breaking(worst->rule);
+	result->message =
+		worst->place ? text_format("%s:%d: %s", text_at(worst->place, "file"),
+					   (int)integer_at(worst->place, "line"), worst->detail)
+			     : alloc_string(worst->detail);
 }
 
 void result_free(struct result *result)
 {
-	result_drop_findings(result);
+	drop_findings(result);
 	for (size_t i = 0; i < result->note_count; i++) {
 		free(result->notes[i].name);
 		free(result->notes[i].value);
@@ -111,6 +148,7 @@ void result_free(struct result *result)
 	free(result->message);
 	json_decref(result->ladder);
 	json_decref(result->observations);
+	fault_free(&result->fault);
 	text_free(&result->tape);
 	text_free(&result->kernel_log);
 	*result = (struct result){ 0 };

@@ -3,7 +3,7 @@
 
 /* What running one scenario came to. */
 
-#include "rules/trace.h"
+#include "instruments/fault.h"
 #include "script/scenario.h"
 #include "syntax/json.h"
 
@@ -22,12 +22,12 @@ enum verdict {
 	VERDICT_COUNT,
 };
 
-/* The first time that a rule was broken: at one line of the scenario, or by the monitor's word. */
+/* The first time that a rule was broken: at one line of the scenario, or as the monitor saw it. */
 struct finding {
 	enum rule_id rule;
 	size_t unmet_line; /* of the scenario's own file; 0 for the monitor */
 	char *detail;
-	json_t *place; /* the running step and the rung of the ladder, or null */
+	json_t *place; /* the running step and the entry of the ladder, or null */
 };
 
 struct note {
@@ -45,9 +45,10 @@ struct result {
 	size_t finding_count;
 	struct note *notes;
 	size_t note_count;
-	json_t *ladder;	      /* one rung for each entry of the trace */
+	json_t *ladder;	      /* the trace */
 	json_t *observations; /* further keys of results.json, on which no gate depends */
 	struct text kernel_log, tape;
+	struct fault fault; /* of the verdict `crash` */
 };
 
 const char *verdict_name(enum verdict verdict);
@@ -55,20 +56,20 @@ const char *verdict_name(enum verdict verdict);
 enum verdict verdict_named(const char *name);
 enum verdict verdict_of_breaking(enum rule_id rule);
 bool result_breaks(const struct result *result, enum rule_id rule);
-bool result_is_leak(const struct result *result);
 
 /* Null if there is no such note. */
 const char *result_note(const struct result *result, const char *name);
 
-/* Returns null if it is no news. */
+/* Returns null if the result has it already. */
 struct finding *result_add_finding(struct result *result, enum rule_id rule, size_t unmet_line,
 				   const char *detail);
-void result_drop_findings(struct result *result);
 
 /* A note that is made again with another value lists both, with a comma between. */
 void result_add_note(struct result *result, const char *name, const char *value);
-void result_free(struct result *result);
 
-/* ladder.c. A rung is for @msg, or else for @chars. Printing takes those before @end. */
-json_t *ladder_rung(enum trace_kind kind, const struct wire_msg *msg, const char *chars);
-void ladder_print(struct text *out, const json_t *ladder, size_t first, size_t end);
+/* Each of these sets the verdict and the message. The first takes over @fault. */
+void result_set_fault(struct result *result, struct fault *fault);
+void result_set_error(struct result *result, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The worst finding decides. With none, the scenario has passed, unless @skip gives a reason. */
+void result_conclude(struct result *result, const char *skip);
+void result_free(struct result *result);

@@ -1,15 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Blocks, and the steps that touch nothing outside the run. */
+#include "exec/run_block.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/minmax.h"
+#include "exec/match.h"
 #include "exec/no_agent.h"
+#include "exec/run_call.h"
+#include "exec/run_expect.h"
+#include "exec/run_send.h"
+#include "exec/run_try.h"
 
 #define JUDGING_STEPS                                                                            \
 	(BIT(STEP_RECV) | BIT(STEP_CALL) | BIT(STEP_AWAIT) | BIT(STEP_EVENT) | BIT(STEP_QUIET) | \
 	 BIT(STEP_OUTCOME) | BIT(STEP_CHECK) | BIT(STEP_RESOURCES) | BIT(STEP_TALLY))
+
+static step_runner run_step;
 
 static bool run_steps(struct runner *runner, const struct step *step)
 {
@@ -25,7 +33,7 @@ static bool count_round(struct runner *runner)
 {
 	if (++runner->rounds <= SCENARIO_MAX_ROUNDS)
 		return true;
-	return runner_refuse(runner, "a scenario may run at most %d steps", SCENARIO_MAX_ROUNDS);
+	return runner_error(runner, "a scenario may run at most %d steps", SCENARIO_MAX_ROUNDS);
 }
 
 bool run_block(struct runner *runner, const struct block *block)
@@ -63,30 +71,30 @@ static bool run_vlan(struct runner *runner, const struct step *step)
 	struct run_conn *conn;
 
 	if (runner->conns[step->conn].wire)
-		return runner_refuse(runner, "'vlan' must be a connection's first step");
+		return runner_error(runner, "'vlan' must be a connection's first step");
 	conn = runner_conn(runner, step);
 	if (conn)
 		tester_move_to_vlan(conn->wire);
 	return conn;
 }
 
-static enum match test(struct runner *runner, const struct step *step, struct text *why)
+static enum match test(struct runner *runner, const struct step *step, struct text *detail)
 {
 	struct value left;
 
 	if (!runner_value(runner, step->matches->left, &left))
 		return UNCOMPUTABLE;
-	return match_term(runner, step->matches, &left, why);
+	return match_term(runner, step->matches, &left, detail);
 }
 
 static bool run_check(struct runner *runner, const struct step *step)
 {
-	struct text why = { 0 };
-	enum match match = test(runner, step, &why);
+	struct text detail = { 0 };
+	enum match match = test(runner, step, &detail);
 
 	if (match == MISMATCHED)
-		runner_break(runner, step, "%s", text_str(&why));
-	text_free(&why);
+		runner_break(runner, step, "%s", text_str(&detail));
+	text_free(&detail);
 	return match != UNCOMPUTABLE;
 }
 
@@ -223,13 +231,26 @@ static bool run_unordered(struct runner *runner, const struct step *step)
 	return !count;
 }
 
-bool run_step(struct runner *runner, const struct step *step)
+static bool run_outcome_and_block(struct runner *runner, const struct step *step)
+{
+	bool is_usual;
+
+	return run_outcome(runner, step, &is_usual) &&
+	       (!is_usual || run_block(runner, step->blocks));
+}
+
+static bool run_tried_step(struct runner *runner, const struct step *step)
+{
+	return run_try(runner, step, run_step);
+}
+
+static bool run_step(struct runner *runner, const struct step *step)
 {
 	static step_runner *const runners[STEP_KIND_COUNT] = {
 		[STEP_SEND] = run_send,		[STEP_FLUSH] = run_flush,
 		[STEP_RECV] = run_expect,	[STEP_CALL] = run_call,
 		[STEP_AWAIT] = run_await,	[STEP_EVENT] = run_expect,
-		[STEP_QUIET] = run_quiet,	[STEP_OUTCOME] = run_outcome,
+		[STEP_QUIET] = run_quiet,	[STEP_OUTCOME] = run_outcome_and_block,
 		[STEP_WAIT] = run_wait,		[STEP_TOLERATE] = run_tolerate,
 		[STEP_TCP] = run_tcp,		[STEP_FRESH] = run_fresh,
 		[STEP_CHECK] = run_check,	[STEP_NOTE] = run_note,
@@ -238,18 +259,18 @@ bool run_step(struct runner *runner, const struct step *step)
 		[STEP_USE] = run_use,		[STEP_REPEAT] = run_repeat,
 		[STEP_FOR] = run_for,		[STEP_IF] = run_if,
 		[STEP_EITHER] = run_either,	[STEP_UNORDERED] = run_unordered,
-		[STEP_VLAN] = run_vlan,		[STEP_TRY] = run_try,
+		[STEP_VLAN] = run_vlan,		[STEP_TRY] = run_tried_step,
 		[STEP_TEARDOWN] = run_teardown,
 	};
-	enum no_agent_course course;
+	enum no_agent_action action;
 
 	runner->step = step;
 	if (step->file == runner->scenario->path)
 		runner->session.tester.trace.mark = step->line;
-	course = no_agent_plan(runner, step);
-	if (course == NO_AGENT_GIVE_UP || !count_round(runner))
+	action = no_agent_plan(runner, step);
+	if (action == NO_AGENT_SKIP || !count_round(runner))
 		return false;
-	if (course == NO_AGENT_PASS_OVER)
+	if (action == NO_AGENT_IGNORE)
 		return true;
 	if (!runners[step->kind](runner, step))
 		return false;

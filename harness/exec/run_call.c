@@ -1,78 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The steps that go through the agent, and the sorting of its events by connection. */
+#include "exec/run_call.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
+#include "exec/events.h"
+#include "exec/match.h"
 #include "exec/no_agent.h"
+#include "exec/run_expect.h"
 
 #define POLL_INTERVAL (50 * MSEC)
-
-static void add_route(struct runner *runner, int64_t id, int conn)
-{
-	*ARRAY_PUSH(runner->routes, runner->route_count) = (struct route){ id, conn };
-}
-
-static bool is_named_by(const struct tester_conn *conn, const struct line *request)
-{
-	return conn->ib.self.port == (uint64_t)line_number(request, "peer_port", -1) ||
-	       conn->ib.self.id == (uint64_t)line_number(request, "remote_id", -1);
-}
-
-/* A request that names none of ours is still news to the connection that spoke last. */
-static int requesting_conn(const struct tester *tester, const struct line *request)
-{
-	const struct tester_conn *best = NULL;
-
-	for (size_t i = 0; i < tester->conn_count; i++) {
-		const struct tester_conn *conn = tester->conns[i];
-		int better = best ? is_named_by(conn, request) - is_named_by(best, request) : 1;
-
-		if (better > 0 || (!better && conn->last_use > best->last_use))
-			best = conn;
-	}
-	return best ? best->index : TRACE_NO_CONN;
-}
-
-void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
-		  const struct record *record)
-{
-	struct text text = { 0 };
-
-	record_print(&text, record);
-	trace_add_text(&runner->session.tester.trace, record->time, kind, conn, text_str(&text));
-	text_free(&text);
-}
-
-void runner_on_event(void *owner, const struct line *event)
-{
-	struct runner *runner = owner;
-	struct tester *tester = &runner->session.tester;
-	struct record record = { .time = tester->host.now,
-				 .line = event,
-				 .keys = runner->scenario->api->event_keys };
-	int64_t id = line_number(event, "id", NO_ID);
-	int index = TRACE_NO_CONN, type = event_type_find(record_type(&record));
-
-	if (tester->trace.overflowed || !record_type(&record))
-		return;
-	if (type >= 0 && EVENT(type) & EVENT_REQUESTS)
-		add_route(runner, id, requesting_conn(tester, event));
-	for (size_t i = 0; i < runner->route_count; i++)
-		if (runner->routes[i].id == id)
-			index = runner->routes[i].conn;
-	runner_trace(runner, TRACE_EVENT, index, &record);
-
-	for (size_t i = 0; i < runner->scenario->conn_count; i++) {
-		struct run_conn *conn = &runner->conns[i];
-
-		if (!conn->wire || conn->wire->index != index)
-			continue;
-		record.line = runner_keep(runner, event);
-		*ARRAY_PUSH(conn->events, conn->event_count) = record;
-	}
-}
 
 static void add_pair(struct text *call, const char *key, const struct value *value)
 {
@@ -132,24 +70,27 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 	enum call_subject subject = step->call->subject;
 	int64_t *id = subject <= CALL_LISTENER ? &conn->listener : &conn->id;
 	const struct ibcm_conn *ends = &conn->wire->ib;
+	struct link *link = runner->session.link;
 	struct line line;
 
 	text_add(shown, "%s", step->call->name);
 	text_add(call, "%s", step->call->command);
 	if (call_creates_id(subject)) {
 		*id = runner->session.next_id++;
-		add_route(runner, *id, conn->wire->index);
+		events_add_route(runner, *id, conn->wire->index);
 	} else if (subject != CALL_DEVICE && *id == NO_ID) {
-		return runner_refuse(runner, "this connection has no id yet; it needs %s",
-				     subject == CALL_LISTENER
-					     ? "'call listen'"
-					     : "'call connect' or 'event connect_request'");
+		return runner_error(runner, "this connection has no id yet; it needs %s",
+				    subject == CALL_LISTENER
+					    ? "'call listen'"
+					    : "'call connect' or 'event connect_request'");
 	}
 	if (subject != CALL_DEVICE)
 		text_add(call, " id=%" PRId64, *id);
 	if (!add_arguments(runner, step, call, shown))
 		return false;
 
+	if (link->replay)
+		link->replay->check_call(link, text_str(call));
 	if (subject == CALL_NEW_LISTENER) {
 		add_fallbacks(runner, step, call, &ends->peer.gid,
 			      tester_new_port(&runner->session.tester));
@@ -195,10 +136,10 @@ static bool finish_call(struct runner *runner, const struct step *step, size_t t
 
 	error = (int)line_number(result.line, "error", 0);
 	if (error == EBADF)
-		return runner_refuse(runner, "this id has been destroyed");
+		return runner_error(runner, "this id has been destroyed");
 	if (line_value(result.line, "ignored"))
-		return runner_refuse(runner, "the agent has ignored the key '%s'",
-				     line_value(result.line, "ignored"));
+		return runner_error(runner, "the agent has ignored the key '%s'",
+				    line_value(result.line, "ignored"));
 	if (error == EOPNOTSUPP && !expects_an_error(step))
 		return runner_skip(runner, "the device does not support '%s'", step->text);
 	if (error && !expects_an_error(step)) {
@@ -206,7 +147,7 @@ static bool finish_call(struct runner *runner, const struct step *step, size_t t
 					   step->call->name, error, strerror(error));
 
 		runner->missed_in_time = true;
-		runner_accuse(runner, step, &result, detail);
+		runner_break_on(runner, step, &result, detail);
 		free(detail);
 		return false;
 	}
@@ -242,7 +183,7 @@ bool run_await(struct runner *runner, const struct step *step)
 	struct run_conn *conn = runner_conn(runner, step);
 
 	if (!conn || !conn->background_tag)
-		return runner_refuse(runner, "no call is running in the background");
+		return runner_error(runner, "no call is running in the background");
 	return finish_call(runner, step, conn->background_tag, conn->background_start);
 }
 
@@ -326,8 +267,8 @@ bool run_crowd(struct runner *runner, const struct step *step)
 		return false;
 	runner->crowd_size += count;
 	if (runner->crowd_size > SCENARIO_MAX_CROWD)
-		return runner_refuse(runner, "a scenario's crowds may have %d members in all",
-				     SCENARIO_MAX_CROWD);
+		return runner_error(runner, "a scenario's crowds may have %d members in all",
+				    SCENARIO_MAX_CROWD);
 	if (most && count > most)
 		return runner_skip(runner, "the target's max_connections is %d, and this needs %d",
 				   (int)most, (int)count);

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The steps that wait for messages and events, or for there to be none. */
+#include "exec/run_expect.h"
+
 #include <strings.h>
 
 #include "base/minmax.h"
+#include "exec/evidence.h"
+#include "exec/match.h"
 #include "exec/no_agent.h"
 
 /* Timers are rounded and machines are busy. docs/scenarios.md states these. */
@@ -92,7 +95,7 @@ bool runner_deadline(struct runner *runner, const struct step *step, nsec_t star
 		*deadline = start + session_scale(&runner->session, LATEST(within));
 	else
 		*deadline = MAX(runner->waiting_since, base + after + after / 10) +
-			    session_scale(&runner->session, PATIENCE);
+			    session_scale(&runner->session, REPLY_TIMEOUT);
 	return true;
 }
 
@@ -126,26 +129,26 @@ static enum fit fit_of(struct runner *runner, const struct step **steps, size_t 
 	return (enum fit[]){ FITS, WRONG_FIELDS, BROKEN }[match];
 }
 
-struct survey {
+struct scan {
 	enum fit best;
 	size_t index;
 	struct record head;
 	bool could_change; /* some queue is still empty */
 };
 
-static struct survey survey(struct runner *runner, const struct step **steps, size_t count)
+static struct scan scan(struct runner *runner, const struct step **steps, size_t count)
 {
-	struct survey survey = { EMPTY };
+	struct scan scan = { EMPTY };
 	struct record head;
 
-	for (size_t i = 0; i < count && survey.best < FITS; i++) {
+	for (size_t i = 0; i < count && scan.best < FITS; i++) {
 		enum fit fit = fit_of(runner, steps, count, i, &head);
 
-		survey.could_change |= fit == EMPTY;
-		if (fit > survey.best)
-			survey = (struct survey){ fit, i, head, survey.could_change };
+		scan.could_change |= fit == EMPTY;
+		if (fit > scan.best)
+			scan = (struct scan){ fit, i, head, scan.could_change };
 	}
-	return survey;
+	return scan;
 }
 
 static void name_wanted(struct text *out, const struct step **steps, size_t count)
@@ -165,11 +168,11 @@ static void name_wanted(struct text *out, const struct step **steps, size_t coun
 }
 
 static void report_miss(struct runner *runner, const struct step **steps, size_t count,
-			const struct survey *found)
+			const struct scan *found)
 {
 	struct text detail = { 0 };
 
-	if (no_agent_excuses(runner, NULL))
+	if (no_agent_explains(runner, NULL))
 		return;
 	text_add(&detail, "expected ");
 	name_wanted(&detail, steps, count);
@@ -181,8 +184,8 @@ static void report_miss(struct runner *runner, const struct step **steps, size_t
 		time_print(&detail, session_now(&runner->session) - runner->waiting_since);
 	}
 	runner->missed_in_time = true;
-	runner_accuse(runner, steps[found->index], found->best == WRONG_TYPE ? &found->head : NULL,
-		      text_str(&detail));
+	runner_break_on(runner, steps[found->index],
+			found->best == WRONG_TYPE ? &found->head : NULL, text_str(&detail));
 	text_free(&detail);
 }
 
@@ -205,7 +208,7 @@ int runner_choose(struct runner *runner, const struct step **steps, size_t count
 {
 	const struct step *quiet = steps[count - 1]->kind == STEP_QUIET ? steps[--count] : NULL;
 	struct session *session = &runner->session;
-	struct survey found = survey(runner, steps, count);
+	struct scan found = scan(runner, steps, count);
 	nsec_t deadline = 0;
 
 	if (quiet ? !runner_number(runner, quiet->amount, SCENARIO_MAX_TIME, &deadline)
@@ -218,7 +221,7 @@ int runner_choose(struct runner *runner, const struct step **steps, size_t count
 		last_look = session_now(session) >= deadline;
 		if (!(last_look ? session_settle(session) : session_pump(session, deadline)))
 			return -1;
-		found = survey(runner, steps, count);
+		found = scan(runner, steps, count);
 	}
 	if (found.best == BROKEN)
 		return -1;
@@ -241,7 +244,7 @@ static void report_timing(struct runner *runner, const struct step *step,
 	text_add(&detail, ", got it after ");
 	time_print(&detail, actual);
 	runner->missed_in_time = true;
-	runner_accuse(runner, step, record, text_str(&detail));
+	runner_break_on(runner, step, record, text_str(&detail));
 	text_free(&detail);
 }
 
@@ -290,13 +293,13 @@ static bool queues_are_empty(struct runner *runner, const struct step *step)
 		if (!next_in_queue(&runner->conns[i], false, 0, &head) &&
 		    !next_in_queue(&runner->conns[i], true, 0, &head))
 			continue;
-		if (no_agent_excuses(runner, head.msg))
+		if (no_agent_explains(runner, head.msg))
 			return false;
 		text_add(&seen, "expected nothing, got ");
 		record_print(&seen, &head);
 		text_add(&seen, "%s%s", i ? " on " : "", runner->scenario->conn_names[i]);
 		runner->missed_in_time = true;
-		runner_accuse(runner, step, &head, text_str(&seen));
+		runner_break_on(runner, step, &head, text_str(&seen));
 		text_free(&seen);
 		return false;
 	}
@@ -339,7 +342,7 @@ static void name_outcome(struct run_conn *conn, struct text *seen)
 		text_add(seen, "nothing");
 }
 
-bool run_outcome(struct runner *runner, const struct step *step)
+bool run_outcome(struct runner *runner, const struct step *step, bool *is_usual)
 {
 	struct run_conn *conn = runner_conn(runner, step);
 	const struct expression *choice = step->amount;
@@ -359,5 +362,6 @@ bool run_outcome(struct runner *runner, const struct step *step)
 	if (!choice && !step->any)
 		runner_break(runner, step, "expected %s, got %s", usual, text_str(&seen));
 	text_free(&seen);
-	return choice != step->amount || run_block(runner, step->blocks);
+	*is_usual = choice == step->amount;
+	return true;
 }

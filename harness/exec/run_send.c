@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The steps in which the tester acts on the wire. */
+#include "exec/run_send.h"
+
 #include "exec/no_agent.h"
 
 static bool start_from(struct runner *runner, const struct step *step, const struct run_conn *conn,
@@ -19,7 +20,7 @@ static bool start_from(struct runner *runner, const struct step *step, const str
 		return true;
 	}
 	if (!earlier || (int)earlier->type != step->action)
-		return runner_refuse(runner, "there is no whole %s to repeat", name);
+		return runner_error(runner, "there is no whole %s to repeat", name);
 	*msg = *earlier;
 	return true;
 }
@@ -55,10 +56,10 @@ static bool set_fields(struct runner *runner, const struct step *step, struct wi
 		if (first_pass && (id < 0 || key_of_field(id).kind == VALUE_BYTES))
 			continue;
 		if (id < 0)
-			return runner_refuse(runner, "%s exists only %s", term->field,
-					     wire_type_protocol(msg->type) == WIRE_IBCM
-						     ? "with an IP service id"
-						     : "in an enhanced frame");
+			return runner_error(runner, "%s exists only %s", term->field,
+					    wire_type_protocol(msg->type) == WIRE_IBCM
+						    ? "with an IP service id"
+						    : "in an enhanced frame");
 		named[id] = true;
 		if (!set_field(runner, msg, id, term->choices))
 			return false;
@@ -67,21 +68,21 @@ static bool set_fields(struct runner *runner, const struct step *step, struct wi
 }
 
 static bool compose(struct runner *runner, const struct step *step, const struct run_conn *conn,
-		    struct wire_msg *msg)
+		    struct wire_msg *msg, bool named[WIRE_FIELD_COUNT])
 {
-	bool named[WIRE_FIELD_COUNT] = { 0 }, dressed;
+	bool has_private;
 
 	if (!start_from(runner, step, conn, msg) || !set_fields(runner, step, msg, named, true))
 		return false;
 	tester_reconcile(conn->wire, msg, named);
 	if (!set_fields(runner, step, msg, named, false))
 		return false;
-	dressed = !named[F_REQ_RAW_PRIVATE] && !named[F_MPA_RAW_PRIVATE] &&
-		  no_agent_dress(runner, msg);
+	has_private = !named[F_REQ_RAW_PRIVATE] && !named[F_MPA_RAW_PRIVATE] &&
+		      no_agent_add_private(runner, msg);
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
 		if (named[id] && wire_field(id)->derived)
 			return true;
-	if (step->values || dressed)
+	if (step->values || has_private)
 		wire_seal(msg);
 	return true;
 }
@@ -90,7 +91,7 @@ static bool compose(struct runner *runner, const struct step *step, const struct
 static bool try_tcp(struct runner *runner, struct run_conn *conn)
 {
 	struct session *session = &runner->session;
-	nsec_t deadline = session_now(session) + session_scale(session, PATIENCE);
+	nsec_t deadline = session_now(session) + session_scale(session, REPLY_TIMEOUT);
 
 	tester_aim(conn->wire, runner_device_port(runner, conn));
 	tester_open_tcp(conn->wire);
@@ -141,8 +142,8 @@ static bool prepare_path(struct runner *runner, const struct step *step, struct 
 	if (wire_type_protocol(step->action) == WIRE_IBCM || conn->wire->tcp)
 		return true;
 	if (conn->wire->expects_syn)
-		return runner_refuse(runner,
-				     "the device has not opened TCP yet; recv its MPA_REQ first");
+		return runner_error(runner,
+				    "the device has not opened TCP yet; recv its MPA_REQ first");
 	return expect_tcp(runner, step, conn, true);
 }
 
@@ -172,17 +173,21 @@ bool run_send(struct runner *runner, const struct step *step)
 {
 	struct run_conn *conn = runner_conn(runner, step);
 	int64_t limit = MPA_MAX_ENCODED, piece = 0;
+	struct link *link = runner->session.link;
+	bool named[WIRE_FIELD_COUNT] = { 0 };
 	struct record sent = { 0 };
 	struct wire_msg msg;
 
 	if (!conn || !runner_number(runner, step->truncate, MPA_MAX_ENCODED, &limit) ||
 	    !runner_number(runner, step->split, MPA_MAX_ENCODED, &piece) ||
-	    !prepare_path(runner, step, conn) || !compose(runner, step, conn, &msg) ||
+	    !prepare_path(runner, step, conn) || !compose(runner, step, conn, &msg, named) ||
 	    !spares_bystanders(runner, &msg))
 		return false;
 	if (conn->wire->unsent.len > TCP_MAX_UNSENT - MPA_MAX_ENCODED)
-		return runner_refuse(runner, "at most %d bytes may be held", TCP_MAX_UNSENT);
+		return runner_error(runner, "at most %d bytes may be held", TCP_MAX_UNSENT);
 
+	if (link->replay)
+		link->replay->recall_message(link, conn->wire, &msg, named, limit);
 	conn->last_stimulus = sent.time = session_now(&runner->session);
 	sent.msg = conn->last_sent[msg.type] = tester_send(conn->wire, &msg, limit);
 	runner_label(runner, step, &sent);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The steps that fuzzers write: they act on the device, and expect nothing of it. */
-#include "exec/runner.h"
+#include "exec/run_try.h"
+
+#include "exec/teardown.h"
 
 /* A call that sleeps for longer is left running. Connecting has an address to resolve first. */
-#define BRIEFLY (50 * MSEC)
-#define WHILE_RESOLVING SEC
+#define CALL_WAIT (50 * MSEC)
+#define CONNECT_WAIT SEC
 
 static void adopt_requests(struct runner *runner)
 {
@@ -26,13 +27,13 @@ static void finish_call(struct runner *runner, const struct step *step)
 	struct session *session = &runner->session;
 	const struct run_conn *conn = &runner->conns[step->conn];
 	bool connects = step->call->subject == CALL_NEW_CONNECTION;
-	nsec_t patience = connects ? WHILE_RESOLVING : BRIEFLY;
+	nsec_t timeout = connects ? CONNECT_WAIT : CALL_WAIT;
 	struct record result = { .keys = step->call->results };
 
 	/* Connecting sleeps, so its reply may overtake the word of idleness and the REQ. */
 	if ((connects || !agent_client_reply(&session->agent, conn->background_tag)) &&
 	    session_await(session, conn->background_tag,
-			  session_now(session) + session_scale(session, patience)))
+			  session_now(session) + session_scale(session, timeout)))
 		session_idle(session);
 	result.line = agent_client_reply(&session->agent, conn->background_tag);
 	result.time = session_now(session);
@@ -40,7 +41,7 @@ static void finish_call(struct runner *runner, const struct step *step)
 		runner_trace(runner, TRACE_RETURN, conn->wire->index, &result);
 }
 
-bool run_try(struct runner *runner, const struct step *step)
+bool run_try(struct runner *runner, const struct step *step, step_runner *run_step)
 {
 	const struct step *tried = step->blocks->steps;
 	size_t calls = runner->session.agent.call_count;
@@ -60,7 +61,7 @@ bool run_teardown(struct runner *runner, const struct step *step)
 {
 	struct session *session = &runner->session;
 
-	if (!session_await_or_hang(session, session_hang_up(session), "destroying the ids") ||
+	if (!session_await_or_hang(session, teardown_start(session), "destroying the ids") ||
 	    !session_idle(session))
 		return false;
 	session->tester.hung_up = false;

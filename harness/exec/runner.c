@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The state of a run: connections, labels, values and findings. */
 #include "exec/runner.h"
 
 #include <errno.h>
@@ -7,20 +6,22 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "exec/evidence.h"
 
 static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
 {
 	struct runner *runner = owner;
 
-	runner->monitor_speaks = true;
+	runner->from_monitor = true;
 	evidence_place(runner, result_add_finding(runner->result, rule, 0, detail), runner->step);
-	runner->monitor_speaks = false;
+	runner->from_monitor = false;
 }
 
-void runner_begin(struct runner *runner)
+void runner_begin(struct runner *runner, struct result *result, const struct line *description)
 {
-	const struct scenario *scenario = runner->scenario;
+	const struct scenario *scenario = result->scenario;
 
+	*runner = (struct runner){ scenario, runner->session, result, .description = description };
 	runner->conns = alloc_zeroed(scenario->conn_count * sizeof(*runner->conns));
 	runner->labels = alloc_zeroed(scenario->label_count * sizeof(*runner->labels));
 	runner->variables = alloc_zeroed(scenario->variable_count * sizeof(*runner->variables));
@@ -29,14 +30,13 @@ void runner_begin(struct runner *runner)
 	if (scenario->api == &libibcm_api)
 		runner->session.tester.service_base = TESTER_PLAIN_SERVICES;
 	runner->session.ipv6 = scenario->ipv6;
-	runner->session.on_event = runner_on_event;
 	runner->session.owner = runner;
 	runner->session.tester.sink = (struct rule_sink){ on_broken_rule, runner };
 }
 
 void runner_end(struct runner *runner)
 {
-	for (size_t i = 0; runner->conns && i < runner->scenario->conn_count; i++)
+	for (size_t i = 0; i < runner->scenario->conn_count; i++)
 		free(runner->conns[i].events);
 	for (size_t i = 0; i < runner->kept_count; i++)
 		free(runner->kept[i]);
@@ -46,6 +46,7 @@ void runner_end(struct runner *runner)
 	free(runner->variables);
 	free(runner->routes);
 	text_free(&runner->skip);
+	session_stop_listening(&runner->session);
 }
 
 void runner_forget_conn(struct run_conn *conn)
@@ -80,12 +81,12 @@ bool runner_break(struct runner *runner, const struct step *step, const char *fo
 	return false;
 }
 
-bool runner_accuse(struct runner *runner, const struct step *step, const struct record *record,
-		   const char *detail)
+bool runner_break_on(struct runner *runner, const struct step *step, const struct record *record,
+		     const char *detail)
 {
-	runner->accused = record;
+	runner->mismatched = record;
 	runner_break(runner, step, "%s", detail);
-	runner->accused = NULL;
+	runner->mismatched = NULL;
 	return false;
 }
 
@@ -101,17 +102,18 @@ bool runner_skip(struct runner *runner, const char *format, ...)
 	return false;
 }
 
-bool runner_refuse(struct runner *runner, const char *format, ...)
+bool runner_error(struct runner *runner, const char *format, ...)
 {
-	struct text *error = &runner->session.error;
+	struct error *error = &runner->session.error;
 	va_list args;
 
 	if (session_has_ended(&runner->session) || runner->trying)
 		return false;
-	text_add(error, "%s:%zu: ", runner->step->file, runner->step->line);
 	va_start(args, format);
-	text_vadd(error, format, args);
+	error_vset(error, -EINVAL, format, args);
 	va_end(args);
+	error_set(error, -EINVAL, "%s:%zu: %s", runner->step->file, runner->step->line,
+		  error->message);
 	return false;
 }
 
@@ -124,13 +126,23 @@ struct run_conn *runner_conn(struct runner *runner, const struct step *step)
 		conn->wire = tester_new_conn(&runner->session.tester, runner->scenario->ipv6);
 	if (conn->wire)
 		return conn;
-	runner_refuse(runner, "a scenario may make at most %d connections", TESTER_MAX_CONNS);
+	runner_error(runner, "a scenario may make at most %d connections", TESTER_MAX_CONNS);
 	return NULL;
 }
 
 const struct line *runner_keep(struct runner *runner, const struct line *line)
 {
 	return *ARRAY_PUSH(runner->kept, runner->kept_count) = alloc_copy(line, sizeof(*line));
+}
+
+void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
+		  const struct record *record)
+{
+	struct text text = { 0 };
+
+	record_print(&text, record);
+	trace_add_text(&runner->session.tester.trace, record->time, kind, conn, text_str(&text));
+	text_free(&text);
 }
 
 void runner_label(struct runner *runner, const struct step *step, const struct record *record)
@@ -143,7 +155,7 @@ const struct record *runner_labelled(struct runner *runner, int label)
 {
 	if (runner->labels[label].msg || runner->labels[label].line)
 		return &runner->labels[label];
-	runner_refuse(runner, "the step that sets this label has not run");
+	runner_error(runner, "the step that sets this label has not run");
 	return NULL;
 }
 
@@ -210,7 +222,7 @@ bool runner_value(struct runner *runner, const struct expression *expression, st
 	else if (err == -ENOMSG)
 		runner_break(runner, runner->step, "%s", error.message);
 	else if (err)
-		runner_refuse(runner, "%s", error.message);
+		runner_error(runner, "%s", error.message);
 	return !err;
 }
 
@@ -218,7 +230,7 @@ bool runner_value_for(struct runner *runner, const struct expression *expression
 		      const struct key *key, struct value *value)
 {
 	int64_t most_private = runner->session.target->limits.private_len;
-	struct text why = { 0 };
+	struct error error;
 
 	if (!runner_value(runner, expression, value))
 		return false;
@@ -228,11 +240,7 @@ bool runner_value_for(struct runner *runner, const struct expression *expression
 	if (most_private && !strcmp(key->name, "private") && value->len > (size_t)most_private)
 		return runner_skip(runner, "the target's max_private is %d, and this needs %zu",
 				   (int)most_private, value->len);
-	if (key_admits(key, value, &why))
-		return true;
-	runner_refuse(runner, "%s", text_str(&why));
-	text_free(&why);
-	return false;
+	return !key_check(key, value, &error) || runner_error(runner, "%s", error.message);
 }
 
 /* Leaves @number alone if there is no expression. */
@@ -249,7 +257,7 @@ bool runner_number(struct runner *runner, const struct expression *expression, i
 	if (value.number >= 0 && value.number <= most)
 		return true;
 	if (value.kind == VALUE_TIME)
-		return runner_refuse(runner, "a step may wait for 0 to %d seconds",
-				     (int)(most / SEC));
-	return runner_refuse(runner, "%" PRId64 " is not within 0 to %" PRId64, value.number, most);
+		return runner_error(runner, "a step may wait for 0 to %d seconds",
+				    (int)(most / SEC));
+	return runner_error(runner, "%" PRId64 " is not within 0 to %" PRId64, value.number, most);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-/* What the parts of the scenario runner share. A step returns false to end the scenario. */
+/* The state of a scenario that is running: its connections, labels, values and findings. */
 
 #include "exec/result.h"
 #include "exec/session.h"
@@ -58,9 +58,9 @@ struct runner {
 	bool held[RULE_COUNT];
 	struct margin early, late;
 	/* For the next finding: what it is about, and the fields that were expected of that. */
-	const struct record *accused;
+	const struct record *mismatched;
 	json_t *comparisons;
-	bool monitor_speaks;		   /* of the message that is next in the trace */
+	bool from_monitor;		   /* it is about the message that is next in the trace */
 	bool holds_request, has_connected; /* without an agent */
 
 	struct run_conn *conns;
@@ -76,15 +76,17 @@ struct runner {
 	struct line device_line, tester_line;
 };
 
+/* Returns whether the scenario goes on. If not, the runner or its session has the reason. */
 typedef bool step_runner(struct runner *runner, const struct step *step);
 
-/* runner.c. The first makes ready for the scenario, once the session is open; the second undoes it.
- */
-void runner_begin(struct runner *runner);
+/* The session must be open. It outlasts runner_end(), and can serve another scenario. */
+void runner_begin(struct runner *runner, struct result *result, const struct line *description);
 void runner_end(struct runner *runner);
 void runner_forget_conn(struct run_conn *conn);
 struct run_conn *runner_conn(struct runner *runner, const struct step *step);
 const struct line *runner_keep(struct runner *runner, const struct line *line);
+void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
+		  const struct record *record);
 void runner_label(struct runner *runner, const struct step *step, const struct record *record);
 const struct record *runner_labelled(struct runner *runner, int label);
 uint16_t runner_device_port(struct runner *runner, const struct run_conn *conn);
@@ -100,58 +102,7 @@ bool runner_number(struct runner *runner, const struct expression *expression, i
 bool runner_break(struct runner *runner, const struct step *step, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 /* The same, for a step that @record has not met. */
-bool runner_accuse(struct runner *runner, const struct step *step, const struct record *record,
-		   const char *detail);
+bool runner_break_on(struct runner *runner, const struct step *step, const struct record *record,
+		     const char *detail);
 bool runner_skip(struct runner *runner, const char *format, ...) PRINTF_LIKE(2, 3);
-bool runner_refuse(struct runner *runner, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* match.c. A mismatch is added to @why. If a value cannot be computed, the scenario has ended. */
-enum match {
-	MATCHED,
-	MISMATCHED,
-	UNCOMPUTABLE
-};
-enum match match_term(struct runner *runner, const struct term *term, const struct value *actual,
-		      struct text *why);
-enum match match_record(struct runner *runner, const struct step *step, const struct record *record,
-			struct text *why);
-
-/* Reports a mismatch and lets the scenario go on. */
-bool judge_record(struct runner *runner, const struct step *step, const struct record *record);
-
-/* run_expect.c */
-bool runner_deadline(struct runner *runner, const struct step *step, nsec_t start,
-		     nsec_t *deadline);
-
-/* The index of the step whose message or event is there, or -1 once the scenario has ended. */
-int runner_choose(struct runner *runner, const struct step **steps, size_t count);
-step_runner run_expect, run_quiet, run_outcome;
-
-/* run_send.c */
-step_runner run_send, run_flush, run_tcp;
-
-/* run_call.c */
-void runner_on_event(void *owner, const struct line *event);
-void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
-		  const struct record *record);
-step_runner run_call, run_await, run_resources, run_crowd, run_tally;
-
-/* run_block.c */
-bool run_block(struct runner *runner, const struct block *block);
-step_runner run_step;
-
-/* run_try.c */
-step_runner run_try, run_teardown;
-
-/* evidence.c: what is noted for those who will ask why. It bears on no verdict. */
-void evidence_place(struct runner *runner, struct finding *finding, const struct step *step);
-void evidence_compare(struct runner *runner, const char *field, const char *expected,
-		      const struct value *actual, bool met);
-void evidence_margin(struct runner *runner, struct margin *margin, nsec_t time);
-void evidence_answer(struct runner *runner, const char *name, const char *seen, const char *usual,
-		     bool allowed);
-void evidence_conclude(struct runner *runner);
-
-/* ladder.c, behaviour.c */
-json_t *ladder_of(const struct runner *runner, nsec_t origin);
-json_t *behaviour_of(const struct tester *tester);
+bool runner_error(struct runner *runner, const char *format, ...) PRINTF_LIKE(2, 3);

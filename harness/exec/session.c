@@ -43,21 +43,12 @@ static void transmit(void *owner, const uint8_t *frame, size_t len)
 	session->link->send_frame(session->link, frame, len);
 }
 
-static bool says_idle(const uint8_t *frame, size_t len)
-{
-	struct net_packet packet;
-
-	return !net_packet_parse(&packet, frame, len) && packet.protocol == NET_UDP &&
-	       packet.payload_len == NET_UDP_SIZE &&
-	       load_be(packet.payload + 2, 2) == AGENT_IDLE_PORT;
-}
-
 static void on_frame(void *owner, const uint8_t *frame, size_t len)
 {
 	struct session *session = owner;
 	nsec_t now = session_now(session);
 
-	if (session->awaits_idle && says_idle(frame, len)) {
+	if (session->awaits_idle && agent_client_is_idle_reply(frame, len)) {
 		session->awaits_idle = false;
 		return;
 	}
@@ -76,7 +67,7 @@ static void on_agent(void *owner, const char *chars, size_t len)
 
 static void on_console(void *owner, const char *chars, size_t len)
 {
-	kernel_watch_console(&((struct session *)owner)->kernel, chars, len);
+	kernel_log_add_console(&((struct session *)owner)->kernel, chars, len);
 }
 
 static void on_report(void *owner, const struct line *line)
@@ -85,20 +76,33 @@ static void on_report(void *owner, const struct line *line)
 	const char *text = line_value(line, "text");
 
 	if (!strcmp(line_command(line), "log") && text) {
-		kernel_watch_line(&session->kernel, text);
+		kernel_log_scan_line(&session->kernel, text);
 		/* Such a device has no console, so this may be all that there is of its log. */
-		if (session->target->shared_network && !session->target->has_log &&
-		    session->kernel.log.len < KERNEL_LOG_MAX_SIZE)
-			text_add(&session->kernel.log, "%s\n", text);
+		if (session->target->shared_network && !session->target->has_log)
+			kernel_log_keep_line(&session->kernel, text);
 		if (session->log_lines++ < LOG_LINES_TRACED)
 			trace_add_text(&session->tester.trace, session->tester.host.now, TRACE_LOG,
 				       TRACE_NO_CONN, text);
 	}
 	if (!strcmp(line_command(line), "probe"))
-		session_take_probe(session, line);
+		probes_add(&session->probes, line);
 	if (!strcmp(line_command(line), "event") && !session->tester.hung_up &&
 	    !crowd_take_event(session, line))
 		session->on_event(session->owner, line);
+}
+
+static void ignore_event(void *owner, const struct line *event)
+{
+}
+
+static void ignore_rule(void *owner, enum rule_id rule, const char *detail)
+{
+}
+
+void session_stop_listening(struct session *session)
+{
+	session->on_event = ignore_event;
+	session->tester.sink.broken = ignore_rule;
 }
 
 static void start_tester(struct session *session, uint64_t seed)
@@ -107,6 +111,7 @@ static void start_tester(struct session *session, uint64_t seed)
 	session->tester.host.steer = session->link->steer ? steer : NULL;
 	session->tester.host.transmit = transmit;
 	session->tester.host.link = session;
+	session_stop_listening(session);
 }
 
 void session_open(struct session *session, const struct target *target, struct link *link,
@@ -118,7 +123,7 @@ void session_open(struct session *session, const struct target *target, struct l
 		.recorder = recorder,
 		.agent = { .link = link, .on_report = on_report, .owner = session },
 		.next_id = 1,
-		.log_patience = SEC,
+		.log_timeout = SEC,
 	};
 	start_tester(session, seed);
 	crowd_init(session, ~seed);
@@ -127,16 +132,18 @@ void session_open(struct session *session, const struct target *target, struct l
 
 bool session_has_ended(const struct session *session)
 {
-	return session->crash.len || session->error.len || session->interrupted;
+	return session->fault.kind || session->error.code || session->interrupted;
 }
 
 static void end_in_silence(struct session *session)
 {
 	if (session->link->request_backtrace && !session->link->request_backtrace(session->link))
-		text_add(&session->crash, "hang: the device has not answered for %d seconds",
-			 (int)(session_scale(session, SILENCE_LIMIT) / SEC));
+		fault_set(&session->fault, FAULT_HANG,
+			  "hang: the device has not answered for %d seconds",
+			  (int)(session_scale(session, SILENCE_LIMIT) / SEC));
 	else
-		text_add(&session->error, "neither the agent nor the link to it answers");
+		error_set(&session->error, -ETIMEDOUT,
+			  "neither the agent nor the link to it answers");
 }
 
 /* Pings measure stalls. Silence counts only while we ourselves were running to hear an answer. */
@@ -156,34 +163,37 @@ static void keep_pinging(struct session *session, bool was_pending, nsec_t waite
 	}
 }
 
-static void notice_end(struct session *session, int err)
+/* @err is what the link has returned. */
+static void check_for_end(struct session *session, int err)
 {
-	const struct kernel_watch *kernel = &session->kernel;
+	struct error *error = &session->error;
 
 	session->interrupted |= err == -EINTR;
 	if (session_has_ended(session))
 		return;
-	if (kernel->fault.len && kernel->fault_is_a_timeout && session->longest_own_stall > FROZEN)
-		text_add(&session->error,
-			 "this machine stalled, and the device took it for a hang");
-	else if (kernel->fault.len)
-		text_add(&session->crash, "%s", text_str(&kernel->fault));
-	else if (err == -ESHUTDOWN)
-		text_add(&session->crash, "the device reset itself");
-	else if (err == -EHOSTDOWN)
-		text_add(&session->crash, "the device has stopped answering");
-	else if (err == -EPIPE)
-		text_add(&session->error, "the agent has gone, though the device still answers");
-	else if (err)
-		text_add(&session->error, "the link to the device failed: %s", strerror(-err));
-	else if (session->agent.error.len)
-		text_add(&session->error, "%s", text_str(&session->agent.error));
-	else if (session->tester.trace.overflowed)
-		text_add(&session->error,
-			 "a scenario may have at most %d messages, calls and events",
-			 TRACE_MAX_ENTRIES);
-	else if (session->silence > session_scale(session, SILENCE_LIMIT))
+	if (kernel_log_reports_timeout(&session->kernel) && session->longest_own_stall > FROZEN) {
+		error_set(error, -ETIMEDOUT,
+			  "this machine stalled, and the device took it for a hang");
+	} else if (session->kernel.form) {
+		kernel_log_read_report(&session->kernel, &session->fault);
+		session->fault_is_in_log = true;
+	} else if (err == -ESHUTDOWN) {
+		fault_set(&session->fault, FAULT_REPORT, "the device reset itself");
+	} else if (err == -EHOSTDOWN) {
+		fault_set(&session->fault, FAULT_REPORT, "the device has stopped answering");
+	} else if (err == -EPIPE) {
+		error_set(error, err, "the agent has gone, though the device still answers");
+	} else if (err) {
+		error_set_errno(error, err, "the link to the device failed");
+	} else if (session->agent.error.code) {
+		*error = session->agent.error;
+	} else if (session->tester.trace.overflowed) {
+		error_set(error, -E2BIG,
+			  "a scenario may have at most %d messages, calls and events",
+			  TRACE_MAX_ENTRIES);
+	} else if (session->silence > session_scale(session, SILENCE_LIMIT)) {
 		end_in_silence(session);
+	}
 }
 
 static int pump_once(struct session *session, nsec_t deadline)
@@ -209,7 +219,7 @@ static int pump_once(struct session *session, nsec_t deadline)
 bool session_pump(struct session *session, nsec_t deadline)
 {
 	if (!session_has_ended(session))
-		notice_end(session, pump_once(session, deadline));
+		check_for_end(session, pump_once(session, deadline));
 	return !session_has_ended(session);
 }
 
@@ -239,27 +249,27 @@ const struct line *session_await_or_hang(struct session *session, size_t tag, co
 			return NULL;
 	}
 	if (!reply)
-		text_add(&session->crash, "hang: %s has not returned after %d seconds", doing,
-			 (int)(session_scale(session, CALL_LIMIT) / SEC));
+		fault_set(&session->fault, FAULT_HANG, "hang: %s has not returned after %d seconds",
+			  doing, (int)(session_scale(session, CALL_LIMIT) / SEC));
 	return reply;
 }
 
-const struct line *session_ask(struct session *session, const char *verb)
+const struct line *session_ask(struct session *session, const char *command)
 {
 	const struct line *reply = session_await_or_hang(
-		session, agent_client_call(&session->agent, "%s", verb), verb);
+		session, agent_client_call(&session->agent, "%s", command), command);
 
-	if (!reply || !line_number(reply, "error", 0))
+	if (!reply || !agent_client_error(reply))
 		return reply;
-	text_add(&session->error, "the agent's call '%s' failed: %s", verb,
-		 strerror((int)line_number(reply, "error", 0)));
+	error_set_errno(&session->error, agent_client_error(reply), "the agent's call '%s' failed",
+			command);
 	return NULL;
 }
 
-/* A device that ignores the probe has had all our patience by the end, which serves as well. */
+/* A device that ignores the probe has had the whole timeout by the end, which serves as well. */
 static void probe(struct session *session)
 {
-	nsec_t deadline = session_now(session) + session_scale(session, PATIENCE);
+	nsec_t deadline = session_now(session) + session_scale(session, REPLY_TIMEOUT);
 
 	tester_probe(&session->tester, session->ipv6);
 	while (!session->tester.probe_answered && session_now(session) < deadline &&
@@ -310,18 +320,17 @@ static void collect_log(struct session *session)
 {
 	nsec_t limit = session_now(session) + 10 * SEC, quiet_since = session_now(session);
 
-	while (session_now(session) < MIN(limit, quiet_since + session->log_patience)) {
-		size_t len = session->kernel.log.len;
+	while (session_now(session) < MIN(limit, quiet_since + session->log_timeout)) {
+		size_t len = session->kernel.text.len;
 
-		if (pump_once(session, quiet_since + session->log_patience))
+		if (pump_once(session, quiet_since + session->log_timeout))
 			break;
-		if (session->kernel.log.len != len)
+		if (session->kernel.text.len != len)
 			quiet_since = session_now(session);
 	}
-	if (session->crash.chars[0] == '-') {
-		text_free(&session->crash);
-		text_add(&session->crash, "%s", text_str(&session->kernel.fault));
-	}
+	/* The line that ended the session may have been only a preamble. */
+	if (session->fault_is_in_log)
+		kernel_log_read_report(&session->kernel, &session->fault);
 }
 
 static void check_up(struct session *session)
@@ -329,7 +338,7 @@ static void check_up(struct session *session)
 	const struct link_listener listener = { on_frame, on_agent, on_console, session };
 
 	if (session->link->check_up && !session->interrupted)
-		notice_end(session, session->link->check_up(session->link, &listener));
+		check_for_end(session, session->link->check_up(session->link, &listener));
 }
 
 static void remember_ids(struct session *session)
@@ -362,22 +371,24 @@ void session_close(struct session *session)
 {
 	int err;
 
-	if (session->crash.len)
+	if (session->fault.kind)
 		collect_log(session);
-	iwcm_audit(session->probes, session->probe_count, session->torn_down,
+	iwcm_audit(session->probes.list, session->probes.count, session->torn_down,
 		   &session->tester.sink);
-	free(session->probes);
+	free(session->probes.list);
 	/* A scenario that was cut short must not leave the device connected. */
 	if (session->target->shared_network)
 		tester_hang_up(&session->tester);
 	check_up(session);
+	if (session->fault.kind && session->fault.kind != FAULT_LEAK)
+		kernel_log_read_stack(&session->kernel, &session->fault);
 	remember_ids(session);
-	session->link->device_failed = session->crash.len;
+	session->link->device_failed = session->fault.kind;
 	crowd_free(session);
 	tester_free(&session->tester);
 	agent_client_free(&session->agent);
 	session->link->close(session->link);
 	err = session->recorder ? recorder_close(session->recorder) : 0;
-	if (err && !session->error.len)
-		text_add(&session->error, "cannot write the capture: %s", strerror(-err));
+	if (err && !session->error.code)
+		error_set_errno(&session->error, err, "cannot write the capture");
 }

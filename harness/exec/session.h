@@ -5,14 +5,14 @@
 
 #include "capture/recorder.h"
 #include "exec/crowd.h"
-#include "instruments/kernel_watch.h"
-#include "iwarp/audit.h"
+#include "exec/probes.h"
+#include "instruments/kernel_log.h"
 #include "target/agent_client.h"
 #include "target/target.h"
 #include "tester/tester.h"
 
 /* How long a device may take over something that it should do at once. */
-#define PATIENCE (3 * SEC)
+#define REPLY_TIMEOUT (3 * SEC)
 
 struct session {
 	const struct target *target;
@@ -20,10 +20,9 @@ struct session {
 	struct recorder *recorder; /* may be null */
 	struct tester tester;
 	struct agent_client agent;
-	struct kernel_watch kernel;
+	struct kernel_log kernel;
 	struct crowd crowd;
-	struct iwcm_probe *probes;
-	size_t probe_count;
+	struct probes probes;
 	bool torn_down; /* so nothing should be held any more */
 	bool ipv6;
 	size_t log_lines;
@@ -34,12 +33,14 @@ struct session {
 	void *owner;
 
 	/* Any of these ends the session. */
-	struct text crash, error;
+	struct fault fault;
+	struct error error;
 	bool interrupted;
+	bool fault_is_in_log;
 
 	size_t frames_sent;
 	bool awaits_idle;
-	nsec_t log_patience; /* how long a crashed kernel's console must be quiet */
+	nsec_t log_timeout; /* how long a crashed kernel's console must be quiet */
 	nsec_t ping_due, silence;
 	nsec_t longest_stall; /* of a ping's round trip, so the tester's or the device's */
 	nsec_t longest_own_stall;
@@ -49,6 +50,8 @@ struct session {
 void session_open(struct session *session, const struct target *target, struct link *link,
 		  struct recorder *recorder, uint64_t seed);
 
+/* From now on, events and broken rules go nowhere. */
+void session_stop_listening(struct session *session);
 /* Starts afresh with a new tester, on the same link and agent. All calls must have returned. */
 void session_renew(struct session *session, uint64_t seed);
 
@@ -76,23 +79,7 @@ const struct line *session_await(struct session *session, size_t tag, nsec_t dea
 const struct line *session_await_or_hang(struct session *session, size_t tag, const char *doing);
 
 /* The same for a call without arguments, whose failure is an error. */
-const struct line *session_ask(struct session *session, const char *verb);
+const struct line *session_ask(struct session *session, const char *command);
 
-/* probes.c */
-bool session_start_probes(struct session *session);
-void session_take_probe(struct session *session, const struct line *line);
-
-/* teardown.c. Resets all TCP connections, and returns the tag of the call that destroys all ids. */
-size_t session_hang_up(struct session *session);
-
-/*
- * The drivers' extra allocations, or null if there are none or the session has ended. With
- * @in_time_wait, what they hold for that does not count.
- */
-const char *session_leaks(struct session *session, bool last, bool in_time_wait);
-
-/* Destroys all ids, and checks that the device has come out of it sound. */
-void session_tear_down(struct session *session);
-
-/* Frees all but `kernel`, `crash` and `error`, which are complete only now. */
+/* Frees all but `kernel`, `fault` and `error`, which are complete only now. */
 void session_close(struct session *session);

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* After a scenario's last step: everything must come apart, and leave nothing behind. */
+#include "exec/teardown.h"
+
 #include "base/minmax.h"
-#include "exec/session.h"
 
 /* Memory goes back late: through work queues, through RCU, and after TimeWait. */
 #define LEAK_GRACE (10 * SEC)
 #define LONGEST_TIME_WAIT (120 * SEC)
 #define FIRST_PAUSE (200 * MSEC)
+/* Far less than a run allows. Triage then asks a run whether it was a hang. */
+#define QUICK_TIMEOUT (2 * SEC)
+#define KNOWN_HANG_TIMEOUT (100 * MSEC)
+#define HANG_TITLE "hang: destroying the ids does not return"
 
 static nsec_t longest_time_wait(const struct tester *tester)
 {
@@ -22,33 +26,38 @@ static nsec_t longest_time_wait(const struct tester *tester)
 	return longest;
 }
 
-const char *session_leaks(struct session *session, bool last, bool in_time_wait)
+void teardown_find_leaks(struct session *session, bool last, bool in_time_wait, struct fault *leak)
 {
 	size_t tag = agent_client_call(&session->agent, "health last=%d in_timewait=%d", last,
 				       in_time_wait);
 	const struct line *reply = session_await_or_hang(session, tag, "the memory check");
 
-	if (reply && line_number(reply, "error", 0))
-		text_add(&session->error, "the agent cannot check the device's memory: %s",
-			 strerror((int)line_number(reply, "error", 0)));
-	return reply ? line_value(reply, "text") : NULL;
+	fault_free(leak);
+	if (reply && agent_client_error(reply))
+		error_set_errno(&session->error, agent_client_error(reply),
+				"the agent cannot check the device's memory");
+	else if (reply && line_value(reply, "text"))
+		kernel_log_read_leaks(line_value(reply, "text"), leak);
 }
 
 static void check_memory(struct session *session)
 {
 	nsec_t time_wait = longest_time_wait(&session->tester), waited = 0, pause = FIRST_PAUSE;
 	bool can_wait = time_wait <= LONGEST_TIME_WAIT;
-	const char *leaks;
+	struct fault leak = { FAULT_NONE };
 
 	for (;; waited += pause, pause = MIN(2 * pause, 2 * SEC)) {
 		bool last = waited >= LEAK_GRACE + (can_wait ? time_wait : 0);
 
-		leaks = session_leaks(session, last, !can_wait);
-		if (!leaks || last || !session_pump_until(session, session_now(session) + pause))
+		teardown_find_leaks(session, last, !can_wait, &leak);
+		if (!leak.kind || last ||
+		    !session_pump_until(session, session_now(session) + pause))
 			break;
 	}
-	if (leaks && !session_has_ended(session))
-		text_add(&session->crash, "leak: still allocated after teardown: %s", leaks);
+	if (session_has_ended(session))
+		fault_free(&leak);
+	else
+		session->fault = leak;
 }
 
 /* A driver lets go of a connection once its close is through. */
@@ -58,12 +67,12 @@ static void await_releases(struct session *session)
 
 	while (session_await_or_hang(session, agent_client_call(&session->agent, "sync"),
 				     "reading probes") &&
-	       iwcm_audit(session->probes, session->probe_count, true, NULL) &&
+	       iwcm_audit(session->probes.list, session->probes.count, true, NULL) &&
 	       session_now(session) < deadline)
 		session_pump_until(session, session_now(session) + FIRST_PAUSE);
 }
 
-size_t session_hang_up(struct session *session)
+size_t teardown_start(struct session *session)
 {
 	tester_hang_up(&session->tester);
 	if (session->target->without_agent)
@@ -74,19 +83,69 @@ size_t session_hang_up(struct session *session)
 	return agent_client_call(&session->agent, "reset");
 }
 
-void session_tear_down(struct session *session)
+void teardown_fully(struct session *session)
 {
 	nsec_t start;
 
 	if (session_has_ended(session))
 		return;
 	start = session_now(session);
-	session_await_or_hang(session, session_hang_up(session), "destroying the ids");
-	if (session->probe_count && !session_has_ended(session))
+	session_await_or_hang(session, teardown_start(session), "destroying the ids");
+	if (session->probes.count && !session_has_ended(session))
 		await_releases(session);
 	/* A kernel that has crashed at once had no time to let go. */
 	session->torn_down = !session_has_ended(session) ||
-			     (session->crash.len && session_now(session) - start > LEAK_GRACE);
+			     (session->fault.kind && session_now(session) - start > LEAK_GRACE);
 	if (session->target->checks_memory && !session_has_ended(session))
 		check_memory(session);
+}
+
+/* Ends the session with a hang, unless @is_known is given and does not know this one. */
+static void report_hang(struct session *session,
+			bool (*is_known)(void *owner, const struct fault *hang), void *owner)
+{
+	const struct line *reply = session_await_or_hang(
+		session, agent_client_call(&session->agent, "blocked"), "reading stacks");
+	struct kernel_log blocked = { 0 };
+	struct fault hang = { FAULT_NONE };
+
+	if (reply && line_value(reply, "text"))
+		kernel_log_keep_blocked(&blocked, line_value(reply, "text"));
+	fault_set(&hang, FAULT_HANG, HANG_TITLE);
+	kernel_log_read_stack(&blocked, &hang);
+	if (!session_has_ended(session) &&
+	    (!is_known || (hang.frame_count && is_known(owner, &hang)))) {
+		fault_set(&session->fault, FAULT_HANG, HANG_TITLE);
+		text_add(&session->kernel.text, "%s", text_str(&blocked.text));
+	}
+	fault_free(&hang);
+	kernel_log_free(&blocked);
+}
+
+static bool returns_within(struct session *session, size_t tag, nsec_t timeout)
+{
+	if (!session_await(session, tag, session_now(session) + session_scale(session, timeout)))
+		return false;
+	session_idle(session);
+	return true;
+}
+
+void teardown_quickly(struct session *session,
+		      bool (*is_known)(void *owner, const struct fault *hang), void *owner)
+{
+	bool idles = session->target->idles;
+	size_t tag;
+
+	if (session_has_ended(session))
+		return;
+	tag = teardown_start(session);
+	if (idles && session_idle(session) && agent_client_reply(&session->agent, tag))
+		return;
+	if (idles && is_known) {
+		if (returns_within(session, tag, KNOWN_HANG_TIMEOUT))
+			return;
+		report_hang(session, is_known, owner);
+	}
+	if (!session_has_ended(session) && !returns_within(session, tag, QUICK_TIMEOUT))
+		report_hang(session, NULL, NULL);
 }

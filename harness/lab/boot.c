@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "instruments/kernel_watch.h"
+#include "instruments/kernel_log.h"
 #include "lab/guest.h"
 #include "os/clock.h"
 #include "target/agent_client.h"
@@ -17,7 +17,7 @@
 struct boot {
 	struct guest *guest;
 	struct agent_client agent;
-	struct kernel_watch kernel;
+	struct kernel_log kernel;
 	nsec_t start;
 	bool kvm;
 };
@@ -33,7 +33,7 @@ static void on_agent(void *boot, const char *chars, size_t len)
 
 static void on_console(void *boot, const char *chars, size_t len)
 {
-	kernel_watch_console(&((struct boot *)boot)->kernel, chars, len);
+	kernel_log_add_console(&((struct boot *)boot)->kernel, chars, len);
 }
 
 /* Adds the end of the console to the message, and returns the error's code. */
@@ -41,8 +41,8 @@ static int quote_console(const struct boot *boot, struct error *error)
 {
 	struct text end = { 0 };
 
-	text_add_last_lines(&end, &boot->kernel.log, LINES_SHOWN);
-	if (boot->kernel.log.len)
+	text_add_last_lines(&end, &boot->kernel.text, LINES_SHOWN);
+	if (boot->kernel.text.len)
 		error_append(error, ". Its console ends:\n%s", text_str(&end));
 	text_free(&end);
 	return error->code;
@@ -54,15 +54,15 @@ static int poll_guest(struct boot *boot, struct error *error)
 	const struct text *output = &boot->guest->qemu_output;
 	struct link *link = &boot->guest->link;
 	int err = link->wait(link, clock_now() + SEC, &listener);
-	bool silent_kvm = boot->kvm && !boot->kernel.log.len;
+	bool silent_kvm = boot->kvm && !boot->kernel.text.len;
 
-	if (!err && !boot->agent.error.len &&
+	if (!err && !boot->agent.error.code &&
 	    clock_now() - boot->start < (silent_kvm ? KVM_SILENCE_TIMEOUT : BOOT_TIMEOUT))
 		return 0;
 	error_set(error, -EIO, "the guest %s while booting",
-		  err			  ? "stopped"
-		  : boot->agent.error.len ? "lost its agent"
-					  : "hung");
+		  err			   ? "stopped"
+		  : boot->agent.error.code ? "lost its agent"
+					   : "hung");
 	if (output->len)
 		error_append(error, " (QEMU said: %.*s)", (int)strcspn(output->chars, "\n"),
 			     output->chars);
@@ -115,17 +115,14 @@ static int check_build_id(struct boot *boot, const struct line *built, struct er
 
 static int start_probes(struct boot *boot, const char *call, struct error *error)
 {
-	struct text reason = { 0 };
 	const struct line *reply;
+	struct error reason;
 	int err = await_reply(boot, agent_client_call(&boot->agent, "%s", call), &reply, error);
 
 	/* A kernel without kprobes is still worth testing. */
-	if (!err && line_number(reply, "error", 0)) {
-		agent_client_explain_trace(reply, &reason);
+	if (!err && agent_client_check_trace(reply, &reason))
 		fprintf(stderr, "rdmadrill: the iwcm rules go unchecked, since %s\n",
-			text_str(&reason));
-	}
-	text_free(&reason);
+			reason.message);
 	return err;
 }
 
@@ -168,10 +165,10 @@ static int check_guest(struct boot *boot, struct lab *lab, struct error *error)
 				 "the guest does not show its drivers' allocations", error);
 	if (!err)
 		err = call_agent(boot, "sync", "the agent does not work", error);
-	if (err || !boot->kernel.fault.len)
+	if (err || !boot->kernel.title.len)
 		return err;
 	error_set(error, -EIO, "the kernel reported a fault before any test: %s",
-		  text_str(&boot->kernel.fault));
+		  text_str(&boot->kernel.title));
 	return quote_console(boot, error);
 }
 
@@ -193,6 +190,6 @@ int lab_boot(struct lab *lab, struct error *error)
 		err = guest_save(boot.guest, &lab->machine, error);
 	guest_end(&boot.guest->link);
 	agent_client_free(&boot.agent);
-	kernel_watch_free(&boot.kernel);
+	kernel_log_free(&boot.kernel);
 	return err;
 }

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "base/minmax.h"
-#include "instruments/kernel_watch.h"
+#include "instruments/kernel_log.h"
 #include "lab/guest.h"
 #include "lab/guest_link.h"
 #include "os/clock.h"
@@ -33,7 +33,7 @@ enum {
 
 struct console {
 	struct guest *guest;
-	struct kernel_watch kernel;
+	struct kernel_log kernel;
 	bool started; /* the agent has made way for the command */
 	int input, tap, server;
 	struct channel client;
@@ -72,7 +72,7 @@ static void on_output(void *owner, const char *chars, size_t len)
 
 static void on_console(void *owner, const char *chars, size_t len)
 {
-	kernel_watch_console(&((struct console *)owner)->kernel, chars, len);
+	kernel_log_add_console(&((struct console *)owner)->kernel, chars, len);
 }
 
 static int open_tap(struct console *console, const char *name, struct error *error)
@@ -154,7 +154,7 @@ static int await_exit(struct console *console, int *status)
 	int err = 0;
 
 	console->guest->link.tell_agent(&console->guest->link, "quit\n");
-	while (!err && !(end = strstr(text_str(&console->kernel.log), ENDED)))
+	while (!err && !(end = strstr(text_str(&console->kernel.text), ENDED)))
 		err = poll_once(console, NEVER);
 	if (err)
 		return err;
@@ -175,11 +175,11 @@ static int run_guest(struct console *console, const struct machine *machine, int
 		return err;
 	err = await_exit(console, status);
 	guest_end(&console->guest->link);
-	if (!console->kernel.fault.len && !err)
+	if (!console->kernel.title.len && !err)
 		return 0;
-	if (!console->kernel.fault.len && err == -EINTR)
+	if (!console->kernel.title.len && err == -EINTR)
 		return error_set(error, err, "interrupted");
-	text_add_last_lines(&end, &console->kernel.log, LINES_SHOWN);
+	text_add_last_lines(&end, &console->kernel.text, LINES_SHOWN);
 	error_set(error, -EIO, "the guest has %s. Its console ends:\n%s",
 		  err ? "stopped" : "reported a fault", text_str(&end));
 	text_free(&end);
@@ -203,6 +203,6 @@ int lab_run_command(struct lab *lab, const struct lab_options *options, int *sta
 	close(console.server);
 	close(console.tap);
 	channel_close(&console.client);
-	kernel_watch_free(&console.kernel);
+	kernel_log_free(&console.kernel);
 	return err;
 }

@@ -42,10 +42,12 @@ static int call_listen(struct model_request *request)
 
 	if (read_address(arguments, &params.address))
 		return -EINVAL;
-	/* Unless it is told, Linux lets only an IPv6 listener take the other family. */
+	/* As in Linux, :: takes IPv4 too by default. iWARP leaves that to the driver, so ours does
+	 * not. */
 	params.dual_stack = argument_is_given(arguments, "afonly")
 				    ? !argument_number(arguments, "afonly")
-				    : !ip_addr_is_v4(&params.address.addr);
+				    : request->agent->protocol == WIRE_IBCM &&
+					      !ip_addr_is_v4(&params.address.addr);
 	return rdmacm_call(request->id, RDMACM_LISTEN, &params);
 }
 

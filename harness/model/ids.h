@@ -12,6 +12,7 @@ struct model_binding {
 
 struct model_agent {
 	struct rdmacm cm;
+	enum wire_protocol protocol;
 	bool libibcm; /* it drives cm.ib, and the layer above is idle */
 	struct text output;
 	struct model_binding *bindings;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The link to the model: frames in memory, and a clock that jumps to the next deadline. */
+#include "model/model.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -8,10 +9,11 @@
 #include "model/agent.h"
 #include "model/libibcm_calls.h"
 #include "os/interrupt.h"
-#include "target/target.h"
 
 #define MODEL_SEED 0x6d6f64656cu
 #define LATENCY (10 * USEC)
+/* Far more than the retries and the TimeWait of all the ids that a scenario can make. */
+#define MOST_FINAL_TIMERS 100000
 
 struct model_link {
 	struct link link;
@@ -86,6 +88,36 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 	return 0;
 }
 
+/* Runs all timers to their end. Returns what is wrong then, or null. */
+static const char *find_own_bug(struct model_link *model)
+{
+	const struct rdmacm *cm = &model->agent.cm;
+
+	for (int timers = 0; rdmacm_deadline(cm) != NEVER; timers++) {
+		if (timers == MOST_FINAL_TIMERS)
+			return "its timers never end";
+		run_until(model, NEVER);
+		model->outbox_count = 0;
+	}
+	if (cm->ids || cm->ib.ids || cm->iw.endpoints || cm->iw.qps)
+		return "something has outlived its id and all timers";
+	return iwcm_verdict(&cm->iw.cm) == IWCM_KEPT ? NULL
+						     : "its provider has broken the contract";
+}
+
+/* Once all ids are destroyed, the reference reports a bug of its own as a kernel would. */
+static int check_up(struct link *link, const struct link_listener *listener)
+{
+	struct model_link *model = (struct model_link *)link;
+	const char *bug = model->agent.binding_count ? NULL : find_own_bug(model);
+	char *line = bug ? text_format("BUG: the reference: %s\n", bug) : NULL;
+
+	if (line)
+		listener->on_console(listener->owner, line, strlen(line));
+	free(line);
+	return 0;
+}
+
 static void close_link(struct link *link)
 {
 	struct model_link *model = (struct model_link *)link;
@@ -100,10 +132,12 @@ static int open_link(const struct target *target, struct link **link, struct err
 {
 	struct model_link *model = alloc_zeroed(sizeof(*model));
 
-	model->link = (struct link){ now, send_frame, tell_agent, wait, .close = close_link };
+	model->link = (struct link){ now,  send_frame,		tell_agent,
+				     wait, .close = close_link, .check_up = check_up };
 	model->host = (struct net_host){
 		.self = target->device, .random = MODEL_SEED, .transmit = transmit, .link = model
 	};
+	model->agent.protocol = target->protocol;
 	rdmacm_init(&model->agent.cm, &model->host, target->protocol, MODEL_SEED);
 	rdmacm_take_mads(&model->agent.cm);
 	if (target->capabilities & BIT(CAPABILITY_LIBIBCM))

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
-
 /*
- * A tape holds all that a link has handed to the runner, and when. Played back, it takes the runner
- * the same way again, with no device. docs/certification.md has its format.
+ * A tape holds all that has passed over a link in one attempt at a scenario, with its time.
+ * docs/certification.md has the format.
  */
 
 #include "syntax/json.h"
@@ -12,39 +11,44 @@
 
 #define TAPE_FORMAT 1
 
-/* A target that stands in for another, and whose links write to the tape or read from it. */
-struct tape {
-	struct target target;
-	const struct target *real; /* null in playback */
-	uint64_t seed;
-
-	struct link link, *inner;
-	struct text lines;
-	nsec_t now;
-	const struct link_listener *listener;
-
-	/* In playback: */
-	char *next;
-	size_t line_number;
-	struct text trouble; /* where the runner has first gone another way */
-	json_t *head;
-	struct tester_past past;
+enum tape_kind {
+	/* What went to the device and to its agent. */
+	TAPE_SEND,
+	TAPE_TELL,
+	/* What came back. */
+	TAPE_FRAME,
+	TAPE_AGENT,
+	TAPE_CONSOLE,
+	/* The end of a call on the link: open(), wait(), check_up() or request_backtrace(). */
+	TAPE_OPENED,
+	TAPE_FAILED,
+	TAPE_WOKE,
+	TAPE_CHECKED,
+	TAPE_BACKTRACE,
+	TAPE_KIND_COUNT,
 };
 
-/* tape_record.c. The time of day at which the link's clock shows 0. */
-nsec_t link_epoch(struct link *link);
+struct tape_entry {
+	enum tape_kind kind;
+	nsec_t time;
+	int64_t number; /* what the call has returned; for TAPE_OPENED, the link's epoch */
+	struct text bytes;
+};
 
-/* One link may be opened; `lines` is complete once that is closed. */
-void tape_record(struct tape *tape, const struct target *real, uint64_t seed);
+struct tape {
+	json_t *head;
+	struct target target; /* it cannot be opened */
+	uint64_t seed;
+	struct tester_past past;
+	struct tape_entry *entries;
+	size_t count;
+};
 
-/* tape_play.c. Takes over @lines. Returns false with the reason in `trouble`. */
-bool tape_play(struct tape *tape, struct text *lines);
-
-/* Whether the runner has done just what it did on the tape. If not, `trouble` says where. */
-bool tape_was_followed(struct tape *tape);
+void tape_print_head(struct text *out, const struct target *target, uint64_t seed);
+void tape_print_entry(struct text *out, enum tape_kind kind, nsec_t time, int64_t number,
+		      const void *bytes, size_t len);
+/* Overwrites the text in @lines. Free @tape even after a failure. */
+int tape_parse(struct tape *tape, char *lines, struct error *error);
+/* Writes the capture that the run made, which is no file at all if the link was not opened. */
+int tape_write_capture(const struct tape *tape, const char *path, struct error *error);
 void tape_free(struct tape *tape);
-
-/* target_json.c. All of a target that can bear on a verdict. @target then points into @json. */
-json_t *target_to_json(const struct target *target);
-bool target_from_json(struct target *target, const json_t *json);
-json_t *capabilities_to_json(uint32_t capabilities);

@@ -31,16 +31,14 @@ struct key key_of_field(enum wire_field_id id)
 	return key;
 }
 
-bool key_admits(const struct key *key, const struct value *value, struct text *why)
+int key_check(const struct key *key, const struct value *value, struct error *error)
 {
 	if (key->most && key->kind == VALUE_BYTES && value->len > (size_t)key->most)
-		text_add(why, "%s holds at most %" PRId64 " bytes, not %zu", key->name, key->most,
-			 value->len);
-	else if (key->most && key->kind == VALUE_NUMBER &&
-		 (value->number < 0 || value->number > key->most))
-		text_add(why, "%s holds 0 to %" PRId64 ", not %" PRId64, key->name, key->most,
-			 value->number);
-	else
-		return true;
-	return false;
+		return error_set(error, -ERANGE, "%s holds at most %" PRId64 " bytes, not %zu",
+				 key->name, key->most, value->len);
+	if (key->most && key->kind == VALUE_NUMBER &&
+	    (value->number < 0 || value->number > key->most))
+		return error_set(error, -ERANGE, "%s holds 0 to %" PRId64 ", not %" PRId64,
+				 key->name, key->most, value->number);
+	return 0;
 }

@@ -19,5 +19,5 @@ const struct key *key_find(const struct key *keys, const char *name);
 /* Describes a field of a message in the same terms. */
 struct key key_of_field(enum wire_field_id id);
 
-/* Returns false, with the reason in @why, if @value cannot be given for @key. */
-bool key_admits(const struct key *key, const struct value *value, struct text *why);
+/* Returns -ERANGE if @value cannot be given for @key. */
+int key_check(const struct key *key, const struct value *value, struct error *error);

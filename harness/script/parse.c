@@ -495,7 +495,6 @@ static int parse(struct scenario *scenario, const struct source *source, const c
 	scenario->protocols = BIT(WIRE_IBCM) | BIT(WIRE_IWARP);
 	scenario->conn_names[scenario->conn_count++] = "";
 	err = parse_whole(&parser, source, error);
-	text_free(&parser.scratch);
 	if (err)
 		return err;
 	if (!scenario->roles)

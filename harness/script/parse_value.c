@@ -251,13 +251,14 @@ struct expression *parse_value_for(struct parser *parser, const struct key *key)
 	const char *at = cursor_here(&parser->cursor);
 	struct expression *expression = parse_value(parser, key->symbols);
 	struct value value;
+	struct error error;
 
 	if (expression->kind != key->kind)
 		cursor_fail(&parser->cursor, at, "%s takes %s, not %s%s", key->name,
 			    value_kind_name(key->kind), value_kind_name(expression->kind),
 			    key->kind == VALUE_TIME ? "; write it like 200ms, 2s or T(18)" : "");
-	if (compute(parser, at, expression, &value) && !key_admits(key, &value, &parser->scratch))
-		cursor_fail(&parser->cursor, at, "%s", text_str(&parser->scratch));
+	if (compute(parser, at, expression, &value) && key_check(key, &value, &error))
+		cursor_fail(&parser->cursor, at, "%s", error.message);
 	return expression;
 }
 

@@ -15,7 +15,6 @@ struct subject {
 struct parser {
 	struct cursor cursor;
 	struct scenario *scenario;
-	struct text scratch;
 
 	struct words labels, variables;
 	struct subject label_subjects[SCENARIO_MAX_NAMES];

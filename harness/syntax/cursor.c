@@ -182,7 +182,8 @@ enum rule_id cursor_rule(struct cursor *cursor, bool to_be_broken)
 	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
 		words_add(&valid, rule_get(rule)->id);
 	found = RULE_NONE + 1 + cursor_choose(cursor, "rule", &valid);
-	if (to_be_broken && rule_get(found)->level == RULE_MAY)
+	/* A file may name a rule that an earlier release could still break. */
+	if (to_be_broken && rule_get(found)->level == RULE_MAY && !rule_revised_in(found))
 		cursor_fail(cursor, at, "this rule only allows something, so nothing can break it");
 	return found;
 }

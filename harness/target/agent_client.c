@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "target/agent_client.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 
 #define PING_TAG 0
+#define LAST_ERRNO 4095
 
 static bool take_reply(struct agent_client *client, const struct line *line)
 {
@@ -20,7 +22,7 @@ static bool take_reply(struct agent_client *client, const struct line *line)
 	return true;
 }
 
-/* Verbs that a later agent may add are passed over. */
+/* Commands that a later agent may add are passed over. */
 static bool take_line(struct agent_client *client, const char *chars)
 {
 	struct line line;
@@ -43,10 +45,10 @@ void agent_client_input(struct agent_client *client, const char *chars, size_t l
 	const char *line;
 
 	while ((line = lines_next(&client->input, &chars, &len)))
-		if (!take_line(client, line) && !client->error.len)
-			text_add(&client->error,
-				 "the agent said '%.100s', which is not in protocol %d", line,
-				 AGENT_PROTOCOL);
+		if (!take_line(client, line) && !client->error.code)
+			error_set(&client->error, -EPROTO,
+				  "the agent said '%.100s', which is not in protocol %d", line,
+				  AGENT_PROTOCOL);
 }
 
 void agent_client_ping(struct agent_client *client)
@@ -93,19 +95,36 @@ void agent_client_forget_all(struct agent_client *client)
 void agent_client_free(struct agent_client *client)
 {
 	agent_client_forget_all(client);
-	text_free(&client->error);
 }
 
-void agent_client_explain_trace(const struct line *reply, struct text *why)
+int agent_client_error(const struct line *reply)
+{
+	int64_t number = line_number(reply, "error", 0);
+
+	return number > LAST_ERRNO ? -EPROTO : (int)-number;
+}
+
+int agent_client_check_trace(const struct line *reply, struct error *error)
 {
 	const char *function = line_value(reply, "function");
+	int err = agent_client_error(reply);
 
-	text_add(why, "the agent cannot trace ");
-	if (function) {
-		text_add_printable(why, function, strlen(function));
-		text_add(why, ": %s. Is it in /proc/kallsyms?",
-			 strerror((int)line_number(reply, "error", 0)));
-	} else {
-		text_add(why, "the driver: it needs root, tracefs and CONFIG_KPROBE_EVENTS");
-	}
+	if (err && function)
+		return error_set(error, err,
+				 "the agent cannot trace %s: %s. Is it in /proc/kallsyms?",
+				 function, strerror(-err));
+	if (err)
+		return error_set(error, err,
+				 "the agent cannot trace the driver: it needs root, tracefs and "
+				 "CONFIG_KPROBE_EVENTS");
+	return 0;
+}
+
+bool agent_client_is_idle_reply(const uint8_t *frame, size_t len)
+{
+	struct net_packet packet;
+
+	return !net_packet_parse(&packet, frame, len) && packet.protocol == NET_UDP &&
+	       packet.payload_len == NET_UDP_SIZE &&
+	       load_be(packet.payload + 2, 2) == AGENT_IDLE_PORT;
 }

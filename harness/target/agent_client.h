@@ -3,6 +3,7 @@
 
 /* The harness's end of the agent protocol. */
 
+#include "os/error.h"
 #include "target/lines.h"
 #include "target/link.h"
 
@@ -14,7 +15,7 @@ struct agent_client {
 
 	bool greeted;
 	bool ping_pending;
-	struct text error; /* the first line that made no sense */
+	struct error error; /* the first line that made no sense */
 
 	struct lines input;
 	struct line **replies;
@@ -35,5 +36,9 @@ void agent_client_forget(struct agent_client *client, size_t tag);
 void agent_client_forget_all(struct agent_client *client);
 void agent_client_free(struct agent_client *client);
 
-/* Says why a `trace` call has failed. */
-void agent_client_explain_trace(const struct line *reply, struct text *why);
+/* 0, or the negative errno with which the call has failed. */
+int agent_client_error(const struct line *reply);
+/* The same for the reply to `trace`, with what the user can do about it. */
+int agent_client_check_trace(const struct line *reply, struct error *error);
+/* Whether the frame is the datagram with which the agent answers `idle`. */
+bool agent_client_is_idle_reply(const uint8_t *frame, size_t len);

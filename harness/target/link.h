@@ -14,6 +14,19 @@ struct link_listener {
 	void *owner;
 };
 
+struct link;
+struct tester_conn;
+
+/* A link that plays a tape has these. What the tape says was sent counts, not what is sent now. */
+struct link_replay {
+	/* Replaces a scenario's message by the recorded one. The @named fields must be the same. */
+	void (*recall_message)(struct link *link, const struct tester_conn *conn,
+			       struct wire_msg *msg, const bool named[WIRE_FIELD_COUNT],
+			       size_t limit);
+	/* The tape must have this call next, with the same values. It may have more keys. */
+	void (*check_call)(struct link *link, const char *line);
+};
+
 struct link {
 	nsec_t (*now)(struct link *link);
 	void (*send_frame)(struct link *link, const uint8_t *frame, size_t len);
@@ -45,6 +58,10 @@ struct link {
 	/* Gives how often each place in the drivers has been passed since the last time. */
 	void (*take_coverage)(struct link *link, uint8_t counts[COVERAGE_SIZE]);
 
+	const struct link_replay *replay;
 	bool device_failed; /* set before closing, so that the link can have the device reset */
 	nsec_t epoch;	    /* for a link that is not in the present; see link_epoch() */
 };
+
+/* The time of day at which the link's clock shows 0. */
+nsec_t link_epoch(struct link *link);

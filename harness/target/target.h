@@ -65,9 +65,3 @@ void target_init_tester(const struct target *target, struct tester *tester, uint
 
 /* A target on a segment that holds only the tester and the device. The caller sets `open`. */
 struct target target_on_own_segment(const char *name, enum wire_protocol protocol);
-
-/* The reference implementation, in process and in virtual time. */
-struct target target_model(enum wire_protocol protocol);
-
-/* The model that suits a scenario best. Both are masks. */
-struct target target_model_for(uint32_t protocols, uint32_t needs);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include <stddef.h>
+#include "target/target_json.h"
 
-#include "replay/tape.h"
+#include <errno.h>
+#include <stddef.h>
 
 #define MOST_TIME_PERCENT 100000000
 
@@ -116,7 +117,7 @@ static bool member_from_json(const struct member *member, const json_t *json, vo
 	return fits;
 }
 
-bool target_from_json(struct target *target, const json_t *json)
+int target_from_json(struct target *target, const json_t *json)
 {
 	bool fits = true;
 
@@ -130,5 +131,6 @@ bool target_from_json(struct target *target, const json_t *json)
 			target->capabilities |= BIT(i);
 	for (size_t i = 0; i < ARRAY_SIZE(members) && fits; i++)
 		fits = member_from_json(&members[i], json, (char *)target + members[i].offset);
-	return fits && target->time_percent && target->time_percent <= MOST_TIME_PERCENT;
+	return fits && target->time_percent && target->time_percent <= MOST_TIME_PERCENT ? 0
+											 : -EBADMSG;
 }

@@ -227,6 +227,12 @@ void tcp_accept(struct tcp_conn *conn)
 	send_syn(conn);
 }
 
+uint32_t tcp_next_queued(const struct tcp_conn *conn)
+{
+	/* A SYN takes up one number until it is acknowledged. */
+	return conn->unacked + (conn->phase != TCP_PHASE_OPEN) + conn->outgoing.len;
+}
+
 int tcp_send(struct tcp_conn *conn, const void *bytes, size_t len)
 {
 	if (conn->phase == TCP_PHASE_CLOSED || conn->fin_wanted)

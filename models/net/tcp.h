@@ -72,6 +72,8 @@ void tcp_accept(struct tcp_conn *conn);
  */
 int tcp_send(struct tcp_conn *conn, const void *bytes, size_t len);
 
+/* The sequence number that the next byte given to tcp_send() will have. */
+uint32_t tcp_next_queued(const struct tcp_conn *conn);
 /* Sends FIN behind the data. */
 void tcp_close(struct tcp_conn *conn);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* rdma_cm over the InfiniBand CM. */
+#include "rdmacm/over_ibcm.h"
+
 #include <errno.h>
 
 #include "base/minmax.h"
-#include "rdmacm/transport.h"
 
 #define APR_UNSUPPORTED 2 /* rdma_cm has no alternate paths */
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* rdma_cm over iw_cm. */
+#include "rdmacm/over_iwcm.h"
+
 #include <errno.h>
 
 #include "base/minmax.h"
-#include "rdmacm/transport.h"
 
 static enum rdmacm_event_type event_type(enum iwcm_input event, int status)
 {

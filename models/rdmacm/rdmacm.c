@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "rdmacm/rdmacm.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/minmax.h"
-#include "rdmacm/transport.h"
+#include "rdmacm/over_ibcm.h"
+#include "rdmacm/over_iwcm.h"
 
 #define FIRST_EPHEMERAL_PORT 49152
 
@@ -64,14 +65,6 @@ void rdmacm_take_mads(struct rdmacm *cm)
 	cm->host->mad_owner = &cm->ib;
 }
 
-struct rdmacm_id *rdmacm_create_id(struct rdmacm *cm, void *owner)
-{
-	struct rdmacm_id id = { .next = cm->ids, .cm = cm, .owner = owner, .ib_mra_due = NEVER };
-
-	cm->ids = alloc_copy(&id, sizeof(id));
-	return cm->ids;
-}
-
 static void bind_for(struct rdmacm_id *id, enum rdmacm_call call, const struct ip_endpoint *address)
 {
 	struct rdmacm *cm = id->cm;
@@ -115,22 +108,6 @@ const struct qp_attributes *rdmacm_qp(const struct rdmacm_id *id)
 	if (id->iw_qp)
 		return &id->iw_qp->attributes;
 	return id->has_qp ? &id->ib_qp : NULL;
-}
-
-struct rdmacm_event *rdmacm_raise(struct rdmacm_id *id, enum rdmacm_event_type type,
-				  const void *data, size_t len)
-{
-	struct rdmacm_event *event = alloc_zeroed(sizeof(*event)), **link = &id->cm->events;
-
-	event->type = type;
-	event->id = id;
-	event->len = MIN(len, type == RDMACM_RECEIVED ? WIRE_MAX_SIZE : RDMACM_MAX_PRIVATE);
-	if (len)
-		memcpy(event->data, data, event->len);
-	while (*link)
-		link = &(*link)->next;
-	*link = event;
-	return event;
 }
 
 static void drop_event(struct rdmacm_event **link)

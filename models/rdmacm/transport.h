@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-/* What rdma_cm needs of each protocol, and gives to it. Private to rdmacm/. */
+/* What rdma_cm needs of each protocol. Private to rdmacm/. */
 
 #include "rdmacm/rdmacm.h"
 
@@ -13,9 +13,3 @@ struct rdmacm_transport {
 	nsec_t (*deadline)(const struct rdmacm *cm);
 	void (*tick)(struct rdmacm *cm);
 };
-
-extern const struct rdmacm_transport rdmacm_over_ibcm, rdmacm_over_iwcm;
-
-/* Queues an event for the caller to complete. */
-struct rdmacm_event *rdmacm_raise(struct rdmacm_id *id, enum rdmacm_event_type type,
-				  const void *data, size_t len);

@@ -58,6 +58,18 @@ bool rule_is_about_time(enum rule_id id)
 	return false;
 }
 
+const char *rule_revised_in(enum rule_id id)
+{
+	static const char *const releases[RULE_COUNT] = {
+		[RULE_NONE] = NULL,
+#define REVISED(constant, release) [RULE_##constant] = (release),
+#include "rules/revisions.def"
+#undef REVISED
+	};
+
+	return releases[id];
+}
+
 const char *rule_level_name(enum rule_level level)
 {
 	static const char *const names[] = { "must", "should", "may" };

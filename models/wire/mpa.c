@@ -64,6 +64,12 @@ size_t mpa_write(struct mpa_writer *writer, const struct wire_msg *msg,
 	return enc.len + CRC_SIZE;
 }
 
+struct mpa_reader mpa_reader_of_fpdus(const struct mpa_writer *writer)
+{
+	return (struct mpa_reader){ writer->markers, .in_fpdus = true, .offset = writer->offset,
+				    .crc = CRC_START };
+}
+
 static void keep(struct mpa_reader *reader, uint8_t byte)
 {
 	if (!reader->taken)

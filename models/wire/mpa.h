@@ -35,6 +35,8 @@ bool mpa_frame_is_valid(const struct wire_msg *frame);
 size_t mpa_write(struct mpa_writer *writer, const struct wire_msg *msg,
 		 uint8_t out[MPA_MAX_ENCODED]);
 
+/* A reader for the FPDUs that @writer encodes from now on. */
+struct mpa_reader mpa_reader_of_fpdus(const struct mpa_writer *writer);
 /*
  * Consumes bytes up to the end of the next message and returns it, or NULL if they ran out
  * first. The message lasts until the next call. An FPDU longer than WIRE_MAX_SIZE is checked

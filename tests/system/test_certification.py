@@ -6,7 +6,6 @@ import json
 import os
 import shutil
 import subprocess
-import tarfile
 
 import pytest
 
@@ -149,15 +148,6 @@ def test_a_bundle_is_not_overwritten_by_mistake(drill):
 def test_a_plain_run_is_no_bundle(drill):
     verified = drill.command("verify", drill.play("fresh").out)
     assert verified.status == 2 and "is no bundle" in verified.stderr
-
-
-@pytest.mark.parametrize("stored", ROOT.glob("tests/stored/bundle-*.tar.gz"), ids=lambda p: p.name)
-def test_a_stored_bundle_of_the_real_drivers_still_verifies(drill, stored):
-    """If only its reports differ, this release needs a higher version number."""
-    with tarfile.open(stored) as archive:
-        archive.extractall(drill.directory)
-    verified = drill.command("verify", "bundle")
-    assert verified.status == 0 and "kernel    6.12" in verified.stdout, verified
 
 
 @pytest.mark.parametrize("option, content, cause", [

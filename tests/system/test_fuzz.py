@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from driver.program import PROGRAM, ROOT, SUITE
+from driver.program import PROGRAM, RELEASE, ROOT, SUITE, Drill
 
 SEEDS = {"ibcm": "ibcm/*/connect", "libibcm": "libibcm/passive/sidr", "iwarp": "iwarp/*/accept"}
 
@@ -36,6 +36,25 @@ def test_the_corpus_and_a_short_run_find_nothing(tmp_path, target, runs, seeds):
                            *(ROOT / "corpus" / each for each in seeds)], cwd=tmp_path,
                           capture_output=True, text=True, errors="replace")
     assert done.returncode == 0 and f"Done {runs} runs" in done.stderr, done.stderr[-3000:]
+
+
+@pytest.mark.parametrize("dialect", SEEDS)
+def test_an_input_does_the_same_in_process_as_its_scenario_does_in_a_run(tmp_path, dialect):
+    drill = Drill(tmp_path, RELEASE)
+    inputs = sorted((ROOT / "corpus" / dialect).iterdir())
+    target = ROOT / f"build/fuzz/fuzz-{dialect.removeprefix('lib')}"
+    # Looking for leaks, libFuzzer would run some inputs twice.
+    said = subprocess.run([target, "-detect_leaks=0", *inputs],
+                          env=os.environ | {"RDMADRILL_TRACE": "1"}, capture_output=True,
+                          text=True, check=True).stdout
+    in_process = said.split("verdict ")[1:]
+    assert len(in_process) == len(inputs) > 50 and said.count("<----") > len(inputs) / 2
+    for path, expected in zip(inputs, in_process):
+        drill.write("input.drill", drill.command("decode", path).stdout)
+        run = drill.command("run", "input.drill")
+        trace = run.file("input", "trace")
+        assert run.only["verdict"] + "\n" + (trace.read_text() if trace.exists() else "") == \
+            expected, path.name
 
 
 @pytest.mark.parametrize("dialect", SEEDS)

@@ -6,6 +6,7 @@
 #include "base/minmax.h"
 #include "capture/recorder.h"
 #include "ibcm/conn.h"
+#include "model/model.h"
 #include "target/target.h"
 
 static struct recorder *recorder;

@@ -16,3 +16,5 @@ foreach(source ${tests})
 endforeach()
 target_link_libraries(test_libibcm PRIVATE ibcm-static)
 target_link_options(test_libibcm PRIVATE LINKER:--wrap=open,--wrap=write)
+target_compile_definitions(test_signature PRIVATE
+  KERNEL_REPORTS="${PROJECT_SOURCE_DIR}/tests/kernel_reports")

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/minmax.h"
+#include "model/model.h"
 #include "target/target.h"
 
 size_t from_hex(uint8_t *bytes, const char *hex)

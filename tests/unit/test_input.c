@@ -2,6 +2,8 @@
 #include <errno.h>
 
 #include "campaign/throttle.h"
+#include "input/mutate.h"
+#include "input/print.h"
 #include "script/parse.h"
 #include "support.h"
 

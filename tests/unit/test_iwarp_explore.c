@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "iwarp/endpoint.h"
+#include "model/model.h"
 #include "observer/observer.h"
 #include "state_set.h"
 #include "support.h"

@@ -1,15 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <stdlib.h>
+
 #include "campaign/signature.h"
+#include "instruments/kernel_log.h"
 #include "support.h"
+#include "syntax/source.h"
 
-static void assert_signature(const char *message, const char *log, const char *signature)
+/* Frees @fault. */
+static void assert_named(struct fault *fault, const char *name)
 {
-	struct symptoms symptoms = { .count = 0 };
+	struct signatures signatures = { .count = 0 };
 
-	symptoms_add_crash(&symptoms, message, log);
-	assert_int_equal(symptoms.count, 1);
-	assert_string_equal(symptoms.list->signature, signature);
-	symptoms_clear(&symptoms);
+	signatures_add_fault(&signatures, fault);
+	assert_int_equal(signatures.count, 1);
+	assert_string_equal(signatures.list->name, name);
+	fault_free(fault);
+}
+
+static void assert_log_gives(const char *console, const char *name)
+{
+	struct kernel_log log = { 0 };
+	struct fault fault = { FAULT_NONE };
+
+	kernel_log_add_console(&log, console, strlen(console));
+	kernel_log_read_report(&log, &fault);
+	kernel_log_read_stack(&log, &fault);
+	assert_named(&fault, name);
+	kernel_log_free(&log);
+}
+
+static void assert_signature(const char *title, const char *stack, const char *name)
+{
+	char *console = text_format("%s\n%s\n", title, stack);
+
+	assert_log_gives(console, name);
+	free(console);
+}
+
+/*
+ * The logs are those of Linux 6.12 in the lab, with the faults of tests/drivers/faulty_accept.c.
+ * The names are those that release 0.1.0 gave them, since campaigns store them.
+ */
+static void whole_reports_keep_their_signatures(void **state)
+{
+	static const char *const reports[][2] = {
+		{ "null", "report-bug-kernel-null-pointer-dereference-faulty_accept-iw_cm_accept" },
+		{ "poison", "report-general-protection-fault-faulty_accept-iw_cm_accept" },
+		{ "bug", "report-bug-faulty_accept-iw_cm_accept" },
+		{ "panic", "report-kernel-panic-not-syncing-as-faulty_accept-iw_cm_accept" },
+		{ "warn", "report-warning-faulty_accept-iw_cm_accept" },
+		{ "qp-dropped", "report-warning-siw_destroy_qp-uverbs_free_qp" },
+		{ "write-after-free", "report-object-corrupt-faulty_accept-iw_cm_accept" },
+		{ "hang", "hang-faulty_accept-iw_cm_accept" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(reports); i++) {
+		char *path = text_format(KERNEL_REPORTS "/%s.log", reports[i][0]);
+		struct text console = { 0 };
+
+		assert_int_equal(read_file(path, KERNEL_LOG_MAX_SIZE, &console), 0);
+		assert_log_gives(text_str(&console), reports[i][1]);
+		text_free(&console);
+		free(path);
+	}
+}
+
+/* The harness has made this kernel panic, to learn where it was spinning. */
+static void a_silent_devices_stack_is_read_from_the_whole_log(void **state)
+{
+	struct kernel_log log = { 0 };
+	struct fault fault = { FAULT_NONE };
+
+	assert_int_equal(read_file(KERNEL_REPORTS "/spin.log", KERNEL_LOG_MAX_SIZE, &log.text), 0);
+	fault_set(&fault, FAULT_HANG, "hang: the device has not answered for 30 seconds");
+	kernel_log_read_stack(&log, &fault);
+	assert_named(&fault, "hang-faulty_accept-iw_cm_accept");
+	kernel_log_free(&log);
+}
+
+static void a_vendors_frames_are_named(void **state)
+{
+	assert_signature("BUG: unable to handle page fault",
+			 " memcpy+0x1/0x2\n poll+0x1/0x2 [virtio_net]\n post+0x1/0x2 [mlx5_ib]\n"
+			 " queue+0x1/0x2 [nvmet_rdma]\n cm_process_work+0x1/0x2 [ib_cm]\n",
+			 "report-bug-unable-to-handle-page-post-queue");
 }
 
 static void addresses_offsets_and_stale_frames_make_no_difference(void **state)
@@ -30,14 +104,16 @@ static void addresses_offsets_and_stale_frames_make_no_difference(void **state)
 
 static void each_kind_has_its_name(void **state)
 {
+	struct fault leak = { FAULT_NONE };
+
 	assert_signature("BUG kmalloc-256 (Tainted: G OE ): Poison overwritten",
 			 "Allocated in make+0x1/0x2 [siw] age=3", "report-poison-overwritten-make");
 	assert_signature("WARNING: CPU: 1 PID: 7 at lib/x.c:28 f+0x1/0x2",
 			 "f+0x1/0x2\n g+0x1/0x2\n", "report-warning-f-g");
 	assert_signature("INFO: task a:1 blocked for more than 16 seconds.",
 			 " wait+0x1/0x2 [iw_cm]", "hang-wait");
-	assert_signature("leak: still allocated after teardown: 3 from make_id", "",
-			 "leak-make_id");
+	kernel_log_read_leaks("3 from make_id", &leak);
+	assert_named(&leak, "leak-make_id");
 }
 
 static void a_kernel_cannot_name_a_path(void **state)
@@ -50,6 +126,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(addresses_offsets_and_stale_frames_make_no_difference),
+		cmocka_unit_test(whole_reports_keep_their_signatures),
+		cmocka_unit_test(a_silent_devices_stack_is_read_from_the_whole_log),
+		cmocka_unit_test(a_vendors_frames_are_named),
 		cmocka_unit_test(each_kind_has_its_name),
 		cmocka_unit_test(a_kernel_cannot_name_a_path),
 	};

@@ -1,29 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The clock stands still between the lines, so that it does not matter how often it is read. */
-#include <inttypes.h>
+#include "replay/record.h"
 
-#include "os/clock.h"
 #include "replay/tape.h"
 
-nsec_t link_epoch(struct link *link)
+/* The clock stands still between the lines, so that it does not matter how often it is read. */
+
+static struct tape_recorder *tape_of(struct link *link)
 {
-	return link->epoch ? link->epoch : clock_read(CLOCK_REALTIME) - link->now(link);
+	return (struct tape_recorder *)((char *)link - offsetof(struct tape_recorder, link));
 }
 
-static struct tape *tape_of(struct link *link)
+static void write_line(struct tape_recorder *tape, enum tape_kind kind, int64_t number,
+		       const void *bytes, size_t len)
 {
-	return (struct tape *)((char *)link - offsetof(struct tape, link));
+	tape_print_entry(&tape->lines, kind, tape->now, number, bytes, len);
 }
 
-static void write_line(struct tape *tape, const char *kind, int64_t number, const void *bytes,
-		       size_t len)
-{
-	text_add(&tape->lines, "%s %" PRId64 " %" PRId64 " ", kind, tape->now, number);
-	text_add_hex(&tape->lines, bytes, len);
-	text_add(&tape->lines, "\n");
-}
-
-static int note_news(struct tape *tape, const char *kind, int number, const void *bytes, size_t len)
+static int write_input(struct tape_recorder *tape, enum tape_kind kind, int number,
+		       const void *bytes, size_t len)
 {
 	tape->now = tape->inner->now(tape->inner);
 	write_line(tape, kind, number, bytes, len);
@@ -37,70 +31,71 @@ static nsec_t now(struct link *link)
 
 static void send_frame(struct link *link, const uint8_t *frame, size_t len)
 {
-	struct tape *tape = tape_of(link);
+	struct tape_recorder *tape = tape_of(link);
 
-	write_line(tape, "send", 0, frame, len);
+	write_line(tape, TAPE_SEND, 0, frame, len);
 	tape->inner->send_frame(tape->inner, frame, len);
 }
 
 static void tell_agent(struct link *link, const char *line)
 {
-	struct tape *tape = tape_of(link);
+	struct tape_recorder *tape = tape_of(link);
 
-	write_line(tape, "tell", 0, line, strlen(line));
+	write_line(tape, TAPE_TELL, 0, line, strlen(line));
 	tape->inner->tell_agent(tape->inner, line);
 }
 
 static void on_frame(void *owner, const uint8_t *frame, size_t len)
 {
-	struct tape *tape = owner;
+	struct tape_recorder *tape = owner;
 
-	note_news(tape, "frame", 0, frame, len);
+	write_input(tape, TAPE_FRAME, 0, frame, len);
 	tape->listener->on_frame(tape->listener->owner, frame, len);
 }
 
 static void on_agent(void *owner, const char *chars, size_t len)
 {
-	struct tape *tape = owner;
+	struct tape_recorder *tape = owner;
 
-	note_news(tape, "agent", 0, chars, len);
+	write_input(tape, TAPE_AGENT, 0, chars, len);
 	tape->listener->on_agent(tape->listener->owner, chars, len);
 }
 
 static void on_console(void *owner, const char *chars, size_t len)
 {
-	struct tape *tape = owner;
+	struct tape_recorder *tape = owner;
 
-	note_news(tape, "console", 0, chars, len);
+	write_input(tape, TAPE_CONSOLE, 0, chars, len);
 	tape->listener->on_console(tape->listener->owner, chars, len);
 }
 
 static int wait(struct link *link, nsec_t deadline, const struct link_listener *listener)
 {
-	struct tape *tape = tape_of(link);
+	struct tape_recorder *tape = tape_of(link);
 	const struct link_listener ours = { on_frame, on_agent, on_console, tape };
 
 	tape->listener = listener;
-	return note_news(tape, "woke", tape->inner->wait(tape->inner, deadline, &ours), NULL, 0);
+	return write_input(tape, TAPE_WOKE, tape->inner->wait(tape->inner, deadline, &ours), NULL,
+			   0);
 }
 
 static int check_up(struct link *link, const struct link_listener *listener)
 {
-	struct tape *tape = tape_of(link);
+	struct tape_recorder *tape = tape_of(link);
 	const struct link_listener ours = { on_frame, on_agent, on_console, tape };
 
 	tape->listener = listener;
-	return note_news(tape, "checked",
-			 tape->inner->check_up ? tape->inner->check_up(tape->inner, &ours) : 0,
-			 NULL, 0);
+	return write_input(tape, TAPE_CHECKED,
+			   tape->inner->check_up ? tape->inner->check_up(tape->inner, &ours) : 0,
+			   NULL, 0);
 }
 
 static int request_backtrace(struct link *link)
 {
-	struct tape *tape = tape_of(link);
+	struct tape_recorder *tape = tape_of(link);
 
-	return note_news(
-		tape, "prodded",
+	return write_input(
+		tape, TAPE_BACKTRACE,
 		tape->inner->request_backtrace ? tape->inner->request_backtrace(tape->inner) : -1,
 		NULL, 0);
 }
@@ -120,27 +115,13 @@ static void close_link(struct link *link)
 	inner->close(inner);
 }
 
-static void write_head(struct tape *tape)
-{
-	const struct tester_past *past = tape->real->past;
-	json_t *ids = past ? json_array() : NULL, *head;
-
-	for (size_t i = 0; past && i < past->count; i++)
-		json_array_append_new(ids, json_integer(past->first_ids[i]));
-	head = json_pack("{si sI so so*}", "format", TAPE_FORMAT, "seed", (json_int_t)tape->seed,
-			 "target", target_to_json(tape->real), "past", ids);
-	json_print(&tape->lines, head, false);
-	text_add(&tape->lines, "\n");
-	json_decref(head);
-}
-
 static int open_link(const struct target *target, struct link **link, struct error *error)
 {
-	struct tape *tape = target->backend;
+	struct tape_recorder *tape = target->backend;
 	int err = tape->real->open(tape->real, &tape->inner, error);
 
 	if (err) {
-		write_line(tape, "failed", 0, error->message, strlen(error->message));
+		write_line(tape, TAPE_FAILED, 0, error->message, strlen(error->message));
 		return err;
 	}
 	tape->link = (struct link){ now,
@@ -150,18 +131,18 @@ static int open_link(const struct target *target, struct link **link, struct err
 				    request_backtrace,
 				    close_link,
 				    tape->inner->steer ? steer : NULL,
-				    check_up,
+				    .check_up = check_up,
 				    .epoch = link_epoch(tape->inner) };
 	tape->now = tape->inner->now(tape->inner);
-	write_line(tape, "opened", tape->link.epoch, NULL, 0);
+	write_line(tape, TAPE_OPENED, tape->link.epoch, NULL, 0);
 	*link = &tape->link;
 	return 0;
 }
 
-void tape_record(struct tape *tape, const struct target *real, uint64_t seed)
+void tape_record(struct tape_recorder *tape, const struct target *real, uint64_t seed)
 {
-	*tape = (struct tape){ *real, real, seed };
+	*tape = (struct tape_recorder){ *real, real };
 	tape->target.open = open_link;
 	tape->target.backend = tape;
-	write_head(tape);
+	tape_print_head(&tape->lines, real, seed);
 }

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "exec/exec.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/minmax.h"
+#include "exec/events.h"
+#include "exec/evidence.h"
+#include "exec/run_block.h"
+#include "exec/teardown.h"
+#include "target/target_json.h"
+
+/* After a stall this long, a message that is missing, late or extra proves nothing. */
+#define STALL_LIMIT (500 * MSEC)
+/* A fuzzer cannot wait as long as a run does for the rest of a kernel's report. */
+#define KEPT_LOG_TIMEOUT (250 * MSEC)
+
+static bool skip_if_unfit(struct result *result, const struct target *target)
+{
+	const struct scenario *scenario = result->scenario;
+	uint32_t missing = scenario->needs & ~target->capabilities;
+
+	if (!(scenario->protocols & BIT(target->protocol)))
+		result->message =
+			text_format("%s does not speak %s", target->name,
+				    target->protocol == WIRE_IBCM ? "iWARP" : "the InfiniBand CM");
+	else if (missing)
+		result->message = text_format("%s lacks the capability '%s'", target->name,
+					      capability_name(__builtin_ctz(missing)));
+	else if (target->without_agent && rule_get(scenario->rule)->sight != RULE_SEEN_WIRE)
+		result->message = text_format("%s cannot be seen without an agent",
+					      rule_get(scenario->rule)->id);
+	if (missing)
+		json_put(result->observations, "lacks", capabilities_to_json(missing));
+	if (result->message)
+		result->verdict = VERDICT_SKIP;
+	return result->message;
+}
+
+static int open_device(struct exec *exec, uint64_t seed, struct error *error)
+{
+	struct recorder *recorder = NULL;
+	struct session *session;
+	struct link *link;
+	int err = exec->target->open(exec->target, &link, error);
+
+	if (err)
+		return err;
+	if (exec->policy.capture_path)
+		err = recorder_open(exec->policy.capture_path, link_epoch(link), &recorder, error);
+	if (err) {
+		link->close(link);
+		return err;
+	}
+	exec->runner = alloc_zeroed(sizeof(*exec->runner));
+	session = &exec->runner->session;
+	session_open(session, exec->target, link, recorder, seed);
+	if (exec->policy.keeps_device)
+		session->log_timeout = KEPT_LOG_TIMEOUT;
+	if (exec->policy.keeps_device && !session->tester.past)
+		session->tester.past = &exec->past;
+	return 0;
+}
+
+/* Null if the agent does not count them, or if the session has ended. */
+static const struct line *count_drops(struct session *session)
+{
+	const struct line *reply =
+		session->target->counts_drops && !session_has_ended(session)
+			? session_await_or_hang(session,
+						agent_client_call(&session->agent, "drops"),
+						"counting drops")
+			: NULL;
+
+	return reply && line_value(reply, "received") ? reply : NULL;
+}
+
+static void note_drops(struct runner *runner, const struct line *before)
+{
+	static const char *const directions[] = { "received", "sent" };
+	const struct line *after = before ? count_drops(&runner->session) : NULL;
+
+	for (size_t i = 0; after && i < ARRAY_SIZE(directions); i++)
+		json_put(json_member(runner->result->observations, "drops", json_object),
+			 directions[i],
+			 json_integer((json_int_t)((uint64_t)line_number(after, directions[i], 0) -
+						   line_number(before, directions[i], 0))));
+}
+
+static void describe_device(struct exec *exec)
+{
+	struct session *session = &exec->runner->session;
+	const struct line *reply = session_ask(session, "describe");
+
+	if (reply)
+		exec->description = *reply;
+	if (exec->policy.keeps_device && exec->target->idles)
+		session_idle(session);
+}
+
+static void start_probes(struct session *session)
+{
+	const struct line *reply = session_await_or_hang(
+		session, agent_client_call(&session->agent, "%s", session->target->trace_call),
+		"setting probes");
+
+	if (reply)
+		agent_client_check_trace(reply, &session->error);
+}
+
+/* Returns whether a stall casts doubt on what was found. */
+static bool run_steps(struct exec *exec)
+{
+	struct runner *runner = exec->runner;
+	struct session *session = &runner->session;
+
+	if (!session_has_ended(session) && runner->scenario->needs & BIT(CAPABILITY_RESOURCES))
+		runner->resources_at_start = session_ask(session, "resources");
+	/* The probes are judged when the device is closed, so they cannot serve one that is kept.
+	 */
+	if (!session_has_ended(session) && exec->target->trace_call && !exec->policy.keeps_device)
+		start_probes(session);
+	if (session_has_ended(session))
+		return false;
+
+	session->longest_stall = 0;
+	runner->result->completed = run_block(runner, &runner->scenario->body);
+	if (session->agent.ping_pending)
+		session->longest_stall =
+			MAX(session->longest_stall, session_now(session) - session->ping_due);
+	return runner->missed_in_time &&
+	       session->longest_stall > session_scale(session, STALL_LIMIT);
+}
+
+/* Returns as run_steps() does. */
+static bool play(struct exec *exec, struct result *result, uint64_t seed, bool is_fresh)
+{
+	const struct exec_policy *policy = &exec->policy;
+	struct runner *runner = exec->runner;
+	struct session *session = &runner->session;
+	const struct line *drops = policy->keeps_device ? NULL : count_drops(session);
+	nsec_t origin = session_now(session);
+	bool in_doubt;
+
+	if (is_fresh)
+		describe_device(exec);
+	if (policy->keeps_device)
+		session_renew(session, seed);
+	runner_begin(runner, result, &exec->description);
+	session->on_event = events_take;
+	in_doubt = run_steps(exec);
+	result->device_seconds = (double)(session_now(session) - origin) / SEC;
+	if (!policy->skips_evidence)
+		evidence_conclude(runner, origin);
+
+	runner->step = NULL;
+	if (policy->keeps_device)
+		teardown_quickly(session, policy->is_known_hang, policy->owner);
+	else
+		teardown_fully(session);
+	note_drops(runner, drops);
+	if (policy->after_teardown)
+		policy->after_teardown(policy->owner, session);
+	return in_doubt && !policy->keeps_device;
+}
+
+/* Moves to the result what the session has ended with, if anything. */
+static void close_device(struct exec *exec, struct result *result)
+{
+	struct session *session = &exec->runner->session;
+
+	session_close(session);
+	result->kernel_log = session->kernel.text;
+	session->kernel.text = (struct text){ 0 };
+	kernel_log_free(&session->kernel);
+	if (session->fault.kind)
+		result_set_fault(result, &session->fault);
+	else if (session->error.code)
+		result_set_error(result, "%s", session->error.message);
+	else if (session->interrupted)
+		result_set_error(result, "interrupted");
+	free(exec->past.first_ids);
+	exec->past = (struct tester_past){ 0 };
+}
+
+static void free_runner(struct exec *exec)
+{
+	free(exec->runner);
+	exec->runner = NULL;
+}
+
+void exec_scenario(struct exec *exec, const struct scenario *scenario, uint64_t seed,
+		   struct result *result)
+{
+	bool is_fresh = !exec->runner, in_doubt, closes;
+	struct error error;
+
+	*result = (struct result){ .scenario = scenario, .observations = json_object() };
+	exec->stalled = false;
+	if (skip_if_unfit(result, exec->target))
+		return;
+	if (is_fresh && open_device(exec, seed, &error)) {
+		result_set_error(result, "%s", error.message);
+		return;
+	}
+
+	in_doubt = play(exec, result, seed, is_fresh);
+	closes = !exec->policy.keeps_device || session_has_ended(&exec->runner->session);
+	if (closes)
+		close_device(exec, result);
+	exec->stalled = in_doubt && !result->message;
+	if (exec->stalled)
+		result_set_error(result,
+				 "the tester or the device stalled in each of %d attempts, so "
+				 "timing cannot be judged; try fewer --jobs",
+				 EXEC_MAX_ATTEMPTS);
+	if (!result->message)
+		result_conclude(result, text_str(&exec->runner->skip));
+	runner_end(exec->runner);
+	if (closes)
+		free_runner(exec);
+}
+
+void exec_check_leaks(struct exec *exec, nsec_t wait, struct result *result)
+{
+	struct session *session = exec->runner ? &exec->runner->session : NULL;
+	struct fault leak = { FAULT_NONE };
+
+	*result = (struct result){ .verdict = VERDICT_PASS };
+	if (!session || !exec->target->checks_memory)
+		return;
+	/* An input can ask for a TimeWait of hours, so what is held for that does not count. */
+	if (session_pump_until(session, session_now(session) + wait))
+		teardown_find_leaks(session, true, true, &leak);
+	if (session_has_ended(session)) {
+		close_device(exec, result);
+		free_runner(exec);
+	} else if (leak.kind) {
+		result_set_fault(result, &leak);
+	}
+	fault_free(&leak);
+}
+
+void exec_release(struct exec *exec)
+{
+	struct result ignored = { 0 };
+
+	if (!exec->runner)
+		return;
+	close_device(exec, &ignored);
+	free_runner(exec);
+	result_free(&ignored);
+}

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+#pragma once
+/* rdma_cm over iw_cm. Private to rdmacm/. */
+
+#include "rdmacm/transport.h"
+
+extern const struct rdmacm_transport rdmacm_over_iwcm;
