@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "call.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define KEY(name, ...) #name,
 #define TAKES(...) ((const char *const[]){ __VA_ARGS__ NULL })
-#define ROW(name, command, subject, needs, takes, ...) { #command, takes },
+#define GIVES TAKES
+#define ROW(name, command, subject, needs, takes, gives, ...) { #command, takes, gives },
 
-static const struct {
+static const struct row {
 	const char *command;
-	const char *const *keys;
+	const char *const *arguments, *const *results;
 } rows[] = {
 #define RDMACM_CALL ROW
 #define LIBIBCM_CALL ROW
@@ -48,14 +50,29 @@ int argument_bytes(struct arguments *arguments, const char *key, uint8_t bytes[L
 	return line_bytes(arguments->line, key, bytes);
 }
 
-const char *arguments_find_ignored(const struct arguments *arguments)
+static bool lists(const char *const *keys, const char *name, size_t len)
 {
-	for (size_t i = 0; i < sizeof(rows) / sizeof(rows[0]); i++) {
-		if (strcmp(rows[i].command, line_command(arguments->line)) != 0)
-			continue;
-		for (const char *const *key = rows[i].keys; *key; key++)
-			if (bit_of(arguments->line, *key) & ~arguments->read)
-				return *key;
+	while (*keys && (strlen(*keys) != len || strncmp(*keys, name, len) != 0))
+		keys++;
+	return *keys;
+}
+
+void call_check(const struct arguments *arguments, const char *answer, char note[CALL_NOTE_SIZE])
+{
+	const struct row *row = rows, *end = rows + sizeof(rows) / sizeof(rows[0]);
+
+	*note = '\0';
+	while (row < end && strcmp(row->command, line_command(arguments->line)) != 0)
+		row++;
+	if (row == end)
+		return;
+	for (const char *const *key = row->arguments; *key; key++)
+		if (bit_of(arguments->line, *key) & ~arguments->read)
+			snprintf(note, CALL_NOTE_SIZE, " ignored=%s", *key);
+	while ((answer = strchr(answer, ' '))) {
+		size_t len = strcspn(++answer, "= ");
+
+		if (!lists(row->results, answer, len))
+			snprintf(note, CALL_NOTE_SIZE, " undeclared=%.*s", (int)len, answer);
 	}
-	return NULL;
 }

@@ -34,5 +34,12 @@ bool argument_is_given(const struct arguments *arguments, const char *key);
 const char *argument_text(struct arguments *arguments, const char *key);
 int64_t argument_number(struct arguments *arguments, const char *key);
 int argument_bytes(struct arguments *arguments, const char *key, uint8_t bytes[LINE_MAX_DATA]);
-/* A key of the call's row in calls.def that was given and has not been read, or null. */
-const char *arguments_find_ignored(const struct arguments *arguments);
+
+#define CALL_NOTE_SIZE 80
+
+/*
+ * Holds a call that has succeeded against its row in calls.def. @note becomes " ignored=KEY" for an
+ * argument that was given and not read, " undeclared=KEY" for a key of @answer that the row does
+ * not give, and else empty.
+ */
+void call_check(const struct arguments *arguments, const char *answer, char note[CALL_NOTE_SIZE]);

@@ -76,12 +76,14 @@ struct job {
 static void finish(struct job *job, int err)
 {
 	struct request *request = &job->request;
-	const char *ignored = err ? NULL : arguments_find_ignored(&request->arguments);
+	char note[CALL_NOTE_SIZE] = "";
 
+	if (!err)
+		call_check(&request->arguments, request->answer.chars, note);
 	if (request->endpoint)
 		endpoint_release(request->endpoint);
-	say("done tag=%" PRId64 " error=%d%s%s%s", line_number(&job->line, "tag", 0), -err,
-	    ignored ? " ignored=" : "", ignored ? ignored : "", request->answer.chars);
+	say("done tag=%" PRId64 " error=%d%s%s", line_number(&job->line, "tag", 0), -err, note,
+	    request->answer.chars);
 	free(job);
 }
 

@@ -113,6 +113,25 @@ static bool expects_an_error(const struct step *step)
 	return false;
 }
 
+/* The agent and the model each say so if their function does not fit agent/calls.def. */
+static bool follows_its_row(struct runner *runner, const struct step *step,
+			    const struct line *reply)
+{
+	const char *ignored = line_value(reply, "ignored"),
+		   *undeclared = line_value(reply, "undeclared");
+	const char *side = runner->session.target->virtual_time ? "model" : "agent";
+
+	if (ignored)
+		return runner_error(runner, "call_%s() in harness/%s has not read the key '%s'",
+				    step->call->command, side, ignored);
+	if (undeclared)
+		return runner_error(runner,
+				    "call_%s() in harness/%s gives the key '%s', which its row in "
+				    "calls.def lacks",
+				    step->call->command, side, undeclared);
+	return true;
+}
+
 static bool finish_call(struct runner *runner, const struct step *step, size_t tag, nsec_t start)
 {
 	struct session *session = &runner->session;
@@ -137,9 +156,8 @@ static bool finish_call(struct runner *runner, const struct step *step, size_t t
 	error = (int)line_number(result.line, "error", 0);
 	if (error == EBADF)
 		return runner_error(runner, "this id has been destroyed");
-	if (line_value(result.line, "ignored"))
-		return runner_error(runner, "the agent has ignored the key '%s'",
-				    line_value(result.line, "ignored"));
+	if (!follows_its_row(runner, step, result.line))
+		return false;
 	if (error == EOPNOTSUPP && !expects_an_error(step))
 		return runner_skip(runner, "the device does not support '%s'", step->text);
 	if (error && !expects_an_error(step)) {

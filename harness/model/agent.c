@@ -74,13 +74,13 @@ static int run_request(struct model_request *request)
 		return -EOPNOTSUPP;
 	if (command->subject == CALL_DEVICE)
 		return command->run(request);
-	request->id = model_id_find(request->agent, number);
+	request->any_id = model_id_find(request->agent, number);
 	if (call_creates_id(command->subject)) {
-		if (request->id || number < 0 || number >= AGENT_FIRST_CHILD_ID)
+		if (request->any_id || number < 0 || number >= AGENT_FIRST_CHILD_ID)
 			return -EBADF;
-		request->id = model_id_create(request->agent, number);
+		request->any_id = model_id_create(request->agent, number);
 	}
-	return request->id ? command->run(request) : -EBADF;
+	return request->any_id ? command->run(request) : -EBADF;
 }
 
 void model_agent_call(struct model_agent *agent, const char *chars)
@@ -88,15 +88,15 @@ void model_agent_call(struct model_agent *agent, const char *chars)
 	struct line line;
 	struct model_request request = { agent, { &line } };
 	int err = line_parse(&line, chars);
-	const char *ignored;
+	char note[CALL_NOTE_SIZE] = "";
 
 	model_agent_report(agent);
 	if (!err)
 		err = run_request(&request);
-	ignored = err ? NULL : arguments_find_ignored(&request.arguments);
-	text_add(&agent->output, "done tag=%" PRId64 " error=%d%s%s%s\n",
-		 line_number(&line, "tag", 0), -err, ignored ? " ignored=" : "",
-		 ignored ? ignored : "", text_str(&request.answer));
+	if (!err)
+		call_check(&request.arguments, text_str(&request.answer), note);
+	text_add(&agent->output, "done tag=%" PRId64 " error=%d%s%s\n",
+		 line_number(&line, "tag", 0), -err, note, text_str(&request.answer));
 	text_free(&request.answer);
 }
 

@@ -19,7 +19,7 @@ int64_t model_id_number(const struct model_agent *agent, const void *id)
 	return -1;
 }
 
-static void *bind(struct model_agent *agent, int64_t number, void *id)
+static void *add_binding(struct model_agent *agent, int64_t number, void *id)
 {
 	*ARRAY_PUSH(agent->bindings, agent->binding_count) = (struct model_binding){ number, id };
 	return id;
@@ -28,13 +28,13 @@ static void *bind(struct model_agent *agent, int64_t number, void *id)
 void *model_id_create(struct model_agent *agent, int64_t number)
 {
 	if (agent->libibcm)
-		return bind(agent, number, ibcm_create_id(&agent->cm.ib, agent));
-	return bind(agent, number, rdmacm_create_id(&agent->cm, NULL));
+		return add_binding(agent, number, ibcm_create_id(&agent->cm.ib, agent));
+	return add_binding(agent, number, rdmacm_create_id(&agent->cm, NULL));
 }
 
 void model_id_adopt(struct model_agent *agent, void *id)
 {
-	bind(agent, AGENT_FIRST_CHILD_ID + agent->next_child++, id);
+	add_binding(agent, AGENT_FIRST_CHILD_ID + agent->next_child++, id);
 }
 
 void model_id_destroy(struct model_agent *agent, void *id)

@@ -24,7 +24,12 @@ struct model_agent {
 struct model_request {
 	struct model_agent *agent;
 	struct arguments arguments;
-	void *id;	    /* that the call is about, or null */
+	/* The id that the call is about, or null. */
+	union {
+		struct rdmacm_id *id;
+		struct ibcm_id *ib_id; /* with libibcm */
+		void *any_id;
+	};
 	struct text answer; /* the pairs to add to its "done" line */
 };
 

@@ -141,7 +141,7 @@ static int set_fields(struct wire_msg *msg, struct arguments *arguments)
 /* What decides other fields, or has none of its own in a SIDR_REQ. */
 static int set_destination(struct model_request *request)
 {
-	struct ibcm_conn *conn = &((struct ibcm_id *)request->id)->conn;
+	struct ibcm_conn *conn = &request->ib_id->conn;
 	struct arguments *arguments = &request->arguments;
 	const char *address = argument_text(arguments, "address");
 
@@ -157,7 +157,7 @@ static int set_destination(struct model_request *request)
 static int send_message(struct model_request *request, enum wire_type type)
 {
 	struct arguments *arguments = &request->arguments;
-	struct ibcm_id *id = request->id;
+	struct ibcm_id *id = request->ib_id;
 	struct wire_msg msg;
 
 	ibcm_draft(id, type, &msg);
@@ -232,7 +232,7 @@ static int call_cm_qp_attr(struct model_request *request)
 {
 	struct text *answer = &request->answer;
 	struct ibcm_qp_attributes all;
-	int err = ibcm_qp_attributes(request->id, argument_number(&request->arguments, "state"),
+	int err = ibcm_qp_attributes(request->ib_id, argument_number(&request->arguments, "state"),
 				     &all);
 
 	if (err)
@@ -254,7 +254,7 @@ static int call_cm_qp_attr(struct model_request *request)
 
 static int call_cm_listen(struct model_request *request)
 {
-	return ibcm_listen(request->id, argument_number(&request->arguments, "service_id"),
+	return ibcm_listen(request->ib_id, argument_number(&request->arguments, "service_id"),
 			   argument_number(&request->arguments, "mask"));
 }
 
@@ -262,12 +262,12 @@ static int call_cm_notify(struct model_request *request)
 {
 	bool migrated = argument_number(&request->arguments, "migrated");
 
-	return ibcm_notify(request->id, migrated ? IBCM_PATH_MIGRATED : IBCM_FIRST_PACKET);
+	return ibcm_notify(request->ib_id, migrated ? IBCM_PATH_MIGRATED : IBCM_FIRST_PACKET);
 }
 
 static int call_cm_attr(struct model_request *request)
 {
-	struct ibcm_id_attributes attributes = ibcm_query_id(request->id);
+	struct ibcm_id_attributes attributes = ibcm_query_id(request->ib_id);
 
 	text_add(&request->answer, " service_id=0x%" PRIx64 " local_id=%u remote_id=%u",
 		 attributes.service_id, attributes.local_id, attributes.remote_id);
@@ -276,7 +276,7 @@ static int call_cm_attr(struct model_request *request)
 
 static int call_cm_destroy(struct model_request *request)
 {
-	model_id_destroy(request->agent, request->id);
+	model_id_destroy(request->agent, request->ib_id);
 	return 0;
 }
 
