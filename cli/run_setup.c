@@ -18,6 +18,7 @@
 #include "reports/document.h"
 #include "reports/expectations_read.h"
 #include "reports/must_pass_read.h"
+#include "target/identity.h"
 #include "target/target_json.h"
 
 /* The newest list of each dialect. */
@@ -171,12 +172,10 @@ enum exit_status run_read_input(struct run *run)
 
 void run_describe_target(struct run *run, const struct lab *lab, const struct line *description)
 {
-	static const char *const keys[] = { "guid", "driver", "firmware", "kernel" };
 	json_t *head = run->report.head;
 
-	json_put(head, "device", json_text(line_value(description, "name")));
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		json_put(head, keys[i], json_text(line_value(description, keys[i])));
+	identity_add(head, description);
+	run->live.identity = head;
 	json_put(head, "declared", target_to_json(&run->live));
 	if (!lab)
 		return;

@@ -7,6 +7,7 @@
 
 #include "reports/digest.h"
 #include "reports/records.h"
+#include "target/identity.h"
 
 static bool is_well_formed(const json_t *document)
 {
@@ -91,15 +92,14 @@ void document_complete(json_t *document, json_t *results, json_t *not_run)
 
 const char *document_mismatch(const json_t *one, const json_t *other)
 {
-	static const char *const keys[] = { "version",	"target",  "seed",    "repeat",
-					    "cpus",	"bundle",  "kernel",  "driver",
-					    "firmware", "modules", "declared" };
+	static const char *const keys[] = { "version", "target", "seed",    "repeat",
+					    "cpus",    "bundle", "modules", "declared" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		if (!json_prints_alike(json_object_get(one, keys[i]),
 				       json_object_get(other, keys[i])))
 			return keys[i];
-	return NULL;
+	return identity_mismatch(one, other);
 }
 
 json_t *document_facts(const json_t *document)

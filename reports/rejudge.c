@@ -156,10 +156,16 @@ static int run_tape(struct replay *replay, const struct scenario *scenario, cons
 	int err;
 
 	tape_play(player, tape);
+	/* The results of the model name no device. */
+	if (json_object_get(replay->audit->document, "declared"))
+		player->target.identity = replay->audit->document;
 	*stalled =
 		run_attempt(scenario, &(struct run_setup){ &player->target, tape->seed }, result);
 	err = tape_stop(player, error);
 	free(player);
+	if (result->on_other_device)
+		err = error_set(error, -EBADMSG, "its tape is of another device (%s)",
+				result->message);
 	if (!err && !is_of_this_run(replay, tape))
 		err = error_set(error, -EBADMSG, "its tape is of another target");
 	if (!err && ftruncate(replay->capture_fd, 0))

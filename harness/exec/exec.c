@@ -10,6 +10,7 @@
 #include "exec/evidence.h"
 #include "exec/run_block.h"
 #include "exec/teardown.h"
+#include "target/identity.h"
 #include "target/target_json.h"
 
 /* After a stall this long, a message that is missing, late or extra proves nothing. */
@@ -96,6 +97,8 @@ static void describe_device(struct exec *exec)
 
 	if (reply)
 		exec->description = *reply;
+	if (reply && exec->target->identity)
+		identity_check(exec->target->identity, reply, &session->error);
 	if (exec->policy.keeps_device && exec->target->idles)
 		session_idle(session);
 }
@@ -175,6 +178,7 @@ static void close_device(struct exec *exec, struct result *result)
 	result->kernel_log = session->kernel.text;
 	session->kernel.text = (struct text){ 0 };
 	kernel_log_free(&session->kernel);
+	result->on_other_device = session->error.code == -ESTALE;
 	if (session->fault.kind)
 		result_set_fault(result, &session->fault);
 	else if (session->error.code)

@@ -41,6 +41,7 @@ struct result {
 	double seconds;
 	double device_seconds; /* of the steps alone, on the device's clock */
 	bool completed;	       /* its last step was reached */
+	bool on_other_device;  /* than the target's identity, which is then its error */
 	struct finding *findings;
 	size_t finding_count;
 	struct note *notes;

@@ -4,6 +4,7 @@
 /* A device under test: what it supports, and how to get a link to it in a known state. */
 
 #include "os/error.h"
+#include "syntax/json.h"
 #include "target/link.h"
 
 enum capability {
@@ -52,6 +53,7 @@ struct target {
 	struct service service;
 	const char *trace_call;	  /* for each new agent, or null */
 	struct tester_past *past; /* null if each link is to a fresh device */
+	const json_t *identity;	  /* that its agent must describe, or null; see identity.h */
 
 	/* May be called from several threads at once. */
 	int (*open)(const struct target *target, struct link **link, struct error *error);
