@@ -7,10 +7,8 @@
 #include "cli/message.h"
 #include "cli/run.h"
 #include "cli/selection.h"
-#include "reports/bundle.h"
 #include "reports/document.h"
-#include "reports/files.h"
-#include "reports/outputs.h"
+#include "syntax/words.h"
 
 #define CRASH_WITH "crash:"
 
@@ -132,10 +130,9 @@ enum exit_status command_bisect(const struct options *options)
 	run.operand_count--;
 	if (validate_failure(&run, failure))
 		return EXIT_USAGE;
-	if (bundle_check_replaceable(options->out, false, &error))
-		return print_error(EXIT_USAGE, "%s", error.message);
-	remove_from(options->out, outputs->name);
 	command_run(&run);
+	if (!options->outdir->cleared)
+		return EXIT_USAGE;
 	if (document_read(options->out, &document, &error))
 		return print_error(EXIT_USAGE, "%s", error.message);
 	status = decide_commit(document, failure);

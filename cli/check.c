@@ -6,10 +6,9 @@
 
 #include "capture/reader.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "os/clock.h"
 #include "reports/check_report.h"
-#include "reports/files.h"
-#include "reports/html.h"
 
 static enum exit_status check_capture(const struct options *options, struct check_report *report,
 				      struct observer *observer, struct error *error)
@@ -36,9 +35,10 @@ enum exit_status command_check(const struct options *options)
 
 	if (options->operand_count != 1)
 		return print_error(EXIT_USAGE, "check takes one capture, or - for standard input");
-	/* An earlier capture's results must not be taken for this one's. */
-	remove_from(options->out, "check.json");
-	remove_from(options->out, HTML_NAME);
+	status = output_claim(options, OUTDIR_CHECK, NULL);
+	status = status ? status : output_clear(options, false);
+	if (status)
+		return status;
 
 	if (check_report_open(&report, &observer, &error))
 		status = print_error(EXIT_SETUP, "%s", error.message);

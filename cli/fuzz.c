@@ -11,6 +11,7 @@
 #include "campaign/supervisor.h"
 #include "cli/expect.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "cli/paths.h"
 #include "cli/seeds.h"
 #include "cli/selection.h"
@@ -122,7 +123,8 @@ static enum exit_status fuzz_target(void *owner, const struct target *target, st
 		err = store_merge(campaign, options->merged.items[i], &error);
 	if (!err) {
 		status = EXIT_SETUP;
-		err = add_seeds(fuzzing, &error);
+		err = outdir_clear(fuzzing->options->outdir, true, &error);
+		err = err ? err : add_seeds(fuzzing, &error);
 	}
 	if (!err) {
 		take_expectations(fuzzing);
@@ -167,6 +169,8 @@ enum exit_status command_fuzz(const struct options *options)
 		status = print_error(EXIT_SETUP,
 				     "the build needs %s for it; 'ci/install fuzz' brings that",
 				     afl ? "AFL++" : "libFuzzer");
+	if (!status && output_claim(options, OUTDIR_CAMPAIGN, NULL))
+		status = EXIT_USAGE;
 	if (!status) {
 		fuzzing->options = options;
 		fuzzing->campaign =

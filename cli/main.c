@@ -25,12 +25,14 @@ static const struct {
 	const char *name, *operands, *summary;
 	enum exit_status (*run)(const struct options *options);
 	const char *more; /* for --help, behind the options */
+	enum outdir_use replaces;
 } commands[] = {
 	[COMMAND_RUN] = { "run", " [SCENARIO|DIR|GLOB]...",
 			  "Run scenarios against a target; with none named, the suite.",
-			  command_run },
+			  command_run, .replaces = OUTDIR_RUN },
 	[COMMAND_CHECK] = { "check", " CAPTURE",
-			    "Judge a pcap or pcapng file; - is standard input.", command_check },
+			    "Judge a pcap or pcapng file; - is standard input.", command_check,
+			    .replaces = OUTDIR_CHECK },
 	[COMMAND_LIST] = { "list", " [SCENARIO|DIR|GLOB]...",
 			   "Check scenarios for mistakes, and list their ids and titles.",
 			   command_list },
@@ -47,7 +49,7 @@ static const struct {
 			     "wrong.",
 			     command_doctor },
 	[COMMAND_PEER] = { "peer", "", "Run the reference implementation as a client or a server.",
-			   command_peer },
+			   command_peer, .replaces = OUTDIR_PEER },
 	[COMMAND_FUZZ] = { "fuzz", " [SCENARIO|DIR|GLOB]...",
 			   "Fuzz a target, starting from these scenarios or from the suite.",
 			   command_fuzz },
@@ -65,7 +67,8 @@ static const struct {
 			     command_bisect,
 			     "FAILURE is a rule's id, crash, crash:TEXT, or a note's NAME=VALUE. "
 			     "The exit status is 0\nif it does not show, 125 if this commit cannot "
-			     "tell, and 255 for bad usage." },
+			     "tell, and 255 for bad usage.",
+			     OUTDIR_RUN },
 	[COMMAND_VERIFY] = { "verify", " BUNDLE",
 			     "Check a bundle's hashes, and judge its evidence again.",
 			     command_verify,
@@ -87,8 +90,18 @@ static void print_usage(FILE *out)
 	fputs("\n'rdmadrill COMMAND --help' lists a command's options.\n", out);
 }
 
+/* A command that has failed on its input leaves no earlier result that could pass for its own. */
+static void discard_earlier_results(const struct options *options)
+{
+	enum outdir_use use = commands[options->command].replaces;
+
+	if (use && !options->resume && !options->outdir->path)
+		outdir_discard(options->out, options->bundle ? OUTDIR_BUNDLE : use);
+}
+
 static enum exit_status run_command(enum command_id command, int argc, char **argv)
 {
+	struct outdir outdir = { 0 };
 	struct options options;
 	enum exit_status status = options_parse(&options, command, argc, argv);
 
@@ -99,7 +112,11 @@ static enum exit_status run_command(enum command_id command, int argc, char **ar
 		if (commands[command].more)
 			printf("\n%s\n", commands[command].more);
 	} else if (!status) {
-		status = commands[command].run(&options);
+		options.outdir = &outdir;
+		status = options.file_is_bad ? EXIT_USAGE : commands[command].run(&options);
+		if (status)
+			discard_earlier_results(&options);
+		outdir_release(&outdir);
 	}
 	/* To git, the usual status for bad usage would mean a bad commit. */
 	if (command == COMMAND_BISECT && status == EXIT_USAGE)

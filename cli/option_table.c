@@ -179,7 +179,9 @@ static enum exit_status store_target(struct options *options, const struct optio
 	if (options->has_file) {
 		options->target = value;
 		options->lab.driver = NULL;
-		return read_target_file(&options->file, value);
+		/* The rest is still read, since the failure must show in --out. */
+		options->file_is_bad |= read_target_file(&options->file, value) != EXIT_FINE;
+		return EXIT_FINE;
 	}
 	if (choose_word("target", value, &targets, &index))
 		return EXIT_USAGE;

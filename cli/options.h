@@ -8,6 +8,7 @@
 #include "lab/lab.h"
 #include "remote/peer.h"
 #include "remote/target_file.h"
+#include "reports/outdir.h"
 
 enum command_id {
 	COMMAND_RUN,
@@ -37,7 +38,8 @@ struct options {
 	bool fail_fast, slow, by_rule, digests, json, resume, serve, bundle, out_given, help;
 	struct lab_options lab; /* with no driver and no file, the target is the model */
 	struct target_file file;
-	bool has_file;
+	bool has_file, file_is_bad;
+	struct outdir *outdir; /* where a command keeps its claim on @out */
 
 	struct campaign_options fuzz;
 	struct peer_options peer;

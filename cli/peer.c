@@ -8,11 +8,11 @@
 
 #include "base/minmax.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "cli/targets.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "remote/remote.h"
-#include "reports/files.h"
 
 static enum exit_status target_from_addresses(const struct options *options,
 					      struct target_file *file)
@@ -33,23 +33,33 @@ static enum exit_status target_from_addresses(const struct options *options,
 	return EXIT_FINE;
 }
 
+static enum exit_status claim_capture(const struct options *options)
+{
+	enum exit_status status = output_claim(options, OUTDIR_PEER, NULL);
+
+	if (!status && strcmp(options->outdir->capture, PEER_CAPTURE) != 0)
+		print_notice("another peer is running, so this one's capture is %s/%s",
+			     options->out, options->outdir->capture);
+	return status ? status : output_clear(options, false);
+}
+
 static enum exit_status run_peer(const struct options *options, const struct peer_options *wanted,
 				 struct remote *remote)
 {
-	char *path = text_format("%s/peer.pcap", options->out);
+	char *path = text_format("/proc/self/fd/%d", options->outdir->fd);
 	struct peer_outcome outcome = { 0 };
 	struct recorder *recorder;
 	struct error error;
 	int err;
 
-	if (make_parent_directories(path, &error) ||
-	    recorder_open(path, clock_read(CLOCK_REALTIME) - clock_now(), &recorder, &error)) {
+	if (recorder_open(path, clock_read(CLOCK_REALTIME) - clock_now(), &recorder, &error)) {
 		free(path);
 		return print_error(EXIT_SETUP, "%s", error.message);
 	}
 	err = peer_run(wanted, &remote->file.target, remote->port, recorder, &outcome, &error);
 	if (recorder_close(recorder) && !err)
-		err = error_set(&error, -EIO, "cannot write %s", path);
+		err = error_set(&error, -EIO, "cannot write %s/%s", options->out,
+				options->outdir->capture);
 	free(path);
 	if (err && err != -EINTR)
 		return print_error(err == -EINVAL || err == -EOPNOTSUPP ? EXIT_USAGE : EXIT_SETUP,
@@ -87,11 +97,11 @@ enum exit_status command_peer(const struct options *options)
 	remote_init(&remote, NULL);
 	if (wanted.ipv6 && ip_addr_is_any(&remote.file.target.device.v6))
 		status = print_error(EXIT_USAGE, "--ipv6 needs IPv6 addresses");
-	else if (remote_start(&remote, options->has_file ? REMOTE_LINK : REMOTE_LINK_UNLOCKED,
-			      &error))
+	status = status ? status : claim_capture(options);
+	if (!status &&
+	    remote_start(&remote, options->has_file ? REMOTE_LINK : REMOTE_LINK_UNLOCKED, &error))
 		status = print_error(EXIT_SETUP, "%s", error.message);
-	else
-		status = run_peer(options, &wanted, &remote);
+	status = status ? status : run_peer(options, &wanted, &remote);
 	status = close_remote(&remote, status);
 	if (!options->has_file)
 		target_file_free(&remote.file);

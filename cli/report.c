@@ -2,27 +2,51 @@
 
 #include "cli/report.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "reports/bundle.h"
 #include "reports/document.h"
+#include "reports/must_pass.h"
 #include "reports/outputs.h"
 #include "reports/records.h"
 #include "reports/terminal.h"
 
-/* Adds one run to @results, and its directory to @origins. Both are keyed by scenario id. */
-static enum exit_status add_run(json_t *results, json_t *origins, const json_t *whole,
-				const char *directory)
+struct join {
+	json_t *parts;
+	json_t *results, *origins; /* by scenario id: its result or null, and its directory */
+};
+
+/* @operand is the directory or its results.json. The caller frees the result. */
+static char *directory_of(const char *operand)
 {
+	char *copy = alloc_string(operand), *directory;
+	struct stat status;
+
+	if (stat(operand, &status) || S_ISDIR(status.st_mode))
+		return copy;
+	directory = alloc_string(dirname(copy));
+	free(copy);
+	return directory;
+}
+
+static enum exit_status add_run(struct join *join, const char *operand, const char *directory)
+{
+	json_t *results = join->results, *origins = join->origins, *whole, *part, *not_run, *entry;
 	enum exit_status status = EXIT_FINE;
-	json_t *part, *not_run, *entry;
 	struct error error;
 
-	if (document_read(directory, &part, &error))
+	if (own_files_inspect(directory, OUTDIR_REPORTS, &error) ||
+	    document_read(operand, &part, &error))
 		return print_error(EXIT_USAGE, "%s", error.message);
+	json_array_append_new(join->parts, part);
+	whole = json_array_get(join->parts, 0);
 	not_run = json_object_get(part, "not_run");
 	if (document_mismatch(whole, part))
 		status = print_error(EXIT_USAGE,
@@ -39,7 +63,6 @@ static enum exit_status add_run(json_t *results, json_t *origins, const json_t *
 		json_object_set(results, id, entry);
 		json_put(origins, id, json_string_nocheck(directory));
 	}
-	json_decref(part);
 	return status;
 }
 
@@ -82,60 +105,93 @@ static bool out_is_an_operand(const struct options *options)
 	bool found = false;
 
 	for (size_t i = 0; out && i < options->operand_count; i++) {
-		char *part = realpath(options->operands[i], NULL);
+		char *directory = directory_of(options->operands[i]);
+		char *part = realpath(directory, NULL);
 
 		found |= part && !strcmp(part, out);
 		free(part);
+		free(directory);
 	}
 	free(out);
 	return found;
 }
 
-static enum exit_status join_runs(json_t *whole, const struct options *options)
+static enum exit_status read_runs(struct join *join, const struct options *options)
 {
 	enum exit_status status = EXIT_FINE;
-	json_t *results, *origins;
+
+	for (size_t i = 0; i < options->operand_count && !status; i++) {
+		char *directory = directory_of(options->operands[i]);
+
+		status = add_run(join, options->operands[i], directory);
+		free(directory);
+	}
+	if (status)
+		outdir_discard(options->out, OUTDIR_RUN);
+	return status;
+}
+
+static enum exit_status join_runs(const struct options *options, json_t **whole)
+{
+	struct join join = { json_array(), json_object(), json_object() };
+	enum exit_status status = EXIT_FINE;
 	struct error error;
 
 	if (out_is_an_operand(options))
-		return print_error(EXIT_USAGE, "--out names one of the runs; name a new directory");
-	if (bundle_check_replaceable(options->out, false, &error))
-		return print_error(EXIT_USAGE, "%s", error.message);
-	results = json_object();
-	origins = json_object();
-	for (size_t i = 0; i < options->operand_count && !status; i++)
-		status = add_run(results, origins, whole, options->operands[i]);
-	if (!status) {
-		outputs_remove(options->out);
-		if (collect_results(whole, results, origins, options->out, &error))
-			status = print_error(EXIT_SETUP, "%s", error.message);
-	}
-	json_decref(results);
-	json_decref(origins);
+		status = print_error(EXIT_USAGE,
+				     "--out names one of the runs; name a new directory");
+	status = status ? status : read_runs(&join, options);
+	status = status ? status : output_claim(options, OUTDIR_RUN, join.origins);
+	status = status ? status : output_clear(options, false);
+	*whole = json_copy(json_array_get(join.parts, 0));
+	if (!status && collect_results(*whole, join.results, join.origins, options->out, &error))
+		status = print_error(EXIT_SETUP, "%s", error.message);
+	if (!status)
+		must_pass_join(*whole, join.parts);
+	if (!status && outputs_write(*whole, options->out, ARRAY_SIZE(outputs), &error))
+		status = print_error(EXIT_SETUP, "%s", error.message);
+	json_decref(join.parts);
+	json_decref(join.results);
+	json_decref(join.origins);
 	return status;
+}
+
+static enum exit_status rewrite_reports(const struct options *options, json_t **document)
+{
+	enum exit_status status;
+	struct error error;
+
+	if (document_read(options->operands[0], document, &error))
+		return print_error(EXIT_USAGE, "%s", error.message);
+	status = output_claim(options, OUTDIR_REPORTS, NULL);
+	if (status)
+		return status;
+	if (bundle_is_sealed(options->out)) {
+		print_notice("%s is a bundle, so its files keep their hashes; give --out for new "
+			     "reports",
+			     options->out);
+		if (bundle_restore_reports(*document, options->out, &error))
+			return print_error(error.code == -EEXIST ? EXIT_USAGE : EXIT_SETUP, "%s",
+					   error.message);
+	} else if (outputs_write(*document, options->out, ARRAY_SIZE(outputs), &error)) {
+		return print_error(EXIT_SETUP, "%s", error.message);
+	}
+	return EXIT_FINE;
 }
 
 enum exit_status command_report(const struct options *options)
 {
-	enum exit_status status = EXIT_FINE;
-	struct error error;
-	const char *out;
-	json_t *document;
+	struct options resolved = *options;
+	json_t *document = NULL;
+	enum exit_status status;
 
 	if (!options->operand_count || (options->operand_count > 1 && !options->out_given))
 		return print_error(EXIT_USAGE, "name a run's directory, or several and --out");
-	out = options->out_given ? options->out : options->operands[0];
-	if (document_read(options->operands[0], &document, &error))
-		return print_error(EXIT_USAGE, "%s", error.message);
-	if (options->out_given)
-		status = join_runs(document, options);
-	else if (bundle_check_replaceable(out, true, &error))
-		status = print_error(EXIT_USAGE, "%s", error.message);
-	if (!status && outputs_write(document, out, ARRAY_SIZE(outputs), &error))
-		status = print_error(EXIT_SETUP, "%s", error.message);
+	resolved.out = options->out_given ? options->out : options->operands[0];
+	status = (options->out_given ? join_runs : rewrite_reports)(&resolved, &document);
 	if (!status) {
 		terminal_show_totals(document);
-		printf("Report:  %s/report.html\n", out);
+		printf("Report:  %s/report.html\n", resolved.out);
 	}
 	json_decref(document);
 	return status;

@@ -3,6 +3,7 @@
 #include "cli/run.h"
 
 #include "cli/message.h"
+#include "cli/output.h"
 #include "cli/run_resume.h"
 #include "cli/run_serve.h"
 #include "cli/run_setup.h"
@@ -97,9 +98,10 @@ static enum exit_status run_selection(struct run *run)
 {
 	enum exit_status status = run->earlier ? run_resume(run) : EXIT_FINE;
 
+	if (!status && run->earlier)
+		status = output_clear(run->options, true);
 	if (status)
 		return status;
-	outputs_remove(run->options->out);
 	run_save_results(run);
 	(run->options->serve ? run_serve : run_workers)(run);
 	return finish_run(run);
@@ -133,16 +135,30 @@ static enum exit_status run_on_target(void *owner, const struct target *target, 
 	return status;
 }
 
+static enum exit_status claim_directory(const struct run *run)
+{
+	json_t *ids = json_object();
+	enum exit_status status;
+
+	for (size_t i = 0; i < run->selection.count; i++)
+		json_put(ids, run->selection.scenarios[i]->id, json_true());
+	status = output_claim(run->options, run->options->bundle ? OUTDIR_BUNDLE : OUTDIR_RUN, ids);
+	json_decref(ids);
+	return status;
+}
+
 enum exit_status command_run(const struct options *options)
 {
 	struct run run = { .options = options, .lock = PTHREAD_MUTEX_INITIALIZER };
 	enum exit_status status = run_read_input(&run);
 
+	status = status ? status : claim_directory(&run);
 	if (!status)
 		interrupt_catch();
 	/* Replace an earlier run's results at once, so that nobody takes them for this one's. */
+	if (!status && !run.earlier)
+		status = output_clear(options, false);
 	if (!status && !run.earlier) {
-		outputs_remove(options->out);
 		run_save_results(&run);
 		if (run.output_error.code)
 			status = print_error(EXIT_SETUP, "%s", run.output_error.message);

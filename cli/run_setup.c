@@ -143,8 +143,6 @@ static int read_files(struct run *run, struct error *error)
 		if (err == -ENOENT)
 			err = 0;
 	}
-	if (!err)
-		err = bundle_check_replaceable(options->out, options->bundle, error);
 	return err ? err : open_lists(run, error);
 }
 

@@ -6,6 +6,7 @@
 
 #include "campaign/corpus.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "cli/selection.h"
 #include "model/model.h"
 
@@ -22,6 +23,7 @@ enum exit_status command_seeds(const struct options *options)
 	struct error error;
 	enum exit_status status = selection_load(&selection, options, false);
 
+	status = status ? status : output_claim(options, OUTDIR_SEEDS, NULL);
 	for (size_t i = 0; !status && i < selection.count; i++) {
 		enum dialect dialect = scenario_dialect(selection.scenarios[i]);
 		char *directory = text_format("%s/%s", options->out, dialect_name(dialect));

@@ -12,6 +12,7 @@
 #include "reports/document.h"
 #include "reports/manifest.h"
 #include "reports/must_pass_read.h"
+#include "reports/own_files.h"
 #include "reports/rejudge.h"
 #include "reports/terminal.h"
 
@@ -80,6 +81,7 @@ static enum exit_status show_audit(struct audit *audit, const struct options *op
 static enum exit_status verify_bundle(struct audit *audit, const struct options *options)
 {
 	json_int_t format = integer_at(audit->document, "bundle");
+	struct error error;
 
 	if (format > BUNDLE_FORMAT)
 		return print_error(EXIT_USAGE,
@@ -88,8 +90,12 @@ static enum exit_status verify_bundle(struct audit *audit, const struct options 
 	if (format != BUNDLE_FORMAT)
 		return print_error(EXIT_USAGE, "%s is no bundle; 'run --bundle' makes one",
 				   audit->directory);
-	audit_manifest(audit);
-	audit_verdicts(audit);
+	if (own_files_inspect(audit->directory, OUTDIR_BUNDLE, &error)) {
+		audit_add_problem(audit, "%s", error.message);
+	} else {
+		audit_manifest(audit);
+		audit_verdicts(audit);
+	}
 	return show_audit(audit, options);
 }
 

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "reports/bundle.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "reports/digest.h"
 #include "reports/files.h"
@@ -22,11 +20,8 @@ char *bundle_source_path(const char *directory, const char *digest)
 /* Takes over @name. */
 static void add_file(json_t *files, const char *directory, char *name)
 {
-	char *path = text_format("%s/%s", directory, name);
-
-	if (!access(path, F_OK))
+	if (exists_in(directory, name))
 		json_object_set_new(files, name, json_true());
-	free(path);
 	free(name);
 }
 
@@ -112,21 +107,37 @@ int bundle_seal(const struct report *report, const json_t *document, struct erro
 	return err;
 }
 
-int bundle_check_replaceable(const char *directory, bool by_bundle, struct error *error)
+bool bundle_is_sealed(const char *directory)
 {
-	bool sealed = false, is_signed = false;
-	DIR *listing = opendir(directory);
+	return exists_in(directory, MANIFEST_NAME) && exists_in(directory, outputs->name);
+}
 
-	for (const struct dirent *file; listing && (file = readdir(listing));) {
-		sealed |= !strcmp(file->d_name, MANIFEST_NAME);
-		is_signed |= !strncmp(file->d_name, MANIFEST_NAME ".", strlen(MANIFEST_NAME ".")) &&
-			     !strstr(file->d_name, ".new");
+static bool is_listed(const struct text *manifest, const struct text *bytes)
+{
+	return strstr(text_str(manifest), digest_of(bytes).hex);
+}
+
+int bundle_restore_reports(const json_t *document, const char *directory, struct error *error)
+{
+	struct text manifest = { 0 };
+	int err = read_from(directory, MANIFEST_NAME, RECORD_MAX_SIZE, &manifest, error);
+
+	for (size_t i = 0; i < ARRAY_SIZE(outputs) && !err; i++) {
+		struct text stored = { 0 }, made = { 0 };
+
+		if (read_from(directory, outputs[i].name, RECORD_MAX_SIZE, &stored, error) ||
+		    !is_listed(&manifest, &stored)) {
+			outputs[i].print(&made, document, directory);
+			err = is_listed(&manifest, &made)
+				      ? write_into(directory, outputs[i].name, &made, error)
+				      : error_set(error, -EEXIST,
+						  "%s/%s cannot be written as " MANIFEST_NAME
+						  " has it",
+						  directory, outputs[i].name);
+		}
+		text_free(&stored);
+		text_free(&made);
 	}
-	if (listing)
-		closedir(listing);
-	if (!sealed || (by_bundle && !is_signed))
-		return 0;
-	return error_set(error, -EEXIST,
-			 "%s holds a%s bundle; remove it, or give --out another directory",
-			 directory, is_signed ? " signed" : "");
+	text_free(&manifest);
+	return err;
 }

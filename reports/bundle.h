@@ -14,8 +14,13 @@ char *bundle_source_path(const char *directory, const char *digest);
 /* The names of the bundle's files that exist, as the keys of an object. */
 json_t *bundle_files(const json_t *document, const char *directory);
 
-/* Copies what the run has read, and writes the manifest. Returns as replace_file() does. */
+/* Copies what the run has read, and writes the manifest. Returns as write_into() does. */
 int bundle_seal(const struct report *report, const json_t *document, struct error *error);
 
-/* Returns -EEXIST if the directory holds a signed bundle, or any bundle unless @by_bundle. */
-int bundle_check_replaceable(const char *directory, bool by_bundle, struct error *error);
+bool bundle_is_sealed(const char *directory);
+
+/*
+ * Writes again each report that no longer has its hash in the manifest. Returns -EEXIST if the new
+ * one would not have it either.
+ */
+int bundle_restore_reports(const json_t *document, const char *directory, struct error *error);

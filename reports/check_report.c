@@ -135,16 +135,15 @@ int check_report_write(struct check_report *report, const struct observer *obser
 		text_format("Frames: %" PRIu64 ". Connections: %zu. Violations: %zu.",
 			    observer->frame, report->connection_count, report->violation_count);
 	char *path = text_format("%s/check.json", directory);
-	int err = make_parent_directories(path, error);
+	int err;
 
 	printf("\n%s\n", summary);
 	if (observer->cut_short)
 		printf("%" PRIu64 " frames were captured only in part, and not judged. Raise the "
 		       "snap length.\n",
 		       observer->cut_short);
-	if (!err)
-		err = replace_file_by(path, write_json, &(struct contents){ report, observer },
-				      error);
+	err = write_into_by(directory, "check.json", write_json,
+			    &(struct contents){ report, observer }, error);
 	if (!err)
 		err = check_page_write(&report->page, capture, summary, directory, error);
 	if (!err)

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "reports/digest.h"
+#include "reports/files.h"
 #include "reports/records.h"
 #include "target/identity.h"
 
@@ -25,7 +26,9 @@ int document_read(const char *path, json_t **document, struct error *error)
 	struct stat status;
 	bool is_file = !stat(path, &status) && !S_ISDIR(status.st_mode);
 	char *file = text_format("%s%s", path, is_file ? "" : "/results.json");
-	int err = json_read(file, RESULTS_MAX_SIZE, RESULTS_FORMAT, document, error);
+	int err = is_file ? json_read(file, RESULTS_MAX_SIZE, RESULTS_FORMAT, document, error)
+			  : read_json_from(path, "results.json", RESULTS_MAX_SIZE, RESULTS_FORMAT,
+					   document, error);
 
 	if (!err && !is_well_formed(*document)) {
 		err = error_set(error, -EBADMSG,

@@ -4,6 +4,7 @@
 #include "base/minmax.h"
 #include "reports/details.h"
 #include "reports/document.h"
+#include "reports/files.h"
 #include "reports/records.h"
 
 /* Failures are written first, so only passes lose their traces beyond this size. */
@@ -31,11 +32,11 @@ void markup_add(struct text *out, const char *chars, bool in_attribute)
 	}
 }
 
-json_t *html_read_text(const char *path)
+json_t *html_read_text(const char *directory, const char *name)
 {
 	struct text bytes = { 0 }, shown = { 0 };
 	struct error ignored;
-	int err = read_regular_file(path, RECORD_MAX_SIZE, &bytes, &ignored);
+	int err = read_from(directory, name, RECORD_MAX_SIZE, &bytes, &ignored);
 
 	if (err) {
 		text_free(&bytes);

@@ -139,6 +139,86 @@ json_t *must_pass_judge(const struct must_pass *list, const json_t *document)
 	return judged;
 }
 
+static const json_t *find_by(const json_t *array, const char *key, const char *value)
+{
+	const json_t *each;
+
+	FOR_EACH_ITEM(each, array)
+		if (!strcmp(text_at(each, key), value))
+			break;
+	return each;
+}
+
+/* A list of the user's is the same under any path, and another one after an edit. */
+static const json_t *find_list(const json_t *lists, const json_t *judged)
+{
+	const char *key = json_object_get(judged, "sha256") ? "sha256" : "name";
+
+	return find_by(lists, key, text_at(judged, key));
+}
+
+static void count_standing(json_t *judged, const char *standing, int more)
+{
+	json_t *counts = json_object_get(judged, "counts");
+
+	json_put(counts, standing, json_integer(integer_at(counts, standing) + more));
+}
+
+/* What @judged has missed and @part has run stands as @part has judged it. */
+static void fill_in(json_t *judged, const json_t *part)
+{
+	const json_t *theirs = find_list(json_object_get(part, "must_pass"), judged);
+	json_t *exceptions = json_array(), *each;
+
+	FOR_EACH_ITEM(each, json_object_get(judged, "exceptions")) {
+		const char *id = text_at(each, "id");
+		bool has_run = find_by(json_object_get(part, "results"), "id", id);
+		const json_t *stands = each;
+
+		if (has_run && theirs) {
+			stands = find_by(json_object_get(theirs, "exceptions"), "id", id);
+			count_standing(judged, text_at(each, "standing"), -1);
+			count_standing(judged,
+				       stands ? text_at(stands, "standing") : status_names[PASSED],
+				       1);
+		} else if (has_run) {
+			json_put(each, "reason",
+				 json_string("its run was not held against the list"));
+		}
+		json_array_append_new(exceptions, json_deep_copy(stands));
+	}
+	json_put(judged, "exceptions", exceptions);
+	if (flag_at(theirs, "gates"))
+		json_put(judged, "gates", json_true());
+}
+
+static json_t *join_list(const json_t *first, const json_t *parts)
+{
+	json_t *judged = json_deep_copy(first), *part;
+	json_int_t counts[STATUS_COUNT];
+
+	FOR_EACH_ITEM(part, parts)
+		fill_in(judged, part);
+	for (int status = 0; status < STATUS_COUNT; status++)
+		counts[status] =
+			integer_at(json_object_get(judged, "counts"), status_names[status]);
+	json_put(judged, "outcome",
+		 json_string(outcome_of(
+			 counts, find_by(json_object_get(judged, "exceptions"), "id", "*"))));
+	return judged;
+}
+
+void must_pass_join(json_t *whole, const json_t *parts)
+{
+	const json_t *part, *judged;
+
+	FOR_EACH_ITEM(part, parts)
+		FOR_EACH_ITEM(judged, json_object_get(part, "must_pass"))
+			if (!find_list(json_object_get(whole, "must_pass"), judged))
+				json_array_append_new(json_member(whole, "must_pass", json_array),
+						      join_list(judged, parts));
+}
+
 bool must_pass_is_met(const json_t *judged)
 {
 	return !strncmp(text_at(judged, "outcome"), "met", strlen("met"));

@@ -21,6 +21,9 @@ struct must_pass {
 /* The reasons of the waivers that cover all that is wrong with @result, or null. */
 json_t *waivers_match(const json_t *waivers, const struct result *result);
 
+/* Gives @whole every list of the runs in the array @parts, judged over all of them. */
+void must_pass_join(json_t *whole, const json_t *parts);
+
 /* The others take what this returns. */
 json_t *must_pass_judge(const struct must_pass *list, const json_t *document);
 bool must_pass_is_met(const json_t *judged);

@@ -2,9 +2,7 @@
 #include "reports/outputs.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "reports/bundle.h"
 #include "reports/document.h"
 #include "reports/files.h"
 #include "reports/html.h"
@@ -21,12 +19,12 @@ static void print_json(struct text *out, const json_t *document, const char *dir
 static json_t *read_detail(const void *directory, const json_t *entry)
 {
 	const struct record_place place = { directory, text_at(entry, "id") };
-	char *log = record_path(&place, FILE_LOG);
+	char *log = record_name(&place, FILE_LOG);
 	json_t *record = record_read(&place), *detail = json_object();
 
 	json_put(detail, "ladder", json_incref(json_object_get(record, "ladder")));
 	json_put(detail, "text", json_incref(json_object_get(record, "text")));
-	json_put(detail, "log", html_read_text(log));
+	json_put(detail, "log", html_read_text(directory, log));
 	json_decref(record);
 	free(log);
 	return detail;
@@ -61,11 +59,4 @@ int outputs_write(const json_t *document, const char *directory, size_t count, s
 		text_free(&text);
 	}
 	return err;
-}
-
-void outputs_remove(const char *directory)
-{
-	remove_from(directory, MANIFEST_NAME);
-	for (size_t i = 1; i < ARRAY_SIZE(outputs); i++)
-		remove_from(directory, outputs[i].name);
 }

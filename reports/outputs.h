@@ -13,6 +13,3 @@ extern const struct output {
 
 /* Writes the first @count of them. */
 int outputs_write(const json_t *document, const char *directory, size_t count, struct error *error);
-
-/* Removes all but results.json, and a bundle's manifest too. */
-void outputs_remove(const char *directory);

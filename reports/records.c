@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "exec/ladder.h"
 #include "reports/files.h"
@@ -34,11 +33,21 @@ char *record_path(const struct record_place *place, enum record_file file)
 
 bool record_has(const struct record_place *place, enum record_file file)
 {
-	char *path = record_path(place, file);
-	bool has = !access(path, F_OK);
+	char *name = record_name(place, file);
+	bool has = exists_in(place->directory, name);
 
-	free(path);
+	free(name);
 	return has;
+}
+
+int record_read_file(const struct record_place *place, enum record_file file, struct text *bytes,
+		     struct error *error)
+{
+	char *name = record_name(place, file);
+	int err = read_from(place->directory, name, RECORD_MAX_SIZE, bytes, error);
+
+	free(name);
+	return err;
 }
 
 static void print_record(struct text *out, const struct result *result, const char *started)
@@ -76,12 +85,12 @@ int record_clear(const struct record_place *place, struct error *error)
 	for (bool found = true; found && !err; each.attempt++) {
 		found = !each.attempt;
 		for (int file = RECORD_FILES - 1; file >= 0 && !err; file--) {
-			char *path = record_path(&each, file);
+			char *name = record_name(&each, file);
 
 			if (!each.attempt && file == FILE_RECORD)
-				err = make_parent_directories(path, error);
-			found |= !unlink(path);
-			free(path);
+				err = make_parents_in(place->directory, name, error);
+			found |= !remove_from(place->directory, name);
+			free(name);
 		}
 	}
 	return err;
@@ -90,11 +99,11 @@ int record_clear(const struct record_place *place, struct error *error)
 static int put(const struct record_place *place, enum record_file file, struct text *contents,
 	       struct error *error)
 {
-	char *path = record_path(place, file);
-	int err = contents->len ? replace_file(path, contents, error) : 0;
+	char *name = record_name(place, file);
+	int err = contents->len ? write_into(place->directory, name, contents, error) : 0;
 
 	text_free(contents);
-	free(path);
+	free(name);
 	return err;
 }
 
@@ -103,14 +112,12 @@ int record_copy(const struct record_place *to, const struct record_place *from, 
 	int err = record_clear(to, error);
 
 	for (int file = 0; file < RECORD_FILES && !err; file++) {
-		char *path = record_path(from, file);
 		struct text contents = { 0 };
 
 		if (record_has(from, file))
-			err = read_regular_file(path, RECORD_MAX_SIZE, &contents, error);
+			err = record_read_file(from, file, &contents, error);
 		err = err ? err : put(to, file, &contents, error);
 		text_free(&contents);
-		free(path);
 	}
 	return err;
 }
@@ -118,15 +125,13 @@ int record_copy(const struct record_place *to, const struct record_place *from, 
 static int move_capture(const struct record_place *place, struct error *error)
 {
 	char *from =
-		record_path(&(struct record_place){ place->directory, place->id }, FILE_CAPTURE);
-	char *to = record_path(place, FILE_CAPTURE);
-	int err = rename(from, to) && errno != ENOENT ? -errno : 0;
+		record_name(&(struct record_place){ place->directory, place->id }, FILE_CAPTURE);
+	char *to = record_name(place, FILE_CAPTURE);
+	int err = rename_in(place->directory, from, to, error);
 
-	if (err)
-		error_set_errno(error, err, "cannot write %s", to);
 	free(from);
 	free(to);
-	return err;
+	return err == -ENOENT ? 0 : err;
 }
 
 int record_write(const struct record_place *place, const struct result *result, const char *started,
@@ -145,11 +150,11 @@ int record_write(const struct record_place *place, const struct result *result, 
 
 json_t *record_read(const struct record_place *place)
 {
-	char *path = record_path(place, FILE_RECORD);
+	char *name = record_name(place, FILE_RECORD);
 	struct error ignored;
 	json_t *record;
 
-	json_read(path, RECORD_MAX_SIZE, RECORD_FORMAT, &record, &ignored);
-	free(path);
+	read_json_from(place->directory, name, RECORD_MAX_SIZE, RECORD_FORMAT, &record, &ignored);
+	free(name);
 	return record;
 }

@@ -31,6 +31,8 @@ bool record_id_is_safe(const char *id);
 char *record_name(const struct record_place *place, enum record_file file);
 char *record_path(const struct record_place *place, enum record_file file);
 bool record_has(const struct record_place *place, enum record_file file);
+int record_read_file(const struct record_place *place, enum record_file file, struct text *bytes,
+		     struct error *error);
 
 /* Any file but the capture. An empty one is not written. @started tells the run. */
 void record_print_file(struct text *out, enum record_file file, const struct result *result,

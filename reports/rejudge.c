@@ -177,11 +177,10 @@ static int run_tape(struct replay *replay, const struct scenario *scenario, cons
 static int replay_tape(struct replay *replay, const struct scenario *scenario,
 		       const struct record_place *place, struct result *result, bool *stalled)
 {
-	char *path = record_path(place, FILE_TAPE);
 	struct text lines = { 0 };
 	struct tape tape = { 0 };
 	struct error error;
-	int err = read_regular_file(path, RECORD_MAX_SIZE, &lines, &error);
+	int err = record_read_file(place, FILE_TAPE, &lines, &error);
 
 	*result = (struct result){ 0 };
 	if (!err)
@@ -193,7 +192,6 @@ static int replay_tape(struct replay *replay, const struct scenario *scenario,
 	replay->audit->attempt_count++;
 	tape_free(&tape);
 	text_free(&lines);
-	free(path);
 	return err;
 }
 

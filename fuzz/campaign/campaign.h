@@ -57,7 +57,6 @@ struct campaign {
 	struct lab *lab; /* null for other targets */
 	enum feedback feedback;
 	bool known_rules[RULE_COUNT];
-	int lock_file;
 	uint64_t first_corpus; /* its inputs, when the engines start */
 
 	pthread_mutex_t lock; /* over all below */

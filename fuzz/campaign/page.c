@@ -10,30 +10,30 @@
 #include "reports/records.h"
 #include "reports/report.h"
 
-static char *path_of(const char *directory, const json_t *entry, const char *name)
+static char *name_of(const json_t *entry, const char *file)
 {
-	return text_format("%s/findings/%s/%s", directory, text_at(entry, "id"), name);
+	return text_format("findings/%s/%s", text_at(entry, "id"), file);
 }
 
 /* Of the run that has confirmed the finding, or null. */
 static json_t *record_of(const char *directory, const json_t *entry)
 {
-	char *path = path_of(directory, entry, "run.json");
+	char *name = name_of(entry, "run.json");
 	struct error ignored;
 	json_t *record;
 
-	json_read(path, RECORD_MAX_SIZE, RECORD_FORMAT, &record, &ignored);
-	free(path);
+	read_json_from(directory, name, RECORD_MAX_SIZE, RECORD_FORMAT, &record, &ignored);
+	free(name);
 	return record;
 }
 
 static json_t *detail_of(const void *directory, const json_t *entry)
 {
-	char *scenario = path_of(directory, entry, "scenario.drill"),
-	     *log = path_of(directory, entry, "kernel.log");
+	char *scenario = name_of(entry, "scenario.drill"), *log = name_of(entry, "kernel.log");
 	json_t *record = record_of(directory, entry);
 	json_t *detail = json_pack("{sO* so* so*}", "ladder", json_object_get(record, "ladder"),
-				   "text", html_read_text(scenario), "log", html_read_text(log));
+				   "text", html_read_text(directory, scenario), "log",
+				   html_read_text(directory, log));
 
 	json_decref(record);
 	free(scenario);

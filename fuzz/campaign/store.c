@@ -2,16 +2,14 @@
 #include "campaign/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "base/minmax.h"
 #include "campaign/corpus.h"
 #include "campaign/page.h"
 #include "reports/files.h"
 #include "reports/lcov.h"
+#include "reports/own_files.h"
 
 #define MAX_FILE_SIZE ((size_t)16 << 20)
 #define MOST_PROGRESS_POINTS 2000
@@ -19,20 +17,21 @@
 static const char *const finding_files[] = { "scenario.drill", "kernel.log", "capture.pcap",
 					     "run.json" };
 
-static char *finding_path(const char *directory, const char *signature, const char *name)
+static char *finding_name(const char *signature, const char *file)
 {
-	return text_format("%s/findings/%s/%s", directory, signature, name);
+	return text_format("findings/%s/%s", signature, file);
 }
 
-static int put(const struct campaign *campaign, const char *signature, const char *name,
+/* A file that this finding lacks must not stay from an earlier one with the same signature. */
+static int put(const struct campaign *campaign, const char *signature, const char *file,
 	       const struct text *contents, struct error *error)
 {
-	char *path = finding_path(campaign->directory, signature, name);
-	int err = make_parent_directories(path, error);
+	char *name = finding_name(signature, file);
+	int err = contents->len ? write_into(campaign->directory, name, contents, error) : 0;
 
-	if (!err && contents->len)
-		err = replace_file(path, contents, error);
-	free(path);
+	if (!contents->len)
+		remove_from(campaign->directory, name);
+	free(name);
 	return err;
 }
 
@@ -74,7 +73,6 @@ static int write_json(FILE *file, const void *document)
 
 static int save_stats(struct campaign *campaign, struct error *error)
 {
-	char *path = text_format("%s/stats.json", campaign->directory);
 	json_t *findings = json_array(), *expected = json_array(), *document;
 	int err;
 
@@ -105,10 +103,9 @@ static int save_stats(struct campaign *campaign, struct error *error)
 	json_put(document, "places",
 		 campaign->lab ? json_integer((json_int_t)campaign->lab->coverage.site_count)
 			       : NULL);
-	err = replace_file_by(path, write_json, document, error);
+	err = write_into_by(campaign->directory, "stats.json", write_json, document, error);
 	err = err ? err : campaign_write_page(campaign, document, error);
 	json_decref(document);
-	free(path);
 	return err;
 }
 
@@ -153,13 +150,14 @@ static int copy_finding(const struct campaign *campaign, const char *from, const
 	int err = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(finding_files) && !err; i++) {
-		char *path = finding_path(from, signature, finding_files[i]);
+		char *name = finding_name(signature, finding_files[i]);
 		struct text contents = { 0 };
 
-		if (!read_file(path, MAX_FILE_SIZE, &contents))
+		err = read_from(from, name, MAX_FILE_SIZE, &contents, error);
+		if (!err || err == -ENOENT || err == -EFBIG)
 			err = put(campaign, signature, finding_files[i], &contents, error);
 		text_free(&contents);
-		free(path);
+		free(name);
 	}
 	return err;
 }
@@ -199,7 +197,7 @@ static int read_stats(const struct campaign *campaign, const char *directory, js
 	char *path = text_format("%s/stats.json", directory);
 	const char *wanted = dialect_name(dialect_of(campaign->target)), *dialect;
 	struct text contents = { 0 };
-	int err = read_file(path, MAX_FILE_SIZE, &contents);
+	int err = read_from(directory, "stats.json", MAX_FILE_SIZE, &contents, error);
 
 	*stats = err ? NULL : json_loadb(text_str(&contents), contents.len, 0, NULL);
 	dialect = json_string_value(json_object_get(*stats, "dialect"));
@@ -243,30 +241,11 @@ static int take_campaign(struct campaign *campaign, const json_t *stats, const c
 	return err;
 }
 
-static int take_lock(struct campaign *campaign, struct error *error)
-{
-	char *path = text_format("%s/lock", campaign->directory);
-	int err = make_parent_directories(path, error);
-
-	campaign->lock_file = err ? -1 : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-	if (!err && (campaign->lock_file < 0 || flock(campaign->lock_file, LOCK_EX | LOCK_NB))) {
-		err = -errno;
-		error_set(error, err, "cannot use %s: %s", campaign->directory,
-			  err == -EWOULDBLOCK ? "another campaign is running there"
-					      : strerror(-err));
-	}
-	free(path);
-	return err;
-}
-
 int store_open(struct campaign *campaign, struct error *error)
 {
-	int err = take_lock(campaign, error);
-	json_t *stats = NULL, *progress;
+	json_t *stats, *progress;
+	int err = read_stats(campaign, campaign->directory, &stats, error);
 
-	if (err)
-		return err;
-	err = read_stats(campaign, campaign->directory, &stats, error);
 	progress = json_object_get(stats, "progress");
 	campaign->progress = json_is_array(progress) ? json_incref(progress) : json_array();
 	if (err) {
@@ -289,6 +268,8 @@ int store_merge(struct campaign *campaign, const char *directory, struct error *
 	int err = read_stats(campaign, directory, &stats, error);
 
 	if (!err)
+		err = own_files_inspect(directory, OUTDIR_CAMPAIGN, error);
+	if (!err)
 		err = take_campaign(campaign, stats, directory, error);
 	json_decref(stats);
 	return err;
@@ -297,6 +278,4 @@ int store_merge(struct campaign *campaign, const char *directory, struct error *
 void store_close(struct campaign *campaign)
 {
 	json_decref(campaign->progress);
-	if (campaign->lock_file >= 0)
-		close(campaign->lock_file);
 }

@@ -11,7 +11,7 @@ struct artifacts {
 	const char *capture; /* a path, or null */
 };
 
-/* Locks the directory, and takes up the campaign that is there. Close it even after a failure. */
+/* Takes up the campaign in the claimed directory. Close it even after a failure. */
 int store_open(struct campaign *campaign, struct error *error);
 int store_merge(struct campaign *campaign, const char *directory, struct error *error);
 /* These two want the campaign's lock held. */

@@ -24,9 +24,7 @@ int recorder_open(const char *path, nsec_t origin, struct recorder **recorder, s
 
 	if (!stream)
 		return error_set_errno(error, -errno, "cannot write %s", path);
-	opened.pcap = pcap_open_dead(DLT_EN10MB, LONGEST_FRAME);
-	if (!opened.pcap)
-		abort();
+	opened.pcap = alloc_check(pcap_open_dead(DLT_EN10MB, LONGEST_FRAME));
 	opened.file = pcap_dump_fopen(opened.pcap, stream);
 	if (!opened.file) {
 		error_set(error, -EIO, "cannot write %s: %s", path, pcap_geterr(opened.pcap));

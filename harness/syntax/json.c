@@ -121,23 +121,30 @@ static int check_format(const json_t *json, const char *path, int format, struct
 	return 0;
 }
 
-int json_read(const char *path, size_t limit, int format, json_t **json, struct error *error)
+int json_parse(const struct text *bytes, const char *path, int format, json_t **json,
+	       struct error *error)
 {
-	struct text bytes = { 0 };
-	int err = read_regular_file(path, limit, &bytes, error);
 	json_error_t syntax;
+	int err;
 
-	*json = NULL;
-	if (!err) {
-		*json = json_loadb(text_str(&bytes), bytes.len, JSON_REJECT_DUPLICATES, &syntax);
-		err = *json ? check_format(*json, path, format, error)
-			    : error_set(error, -EBADMSG, "%s:%d: not JSON: %s", path, syntax.line,
-					syntax.text);
-	}
+	*json = json_loadb(text_str(bytes), bytes->len, JSON_REJECT_DUPLICATES, &syntax);
+	err = *json ? check_format(*json, path, format, error)
+		    : error_set(error, -EBADMSG, "%s:%d: not JSON: %s", path, syntax.line,
+				syntax.text);
 	if (err) {
 		json_decref(*json);
 		*json = NULL;
 	}
+	return err;
+}
+
+int json_read(const char *path, size_t limit, int format, json_t **json, struct error *error)
+{
+	struct text bytes = { 0 };
+	int err = read_regular_file(path, limit, &bytes, error);
+
+	*json = NULL;
+	err = err ? err : json_parse(&bytes, path, format, json, error);
 	text_free(&bytes);
 	return err;
 }

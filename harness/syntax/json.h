@@ -38,6 +38,9 @@ bool json_prints_alike(const json_t *one, const json_t *other);
  * *@json is null after a failure.
  */
 int json_read(const char *path, size_t limit, int format, json_t **json, struct error *error);
+/* The same for the bytes of the file @path. */
+int json_parse(const struct text *bytes, const char *path, int format, json_t **json,
+	       struct error *error);
 
 #define FOR_EACH_ITEM(item, array)                                                    \
 	for (size_t item##_index = 0; ((item) = json_array_get(array, item##_index)); \

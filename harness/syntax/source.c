@@ -2,30 +2,38 @@
 #include "syntax/source.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
 
-int read_file(const char *path, size_t limit, struct text *bytes)
+/* Closes @fd. */
+static int read_to_end(int fd, size_t limit, struct text *bytes)
 {
-	FILE *file = fopen(path, "rbe");
+	FILE *file = alloc_check(fdopen(fd, "rb"));
 	char block[4096];
 	size_t len;
 	int err;
 
-	if (!file)
-		return -errno;
 	while (bytes->len <= limit && (len = fread(block, 1, sizeof(block), file)))
 		text_add_raw(bytes, block, len);
 	err = ferror(file) ? -errno : 0;
 	fclose(file);
 	return bytes->len > limit ? -EFBIG : err;
+}
+
+int read_file(const char *path, size_t limit, struct text *bytes)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? -errno : read_to_end(fd, limit, bytes);
 }
 
 static int explain_read_error(const char *path, size_t limit, int err, struct error *error)
@@ -35,17 +43,29 @@ static int explain_read_error(const char *path, size_t limit, int err, struct er
 	return error_set_errno(error, err, "%s", path);
 }
 
-int read_regular_file(const char *path, size_t limit, struct text *bytes, struct error *error)
+int read_open_file(int fd, const char *path, size_t limit, struct text *bytes, struct error *error)
 {
 	struct stat file;
-	int err = stat(path, &file)		 ? -errno
+	int err = fstat(fd, &file)		 ? -errno
 		  : !S_ISREG(file.st_mode)	 ? -EINVAL
 		  : (size_t)file.st_size > limit ? -EFBIG
-						 : read_file(path, limit, bytes);
+						 : 0;
 
+	if (err)
+		close(fd);
+	else
+		err = read_to_end(fd, limit, bytes);
 	if (err == -EINVAL)
 		return error_set(error, err, "%s: not a regular file", path);
 	return err ? explain_read_error(path, limit, err, error) : 0;
+}
+
+int read_regular_file(const char *path, size_t limit, struct text *bytes, struct error *error)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+	return fd < 0 ? error_set_errno(error, -errno, "%s", path)
+		      : read_open_file(fd, path, limit, bytes, error);
 }
 
 static bool starts_with(const struct text *text, const char *mark)

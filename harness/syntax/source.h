@@ -28,3 +28,5 @@ void source_print(struct text *out, const struct source *source);
 int source_read(struct source *source, const char *path, struct error *error);
 void source_from_text(struct source *source, const char *name, const char *text);
 void source_free(struct source *source);
+/* The same for a file that is open as @fd, which this closes. */
+int read_open_file(int fd, const char *path, size_t limit, struct text *bytes, struct error *error);

@@ -8,6 +8,12 @@
 
 #include <stddef.h>
 
+/* A failure ends in abort(), unless the program has set a handler that ends it in another way. */
+void alloc_on_failure(void (*handler)(void));
+
+/* Returns @memory, which another allocator has given, and treats null as a failure. */
+void *alloc_check(void *memory);
+
 void *alloc_zeroed(size_t size);
 void *alloc_copy(const void *bytes, size_t len);
 char *alloc_string(const char *text);

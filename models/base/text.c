@@ -14,9 +14,7 @@ static char *reserve(struct text *text, size_t len)
 {
 	if (!text->chars || text->len + len >= text->room) {
 		text->room = 2 * (text->len + len) + 32;
-		text->chars = realloc(text->chars, text->room);
-		if (!text->chars)
-			abort();
+		text->chars = alloc_check(realloc(text->chars, text->room));
 	}
 	return text->chars + text->len;
 }
