@@ -4,7 +4,19 @@
 /* The expectations that --expect names: a file, or those that ship for Debian's kernel. */
 
 #include "cli/options.h"
-#include "reports/expectations.h"
+#include "cli/selection.h"
+#include "reports/report.h"
 
 /* Free @expectations even if this fails. */
 enum exit_status read_expected(struct expectations *expectations, const struct options *options);
+
+/* Writes @old to @path, brought up to date with the report's results. */
+int write_expected(const char *path, const struct expectations *old, const struct report *report,
+		   struct error *error);
+
+/*
+ * Names the entries whose scenario is nowhere to be found. Unless the @whole_suite has run, only
+ * those that look like a misspelling of one that has.
+ */
+void warn_of_unknown_ids(const struct expectations *expectations, const struct selection *selection,
+			 bool whole_suite);

@@ -2,6 +2,7 @@
 
 #include "cli/run.h"
 
+#include "cli/expect.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/run_resume.h"
@@ -11,25 +12,9 @@
 #include "cli/targets.h"
 #include "os/interrupt.h"
 #include "reports/bundle.h"
-#include "reports/files.h"
 #include "reports/lcov.h"
 #include "reports/outputs.h"
 #include "reports/terminal.h"
-
-static int write_expectations(const struct run *run, struct error *error)
-{
-	const struct expectations *old =
-		run->to_update.source.path ? &run->to_update : &run->expected;
-	const char *path = run->options->write_expect;
-	struct text text = { 0 };
-	int err = make_parent_directories(path, error);
-
-	expectations_update(&text, old, run->report.results, run->report.count);
-	if (!err)
-		err = replace_file(path, &text, error);
-	text_free(&text);
-	return err;
-}
 
 static enum exit_status status_of_run(const struct report *report, const json_t *document)
 {
@@ -79,6 +64,7 @@ static enum exit_status finish_run(struct run *run)
 	if (options->bundle && !err)
 		err = bundle_seal(&run->report, document, error);
 	warn_of_unused_waivers(document);
+	warn_of_unknown_ids(&run->expected, &run->selection, run_takes_whole_suite(options));
 	if (!options->serve)
 		terminal_show_summary(document, options->out);
 	if (!options->serve && !err)
@@ -86,7 +72,9 @@ static enum exit_status finish_run(struct run *run)
 		       options->out);
 	fflush(stdout);
 	if (options->write_expect && !err)
-		err = write_expectations(run, error);
+		err = write_expected(options->write_expect,
+				     run->to_update.source.path ? &run->to_update : &run->expected,
+				     &run->report, error);
 	status = err ? print_error(EXIT_SETUP, "%s; --resume goes on from what is saved",
 				   error->message)
 		     : status_of_run(&run->report, document);

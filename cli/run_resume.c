@@ -3,7 +3,6 @@
 #include "cli/run_resume.h"
 
 #include "cli/message.h"
-#include "reports/digest.h"
 #include "reports/document.h"
 #include "reports/json.h"
 #include "reports/records.h"
@@ -14,15 +13,15 @@ static void restore_result(struct run *run, size_t index)
 	const struct scenario *scenario = run->selection.scenarios[index];
 	json_t *record = record_read(&(struct record_place){ run->options->out, scenario->id });
 	const json_t *stored = json_object_get(record, "result");
+	json_t *sources = sources_to_json(scenario);
 	struct result result = { 0 };
 
 	if (!strcmp(text_at(record, "started"), text_at(run->earlier, "started")) &&
-	    !strcmp(text_at(stored, "sha256"), digest_of_scenario(scenario).hex) &&
-	    !strcmp(text_at(json_array_get(json_object_get(stored, "sources"), 0), "file"),
-		    scenario->path) &&
+	    json_prints_alike(json_object_get(stored, "sources"), sources) &&
 	    !result_from_json(&result, scenario, stored) && result.verdict != VERDICT_ERROR)
 		report_add(&run->report, index, &result);
 	result_free(&result);
+	json_decref(sources);
 	json_decref(record);
 }
 

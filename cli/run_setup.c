@@ -35,6 +35,12 @@ static int open_list(struct run *run, const char *name, bool gates, struct error
 	return err;
 }
 
+bool run_takes_whole_suite(const struct options *options)
+{
+	return !options->lists.count && !options->operand_count && !options->rules.count &&
+	       !options->levels && !options->roles && !options->serve;
+}
+
 /* A bundle of the whole suite is judged by the target's usual list, even without --must-pass. */
 static int open_lists(struct run *run, struct error *error)
 {
@@ -46,8 +52,7 @@ static int open_lists(struct run *run, struct error *error)
 
 	for (size_t i = 0; i < options->lists.count && !err; i++)
 		err = open_list(run, options->lists.items[i], true, error);
-	if (!options->bundle || options->lists.count || options->operand_count ||
-	    options->rules.count || options->levels || options->roles || options->serve)
+	if (!options->bundle || !run_takes_whole_suite(options))
 		return err;
 	for (enum dialect dialect = 0; dialect < DIALECT_COUNT && !err; dialect++)
 		if (is_model || dialect == dialect_of(&target))

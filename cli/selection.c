@@ -238,6 +238,7 @@ static void parse_files(struct selection *selection, struct files *files,
 		} else if (passes_filters(options, scenario) &&
 			   (options->operand_count ||
 			    (target_suits(options, scenario) && (with_slow || !scenario->slow)))) {
+			scenario->in_suite = within(files->list[i].real, files->suite);
 			*ARRAY_PUSH(selection->scenarios, selection->count) = scenario;
 		} else {
 			scenario_free(scenario);

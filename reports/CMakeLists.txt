@@ -19,4 +19,3 @@ add_library(reports STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/html_style.c
   ${CMAKE_CURRENT_BINARY_DIR}/html_script.c)
 target_include_directories(reports PUBLIC ..)
 target_link_libraries(reports PUBLIC harness PRIVATE PkgConfig::crypto)
-target_compile_definitions(reports PUBLIC RDMADRILL_VERSION="${PROJECT_VERSION}")

@@ -95,6 +95,8 @@ enum gate entry_gate(const json_t *entry, struct text *message)
 		text_add(message, "not as expected: ");
 	else if (json_object_get(entry, "waived"))
 		text_add(message, "waived (%s): ", text_at(entry, "waived"));
+	else if (flag_at(entry, "new"))
+		text_add(message, "new: ");
 	else if (verdict != VERDICT_PASS && flag_at(entry, "expected"))
 		text_add(message, "expected: ");
 	text_add(message, "%s%s%s", verdict_name(verdict), *reason ? ": " : "", reason);

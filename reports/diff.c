@@ -5,6 +5,7 @@
 
 #include "base/minmax.h"
 #include "exec/result.h"
+#include "reports/digest.h"
 #include "reports/document.h"
 
 #define MOST_NAMED 3
@@ -47,23 +48,26 @@ static void add_unshared(struct text *out, const char *sign, const json_t *rules
 			text_add(out, "%s%s", sign, text_in(rules, i));
 }
 
-/* The steps that were not met, as "RULE at line N". */
-static json_t *unmet_steps(const json_t *entry)
+/* The steps that were not met, as "RULE at line N" or "RULE at step N". */
+static json_t *unmet_steps(const json_t *entry, bool by_line)
 {
 	json_t *steps = json_array(), *finding;
 
 	FOR_EACH_ITEM(finding, json_object_get(entry, "findings"))
 		if (json_object_get(finding, "unmet_line"))
 			json_array_append_new(
-				steps, json_sprintf("%s at line %lld", text_at(finding, "rule"),
-						    integer_at(finding, "unmet_line")));
+				steps, json_sprintf("%s at %s %lld", text_at(finding, "rule"),
+						    by_line ? "line" : "step",
+						    integer_at(finding, by_line ? "unmet_line"
+										: "unmet_step")));
 	return steps;
 }
 
 static void compare_steps(struct text *broken, struct text *fixed, const json_t *before,
 			  const json_t *after)
 {
-	json_t *old = unmet_steps(before), *new = unmet_steps(after);
+	bool by_line = digest_same_text(before, after);
+	json_t *old = unmet_steps(before, by_line), *new = unmet_steps(after, by_line);
 
 	add_unshared(broken, "; now breaks ", new, old);
 	add_unshared(fixed, "; no longer breaks ", old, new);
@@ -78,7 +82,9 @@ static void compare_verdicts(struct changes *changes, const json_t *before, cons
 	const json_t *old = json_object_get(before, "rules"),
 		     *new = json_object_get(after, "rules");
 	struct text change = { 0 }, broken = { 0 }, fixed = { 0 };
-	bool edited = strcmp(text_at(before, "sha256"), text_at(after, "sha256")) != 0, worse;
+	bool edited = strcmp(text_at(before, "sha256"), text_at(after, "sha256")) != 0 &&
+		      !digest_same_text(before, after);
+	bool worse;
 
 	add_unshared(&broken, "; now breaks ", new, old);
 	add_unshared(&fixed, "; no longer breaks ", old, new);

@@ -3,6 +3,8 @@
 
 #include <openssl/sha.h>
 
+#include "script/normal_form.h"
+
 struct digest digest_of(const struct text *bytes)
 {
 	uint8_t sum[SHA256_DIGEST_LENGTH];
@@ -16,15 +18,21 @@ struct digest digest_of(const struct text *bytes)
 	return digest;
 }
 
-struct digest digest_of_source(const struct source *source)
+static struct digest digest_of_form(void (*print)(struct text *, const struct source *),
+				    const struct source *source)
 {
 	struct text lines = { 0 };
 	struct digest digest;
 
-	source_print(&lines, source);
+	print(&lines, source);
 	digest = digest_of(&lines);
 	text_free(&lines);
 	return digest;
+}
+
+struct digest digest_of_source(const struct source *source)
+{
+	return digest_of_form(source_print, source);
 }
 
 struct digest digest_of_scenario(const struct scenario *scenario)
@@ -33,10 +41,29 @@ struct digest digest_of_scenario(const struct scenario *scenario)
 	struct digest digest;
 
 	for (size_t i = 0; i < scenario->source_count; i++)
-		text_add(&list, "%s\n", digest_of_source(scenario->sources[i]).hex);
+		text_add(&list, "%s\n",
+			 digest_of_form(normal_form_print, scenario->sources[i]).hex);
 	digest = digest_of(&list);
 	text_free(&list);
 	return digest;
+}
+
+struct digest digest_of_text(const json_t *entry)
+{
+	struct text list = { 0 };
+	const json_t *source;
+	struct digest digest;
+
+	FOR_EACH_ITEM(source, json_object_get(entry, "sources"))
+		text_add(&list, "%s\n", text_at(source, "sha256"));
+	digest = digest_of(&list);
+	text_free(&list);
+	return digest;
+}
+
+bool digest_same_text(const json_t *one, const json_t *other)
+{
+	return !strcmp(digest_of_text(one).hex, digest_of_text(other).hex);
 }
 
 bool digest_is_well_formed(const char *hex)

@@ -83,9 +83,33 @@ static json_t *suite_digest(const json_t *results)
 	return digest;
 }
 
+/* The command that records only the new scenarios, so that it accepts no other change. */
+static json_t *adopt_command(const json_t *document, const json_t *results)
+{
+	struct text ids = { 0 }, command = { 0 };
+	const json_t *entry;
+
+	FOR_EACH_ITEM(entry, results)
+		if (flag_at(entry, "new"))
+			shell_add_word(&ids, text_at(entry, "id"));
+	if (!ids.len)
+		return NULL;
+	text_add(&command, "%s", text_at(document, "replay"));
+	for (int i = 0; i < 2; i++) {
+		shell_add_word(&command, i ? "--write-expect" : "--expect");
+		shell_add_word(&command,
+			       text_at(json_object_get(document, "expectations"), "file"));
+	}
+	text_add(&command, "%s", ids.chars);
+	text_free(&ids);
+	return json_take_text(&command);
+}
+
 void document_complete(json_t *document, json_t *results, json_t *not_run)
 {
 	json_object_del(document, "must_pass");
+	json_object_del(document, "adopt");
+	json_put(document, "adopt", adopt_command(document, results));
 	json_put(document, "suite", suite_digest(results));
 	json_put(document, "complete", json_boolean(!json_array_size(not_run)));
 	json_put(document, "not_run", not_run);
@@ -107,8 +131,8 @@ const char *document_mismatch(const json_t *one, const json_t *other)
 
 json_t *document_facts(const json_t *document)
 {
-	static const char *const keys[] = { "target", "device",	 "guid",    "driver", "firmware",
-					    "kernel", "version", "started", "capture" };
+	static const char *const keys[] = { "target", "device",	 "guid",    "driver",  "firmware",
+					    "kernel", "version", "started", "capture", "adopt" };
 	const json_t *options = json_object_get(document, "options");
 	json_t *facts = json_object();
 	struct text words = { 0 };
@@ -131,7 +155,7 @@ json_t *document_facts(const json_t *document)
 void document_summarise(struct text *out, const json_t *document)
 {
 	const json_t *results = json_object_get(document, "results"), *entry;
-	size_t counts[VERDICT_COUNT + 1] = { 0 }, unexpected = 0, waived = 0;
+	size_t counts[VERDICT_COUNT + 1] = { 0 }, unexpected = 0, waived = 0, added = 0;
 	size_t not_run = json_array_size(json_object_get(document, "not_run"));
 	size_t count = json_array_size(results) + not_run;
 	bool expects = json_object_get(document, "expectations");
@@ -139,6 +163,7 @@ void document_summarise(struct text *out, const json_t *document)
 	FOR_EACH_ITEM(entry, results) {
 		counts[verdict_named(text_at(entry, "verdict"))]++;
 		unexpected += flag_at(entry, "fails_run");
+		added += flag_at(entry, "new");
 		waived += !!json_object_get(entry, "waived");
 	}
 	text_add(out, "%s: %zu scenario%s", text_at(document, "target"), count,
@@ -150,8 +175,10 @@ void document_summarise(struct text *out, const json_t *document)
 		text_add(out, ", %zu not run", not_run);
 	if (waived)
 		text_add(out, "; %zu waived", waived);
+	if (added)
+		text_add(out, "; %zu new", added);
 	if (expects && unexpected)
 		text_add(out, "; %zu not as expected", unexpected);
-	else if (expects && !counts[VERDICT_ERROR] && !not_run)
-		text_add(out, "; all as expected");
+	else if (expects && !counts[VERDICT_ERROR] && !not_run && added < count)
+		text_add(out, "; all %sas expected", added ? "others " : "");
 }

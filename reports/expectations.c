@@ -2,16 +2,40 @@
 /* Compares results with expectations, and updates expectations. */
 #include "reports/expectations.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
+#include "base/alloc.h"
 #include "base/minmax.h"
+#include "exec/note.h"
+
+static bool is_short_for(const char *expected, const char *value, bool of_bytes)
+{
+	char *shortened = note_shorten(value, of_bytes);
+	bool same = !strcasecmp(expected, shortened);
+
+	free(shortened);
+	return same;
+}
+
+/* A value without quotes may be one that 0.1.0 has cut. */
+static bool note_fits(const struct expected_note *note, const char *value)
+{
+	char *expected = alloc_copy(note->value.start, note->value.end - note->value.start);
+	bool same = !(note->exact ? strcmp : strcasecmp)(expected, value);
+
+	if (!same && !note->exact && note_may_be_short(expected))
+		same = is_short_for(expected, value, true) || is_short_for(expected, value, false);
+	free(expected);
+	return same;
+}
 
 static bool same_notes(const struct expectation *entry, const struct result *result)
 {
 	for (size_t i = 0; i < entry->note_count; i++) {
 		const char *value = result_note(result, entry->notes[i].name);
 
-		if (!value || strcasecmp(value, entry->notes[i].value) != 0)
+		if (!value || !note_fits(&entry->notes[i], value))
 			return false;
 	}
 	return entry->note_count == result->note_count;
@@ -25,17 +49,20 @@ static bool steps_were_plain(const struct expectations *all, const struct result
 	return !result->note_count;
 }
 
-static bool line_is_allowed(const struct expectation *entry, const struct finding *finding)
+static bool step_is_allowed(const struct expectation *entry, const struct scenario *scenario,
+			    const struct finding *finding)
 {
-	bool has_lines = false;
+	size_t line = finding->unmet_line, number = scenario_step_at(scenario, line);
+	bool has_steps = false;
 
-	for (size_t i = 0; finding->unmet_line && i < entry->line_count; i++) {
-		if (entry->lines[i].rule == finding->rule &&
-		    entry->lines[i].line == finding->unmet_line)
+	for (size_t i = 0; line && i < entry->step_count; i++) {
+		const struct expected_step *step = &entry->steps[i];
+
+		if (step->rule == finding->rule && step->number == (step->is_line ? line : number))
 			return true;
-		has_lines |= entry->lines[i].rule == finding->rule;
+		has_steps |= step->rule == finding->rule;
 	}
-	return !has_lines;
+	return !has_steps;
 }
 
 static bool fits(const struct expectations *all, const struct expectation *entry,
@@ -51,7 +78,7 @@ static bool fits(const struct expectations *all, const struct expectation *entry
 		if (!all->everywhere[rule] && entry->rules[rule] != result_breaks(result, rule))
 			return false;
 	for (size_t i = 0; i < result->finding_count; i++)
-		if (!line_is_allowed(entry, &result->findings[i]))
+		if (!step_is_allowed(entry, result->scenario, &result->findings[i]))
 			return false;
 	return same_notes(entry, result);
 }
@@ -71,6 +98,18 @@ static bool is_plain_pass(const struct expectations *all, const struct result *r
 	static const struct expectation plain = { .verdict = VERDICT_PASS };
 
 	return fits(all, &plain, result);
+}
+
+/* A file knows such a scenario only if it has an entry for it, even for a plain pass. */
+static bool is_later(const json_t *first_suite, const struct scenario *scenario)
+{
+	return scenario->in_suite && !json_object_get(first_suite, scenario->id);
+}
+
+bool expectations_lack(const struct expectations *expectations, const struct scenario *scenario)
+{
+	return expectations->first_suite && is_later(expectations->first_suite, scenario) &&
+	       !next_entry(expectations, scenario->id, NULL);
 }
 
 bool expectations_allow(const struct expectations *expectations, const struct result *result)
@@ -96,6 +135,11 @@ void expectations_print_id(struct text *out, const char *id)
 	text_add(out, "\"");
 }
 
+static bool needs_quotes(const char *value)
+{
+	return note_may_be_short(value) || strpbrk(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+}
+
 static void print_entry(struct text *out, const struct expectations *all,
 			const struct result *result)
 {
@@ -108,11 +152,14 @@ static void print_entry(struct text *out, const struct expectations *all,
 		text_add(&rest, " %s", rule_get(rule)->id);
 		for (size_t i = 0; i < result->finding_count; i++)
 			if ((int)result->findings[i].rule == rule && result->findings[i].unmet_line)
-				text_add(&rest, "@%zu", result->findings[i].unmet_line);
+				text_add(&rest, "@step%zu",
+					 scenario_step_at(result->scenario,
+							  result->findings[i].unmet_line));
 		verdict = MAX(verdict, verdict_of_breaking(rule));
 	}
 	for (size_t i = 0; i < result->note_count; i++)
-		text_add(&rest, " %s=%s", result->notes[i].name, result->notes[i].value);
+		text_add(&rest, needs_quotes(result->notes[i].value) ? " %s=\"%s\"" : " %s=%s",
+			 result->notes[i].name, result->notes[i].value);
 	if (verdict == VERDICT_CRASH) {
 		text_free(&rest);
 		text_add(&rest, "%s%s", result->fault.kind == FAULT_LEAK ? " leak" : "",
@@ -129,7 +176,7 @@ void expectations_compare(struct text *out, const struct expectations *expectati
 	const char *id = result->scenario->id;
 	const struct expectation *entry = next_entry(expectations, id, NULL);
 
-	if (!entry)
+	if (!entry && !expectations_lack(expectations, result->scenario))
 		text_add(out, "  expected: %s pass\n", id);
 	for (; entry; entry = next_entry(expectations, id, entry))
 		text_add(out, "  expected: %s\n", expectations->source.lines[entry->line - 1]);
@@ -138,50 +185,96 @@ void expectations_compare(struct text *out, const struct expectations *expectati
 	text_add(out, "\n");
 }
 
-static bool changes(const struct expectations *old, const struct result *result)
+static bool says_something(const struct result *result)
 {
-	return result->scenario && result->verdict != VERDICT_ERROR &&
-	       !expectations_allow(old, result);
+	return result->scenario && result->verdict != VERDICT_ERROR;
 }
 
-/* Returns false if the entry stays as it is. */
-static bool rewrite_entry(struct text *out, const struct expectations *old,
-			  const struct expectation *entry, const struct result *results,
-			  size_t count)
+static void copy_up_to(struct text *out, const char **rest, struct span span)
 {
-	for (const struct result *result = results; result < results + count; result++) {
-		if (!result->scenario || strcmp(result->scenario->id, entry->id) != 0 ||
-		    !changes(old, result))
-			continue;
-		/* Someone wrote the comment, so it stays for them to look at. */
-		if (entry == next_entry(old, entry->id, NULL) &&
-		    (*entry->comment || !is_plain_pass(old, result))) {
-			print_entry(out, old, result);
-			text_add(out, "%s%s\n", *entry->comment ? "  " : "", entry->comment);
-		} else if (*entry->comment) {
-			text_add(out, "%s\n", entry->comment);
+	text_add_raw(out, *rest, span.start - *rest);
+	*rest = span.end;
+}
+
+/* Keeps the line as it is, but for line numbers and for notes that may have been cut. */
+static void renew_entry(struct text *out, const struct expectations *old,
+			const struct expectation *entry, const struct result *result)
+{
+	const char *rest = old->source.lines[entry->line - 1];
+	size_t s = 0, n = fits(old, entry, result) ? 0 : entry->note_count;
+
+	while (s < entry->step_count || n < entry->note_count) {
+		if (n == entry->note_count ||
+		    (s < entry->step_count &&
+		     entry->steps[s].text.start < entry->notes[n].value.start)) {
+			const struct expected_step *step = &entry->steps[s++];
+			size_t number = scenario_step_at(result->scenario, step->number);
+
+			if (!step->is_line || !number)
+				continue;
+			copy_up_to(out, &rest, step->text);
+			text_add(out, "step%zu", number);
+		} else {
+			const struct expected_note *note = &entry->notes[n++];
+			const char *value = result_note(result, note->name);
+
+			if (note->exact || !note_may_be_short(value))
+				continue;
+			copy_up_to(out, &rest, note->value);
+			text_add(out, "\"%s\"", value);
 		}
-		return true;
 	}
-	return false;
+	text_add(out, "%s\n", rest);
+}
+
+static void update_entry(struct text *out, const struct expectations *old,
+			 const json_t *first_suite, const struct expectation *entry,
+			 const struct result *result)
+{
+	if (expectations_allow(old, result)) {
+		renew_entry(out, old, entry, result);
+		return;
+	}
+	/* Someone wrote the comment, so it stays for them to look at. */
+	if (entry == next_entry(old, entry->id, NULL) &&
+	    (*entry->comment || !is_plain_pass(old, result) ||
+	     is_later(first_suite, result->scenario))) {
+		print_entry(out, old, result);
+		text_add(out, "%s%s\n", *entry->comment ? "  " : "", entry->comment);
+	} else if (*entry->comment) {
+		text_add(out, "%s\n", entry->comment);
+	}
+}
+
+static const struct result *find_result(const struct result *results, size_t count, const char *id)
+{
+	for (const struct result *result = results; result < results + count; result++)
+		if (says_something(result) && !strcmp(result->scenario->id, id))
+			return result;
+	return NULL;
 }
 
 void expectations_update(struct text *out, const struct expectations *old,
-			 const struct result *results, size_t count)
+			 const json_t *first_suite, const struct result *results, size_t count)
 {
 	size_t next = 0;
 
 	if (!old->source.line_count)
 		text_add(out, "format %d\n", EXPECTATIONS_FORMAT);
 	for (size_t line = 1; line <= old->source.line_count; line++) {
-		bool is_entry = next < old->count && old->entries[next].line == line;
+		const struct expectation *entry =
+			next < old->count && old->entries[next].line == line ? &old->entries[next++]
+									     : NULL;
+		const struct result *result = entry ? find_result(results, count, entry->id) : NULL;
 
-		if (!is_entry || !rewrite_entry(out, old, &old->entries[next], results, count))
+		if (result)
+			update_entry(out, old, first_suite, entry, result);
+		else
 			text_add(out, "%s\n", old->source.lines[line - 1]);
-		next += is_entry;
 	}
 	for (const struct result *result = results; result < results + count; result++) {
-		if (!changes(old, result) || next_entry(old, result->scenario->id, NULL))
+		if (!says_something(result) || next_entry(old, result->scenario->id, NULL) ||
+		    (is_plain_pass(old, result) && !is_later(first_suite, result->scenario)))
 			continue;
 		print_entry(out, old, result);
 		text_add(out, "\n");

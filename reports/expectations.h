@@ -8,14 +8,25 @@
 
 #define EXPECTATIONS_FORMAT 1
 
-struct expected_note {
-	char name[WORD_SIZE], value[WORD_SIZE];
+#define FIRST_SUITE "expectations/0.1.0.list" /* in the data directory */
+
+/* A piece of a line of the file. */
+struct span {
+	const char *start, *end;
 };
 
-/* A line of the scenario at which a step may break the rule. */
-struct expected_line {
+struct expected_note {
+	char name[WORD_SIZE];
+	struct span value; /* without any quotes */
+	bool exact;	   /* it has them */
+};
+
+/* A place in the scenario's own file at which a step may break the rule. */
+struct expected_step {
 	enum rule_id rule;
-	size_t line;
+	size_t number;
+	bool is_line; /* the number counts lines, not steps */
+	struct span text;
 };
 
 struct expectation {
@@ -26,8 +37,8 @@ struct expectation {
 	bool alone; /* for a crash: the steps that ran were met, and noted nothing */
 	bool leak;  /* and it is no worse than that */
 	bool rules[RULE_COUNT];
-	struct expected_line *lines; /* a rule that has none may be broken at any */
-	size_t line_count;
+	struct expected_step *steps; /* a rule that has none may be broken at any */
+	size_t step_count;
 	struct expected_note *notes;
 	size_t note_count;
 };
@@ -38,17 +49,25 @@ struct expectations {
 	bool everywhere[RULE_COUNT]; /* rules that any scenario may break */
 	struct expectation *entries;
 	size_t count;
+	/* The keys are the scenarios that any file knows. Null if this one knows the whole suite.
+	 */
+	json_t *first_suite;
 };
 
+/* Whether the scenario has joined the suite without the file's knowledge. */
+bool expectations_lack(const struct expectations *expectations, const struct scenario *scenario);
 bool expectations_allow(const struct expectations *expectations, const struct result *result);
 
 /* Adds lines that show what was expected beside what happened. */
 void expectations_compare(struct text *out, const struct expectations *expectations,
 			  const struct result *result);
 
-/* The text of @old with the entries changed that must be to allow the results, and no others. */
+/*
+ * The text of @old with the entries changed that must be to allow the results. The file learns of
+ * each scenario outside @first_suite, and line numbers and cut notes get their lasting forms.
+ */
 void expectations_update(struct text *out, const struct expectations *old,
-			 const struct result *results, size_t count);
+			 const json_t *first_suite, const struct result *results, size_t count);
 
 /* In quotes, if it needs them. */
 void expectations_print_id(struct text *out, const char *id);

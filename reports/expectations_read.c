@@ -1,46 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "reports/expectations_read.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/minmax.h"
+#include "exec/note.h"
 #include "reports/expectations.h"
+#include "reports/must_pass_read.h"
 #include "syntax/cursor.h"
+
+static void read_value(struct cursor *cursor, struct expected_note *note)
+{
+	note->exact = cursor_take(cursor, "\"");
+	note->value.start = cursor->at;
+	while (*cursor->at &&
+	       (isalnum((unsigned char)*cursor->at) || strchr(NOTE_SIGNS ",%", *cursor->at)))
+		cursor->at++;
+	note->value.end = cursor->at;
+	if (note->exact && *cursor->at != '"')
+		cursor_fail(cursor, cursor->at,
+			    "expected the closing '\"' here; a note has other bytes as %%XX");
+	if (note->value.end == note->value.start)
+		cursor_fail(cursor, cursor->at, "the note has no value");
+	cursor->at += note->exact;
+}
 
 static bool read_note(struct cursor *cursor, struct expectation *entry)
 {
 	struct cursor ahead = *cursor;
-	struct word name = cursor_word(&ahead, ""), value;
+	struct word name = cursor_word(&ahead, "");
 	struct expected_note *note;
 
 	if (!name.chars[0] || !cursor_take(&ahead, "="))
 		return false;
-	value = cursor_word(&ahead, NOTE_SIGNS ",");
-	if (!value.chars[0])
-		cursor_fail(cursor, value.at, "the note has no value");
 	for (size_t i = 0; i < entry->note_count; i++)
 		if (!strcmp(entry->notes[i].name, name.chars))
 			cursor_fail(cursor, name.at, "this note is given twice");
 	note = ARRAY_PUSH(entry->notes, entry->note_count);
 	memcpy(note->name, name.chars, WORD_SIZE);
-	memcpy(note->value, value.chars, WORD_SIZE);
 	*cursor = ahead;
+	read_value(cursor, note);
 	return true;
 }
 
-static void read_lines_of(struct cursor *cursor, struct expectation *entry, enum rule_id rule)
+static void read_steps_of(struct cursor *cursor, struct expectation *entry, enum rule_id rule)
 {
 	while (cursor_take(cursor, "@")) {
-		struct word digits = cursor_word(cursor, "");
+		struct word word = cursor_word(cursor, "");
+		bool is_line = strncmp(word.chars, "step", strlen("step")) != 0;
 		char *end;
-		size_t line = strtoul(digits.chars, &end, 10);
+		size_t number = strtoul(word.chars + (is_line ? 0 : strlen("step")), &end, 10);
 
-		if (!line || *end)
-			cursor_fail(cursor, digits.at,
-				    "expected the number of a scenario's line here");
-		*ARRAY_PUSH(entry->lines, entry->line_count) = (struct expected_line){ rule, line };
+		if (!number || *end)
+			cursor_fail(cursor, word.at, "expected a step here, as in @step3");
+		*ARRAY_PUSH(entry->steps, entry->step_count) =
+			(struct expected_step){ rule, number, is_line, { word.at, cursor->at } };
 	}
 }
 
@@ -70,7 +87,7 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 			continue;
 		rule = cursor_rule(cursor, true);
 		entry->rules[rule] = true;
-		read_lines_of(cursor, entry, rule);
+		read_steps_of(cursor, entry, rule);
 		implied = MAX(implied, verdict_of_breaking(rule));
 		revised |= !!rule_revised_in(rule);
 	}
@@ -116,13 +133,26 @@ int expectations_read(struct expectations *expectations, const char *path, struc
 	return 0;
 }
 
+int first_suite_read(json_t **ids, const char *data_directory, struct error *error)
+{
+	char *path = text_format("%s/" FIRST_SUITE, data_directory);
+	struct must_pass list;
+	int err = must_pass_open(&list, path, data_directory, error);
+
+	*ids = err ? NULL : json_incref(list.digests);
+	must_pass_free(&list);
+	free(path);
+	return err;
+}
+
 void expectations_free(struct expectations *expectations)
 {
 	for (size_t i = 0; i < expectations->count; i++) {
 		free(expectations->entries[i].id);
-		free(expectations->entries[i].lines);
+		free(expectations->entries[i].steps);
 		free(expectations->entries[i].notes);
 	}
 	free(expectations->entries);
+	json_decref(expectations->first_suite);
 	source_free(&expectations->source);
 }

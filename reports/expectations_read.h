@@ -8,3 +8,6 @@
 /* Free @expectations even if this fails. */
 int expectations_read(struct expectations *expectations, const char *path, struct error *error);
 void expectations_free(struct expectations *expectations);
+
+/* Gives an object whose keys are the ids of the suite of release 0.1.0. */
+int first_suite_read(json_t **ids, const char *data_directory, struct error *error);

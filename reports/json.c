@@ -9,21 +9,24 @@
 #include "reports/digest.h"
 #include "reports/report.h"
 
-static json_t *finding_json(const struct finding *finding)
+static json_t *finding_json(const struct scenario *scenario, const struct finding *finding)
 {
 	const struct rule *rule = rule_get(finding->rule);
 	json_t *json =
 		json_pack("{ss ss ss so}", "rule", rule->id, "level", rule_level_name(rule->level),
 			  "text", rule->text, "detail", json_text(finding->detail));
 
-	if (finding->unmet_line)
+	if (finding->unmet_line) {
 		json_put(json, "unmet_line", json_integer((json_int_t)finding->unmet_line));
+		json_put(json, "unmet_step",
+			 json_integer((json_int_t)scenario_step_at(scenario, finding->unmet_line)));
+	}
 	if (finding->place)
 		json_object_update_missing(json, finding->place);
 	return json;
 }
 
-static json_t *sources_json(const struct scenario *scenario)
+json_t *sources_to_json(const struct scenario *scenario)
 {
 	json_t *sources = json_array();
 
@@ -52,7 +55,8 @@ json_t *result_to_json(const struct result *result)
 
 		if (!json_lists(rules, rule))
 			json_array_append_new(rules, json_string(rule));
-		json_array_append_new(findings, finding_json(&result->findings[i]));
+		json_array_append_new(findings,
+				      finding_json(result->scenario, &result->findings[i]));
 	}
 	for (size_t i = 0; i < result->note_count; i++)
 		json_put(notes, result->notes[i].name, json_text(result->notes[i].value));
@@ -63,7 +67,7 @@ json_t *result_to_json(const struct result *result)
 			 "findings", findings, "notes", notes, "device_seconds",
 			 result->device_seconds, "completed", result->completed, "sha256",
 			 digest_of_scenario(result->scenario).hex, "sources",
-			 sources_json(result->scenario));
+			 sources_to_json(result->scenario));
 	if (result->fault.kind)
 		json_put(json, "fault", json_string(fault_kind_name(result->fault.kind)));
 	json_object_update_missing(json, result->observations);
@@ -84,7 +88,8 @@ int result_from_json(struct result *result, const struct scenario *scenario, con
 				   .observations = json_deep_copy(json),
 				   .fault.kind = fault_kind_named(text_at(json, "fault")) };
 	json_object_foreach(json_object_get(json, "notes"), name, each)
-		result_add_note(result, name, text_at(json_object_get(json, "notes"), name));
+		result_set_note(result, name,
+				alloc_string(text_at(json_object_get(json, "notes"), name)));
 	FOR_EACH_ITEM(each, json_object_get(json, "findings")) {
 		enum rule_id rule = rule_find(text_at(each, "rule"));
 		struct finding *finding =

@@ -58,10 +58,15 @@ json_t *waivers_match(const json_t *waivers, const struct result *result)
 
 static bool has_listed_text(const json_t *entry, const json_t *digests)
 {
-	for (size_t i = 0; i < json_array_size(digests); i++)
-		if (!strncmp(text_at(entry, "sha256"), text_in(digests, i),
-			     strlen(text_in(digests, i))))
+	struct digest as_written = digest_of_text(entry);
+
+	for (size_t i = 0; i < json_array_size(digests); i++) {
+		const char *start = text_in(digests, i);
+
+		if (!strncmp(text_at(entry, "sha256"), start, strlen(start)) ||
+		    !strncmp(as_written.hex, start, strlen(start)))
 			return true;
+	}
 	return !json_array_size(digests);
 }
 

@@ -85,7 +85,7 @@ static void compare_files(struct replay *replay, const struct record_place *plac
 /* The first key that tells another outcome, or null. Rules bear on the first two alone. */
 static const char *find_difference(const json_t *one, const json_t *other, size_t first)
 {
-	static const char *const keys[] = { "verdict", "rules", "notes", "completed", "sha256" };
+	static const char *const keys[] = { "verdict", "rules", "notes", "completed", "sources" };
 
 	for (size_t i = first; i < ARRAY_SIZE(keys); i++)
 		if (!json_prints_alike(json_object_get(one, keys[i]),
@@ -107,15 +107,19 @@ static enum agreement compare_verdict(struct replay *replay, const char *where,
 	const struct scenario *scenario = result->scenario;
 	struct audit *audit = replay->audit;
 	json_t *made = result_to_json(result);
-	const char *key = find_difference(stored, made, 0);
+	const char *key = find_difference(stored, made, 0), *digest = text_at(stored, "sha256");
+	bool names_it = !strcmp(digest, text_at(made, "sha256")) ||
+			!strcmp(digest, digest_of_text(made).hex);
 	struct text was = { 0 }, is = { 0 };
-	enum agreement agreement = key ? DISAGREES : AGREES;
+	enum agreement agreement;
 
+	key = names_it ? key : "sha256";
+	agreement = key ? DISAGREES : AGREES;
 	if (key) {
 		json_print(&was, json_object_get(stored, key), false);
 		json_print(&is, json_object_get(made, key), false);
 	}
-	if (key && replay->is_older && !find_difference(stored, made, 2) &&
+	if (key && names_it && replay->is_older && !find_difference(stored, made, 2) &&
 	    older_result_is_explained(audit->document, stored, result)) {
 		agreement = RULES_HAVE_CHANGED;
 		text_add(&audit->remarks, "%s: %s gives the %s as %s; today's rules give %s\n",
@@ -168,6 +172,9 @@ static int run_tape(struct replay *replay, const struct scenario *scenario, cons
 				result->message);
 	if (!err && !is_of_this_run(replay, tape))
 		err = error_set(error, -EBADMSG, "its tape is of another target");
+	if (!err && tape->target.taped_by_0_1_0 &&
+	    strcmp(text_at(replay->audit->document, "version"), FIRST_VERSION) != 0)
+		err = error_set(error, -EBADMSG, "its tape is of another release");
 	if (!err && ftruncate(replay->capture_fd, 0))
 		err = error_set_errno(error, -errno, "cannot write the capture");
 	return err ? err : tape_write_capture(tape, replay->capture, error);
@@ -237,7 +244,7 @@ static void compare_record(struct audit *audit, const struct record_place *place
 
 static void compare_gate(struct audit *audit, const json_t *stored, const json_t *made)
 {
-	static const char *const keys[] = { "fails_run", "expected", "waived" };
+	static const char *const keys[] = { "fails_run", "expected", "new", "waived" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		if (!json_prints_alike(json_object_get(stored, keys[i]),
@@ -255,11 +262,16 @@ static void replay_scenario(struct replay *replay, size_t index)
 	struct scenario *scenario;
 	int err = scenario_parse_copy(path, place.id, locate, replay, &scenario, &error);
 	struct result result = { 0 };
-	size_t earlier = scenario ? replay_earlier_attempts(replay, scenario) : 0;
+	size_t earlier = 0;
 	enum agreement agreement = DISAGREES;
 	bool stalled;
 
 	replay->scenarios[index] = scenario;
+	if (scenario) {
+		/* Our suite may be another. The expectations still say if it can be new. */
+		scenario->in_suite = flag_at(entry, "new");
+		earlier = replay_earlier_attempts(replay, scenario);
+	}
 	if (err)
 		audit_add_problem(replay->audit, "%s: %s", place.id, error.message);
 	if (scenario && !replay_tape(replay, scenario, &place, &result, &stalled))
@@ -284,7 +296,8 @@ static void read_gate(struct replay *replay)
 	char *path = bundle_source_path(audit->directory, text_at(expectations, "sha256"));
 	struct error error = { 0 };
 
-	if (expectations && !expectations_read(&replay->expectations, path, &error))
+	if (expectations && !expectations_read(&replay->expectations, path, &error) &&
+	    !first_suite_read(&replay->expectations.first_suite, audit->data_directory, &error))
 		replay->report.expectations = &replay->expectations;
 	FOR_EACH_ITEM(judged, json_object_get(audit->document, "must_pass")) {
 		const char *name = text_at(judged, "name");
@@ -376,6 +389,10 @@ void audit_verdicts(struct audit *audit)
 	}
 	if (audit->problem_count == problems)
 		compare_outputs(&replay);
+	/* A list that is demanded of a bundle of 0.1.0 may have only the digests of today. */
+	for (size_t i = 0; i < count && audit->problem_count == problems; i++)
+		json_put(json_array_get(results, i), "sha256",
+			 json_string(digest_of_scenario(replay.scenarios[i]).hex));
 	audit->needs_newer_release =
 		!problems && audit->problem_count && strverscmp(version, RDMADRILL_VERSION) > 0;
 	if (replay.is_older)

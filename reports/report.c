@@ -28,7 +28,8 @@ bool report_fails_run(const struct report *report, const struct result *result)
 	if (result->verdict == VERDICT_ERROR)
 		return false;
 	if (report->expectations)
-		return !expectations_allow(report->expectations, result);
+		return !expectations_lack(report->expectations, result->scenario) &&
+		       !expectations_allow(report->expectations, result);
 	waiver = waiver_for(report, result);
 	objects = !waiver && (result->verdict == VERDICT_FAIL || result->verdict == VERDICT_CRASH);
 	json_decref(waiver);
@@ -41,7 +42,10 @@ static void apply_expectations(json_t *entry, const struct expectations *expecta
 	bool expected = expectations_allow(expectations, result);
 	struct text comparison = { 0 };
 
-	json_put(entry, "expected", json_boolean(expected));
+	if (expectations_lack(expectations, result->scenario))
+		json_put(entry, "new", json_true());
+	else
+		json_put(entry, "expected", json_boolean(expected));
 	for (size_t i = 0; i < result->finding_count; i++)
 		if (expectations->everywhere[result->findings[i].rule])
 			json_put(json_array_get(json_object_get(entry, "findings"), i), "known",

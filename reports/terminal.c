@@ -55,6 +55,8 @@ void terminal_show_result(const json_t *entry, size_t finished, size_t count)
 		text_add(&line, ": %s", text_at(entry, "message"));
 	if (json_object_get(entry, "expected") && flag_at(entry, "fails_run"))
 		text_add(&line, " (NOT AS EXPECTED)");
+	else if (flag_at(entry, "new"))
+		text_add(&line, " (new)");
 	else if (verdict != VERDICT_PASS && flag_at(entry, "expected"))
 		text_add(&line, " (expected)");
 	text_add(&line, "%s\n", json_object_get(entry, "waived") ? " (waived)" : "");
@@ -90,5 +92,9 @@ void terminal_show_summary(const json_t *document, const char *directory)
 	}
 	printf("\n");
 	terminal_show_totals(document);
+	if (*text_at(document, "adopt"))
+		text_add(&text, "New scenarios do not fail the run. To adopt them:\n  %s\n",
+			 text_at(document, "adopt"));
+	terminal_show(&text);
 	free(prefix);
 }

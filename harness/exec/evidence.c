@@ -133,7 +133,8 @@ void evidence_conclude(struct runner *runner, nsec_t origin)
 
 	result->ladder = ladder_of(runner, origin);
 	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
-		if (runner->held[rule] || (result->completed && runner->scenario->about[rule]))
+		if (!runner->unseen[rule] &&
+		    (runner->held[rule] || (result->completed && runner->scenario->about[rule])))
 			json_array_append_new(tried, json_string(rule_get(rule)->id));
 	json_put(result->observations, "tried", tried);
 	json_put(result->observations, "margins",

@@ -8,6 +8,7 @@
 #include "base/minmax.h"
 #include "exec/events.h"
 #include "exec/evidence.h"
+#include "exec/no_agent.h"
 #include "exec/run_block.h"
 #include "exec/teardown.h"
 #include "target/identity.h"
@@ -130,6 +131,7 @@ static bool run_steps(struct exec *exec)
 
 	session->longest_stall = 0;
 	runner->result->completed = run_block(runner, &runner->scenario->body);
+	no_agent_conclude(runner);
 	if (session->agent.ping_pending)
 		session->longest_stall =
 			MAX(session->longest_stall, session_now(session) - session->ping_due);

@@ -41,7 +41,15 @@ enum match match_term(struct runner *runner, const struct term *term, const stru
 		value_print(detail, actual);
 	}
 	text_free(&expected);
-	return any == negated ? MISMATCHED : MATCHED;
+	if (any != negated)
+		return MATCHED;
+	return no_agent_excuses(runner, term) ? EXCUSED : MISMATCHED;
+}
+
+void match_excuse(struct runner *runner, const struct step *step, const char *detail)
+{
+	runner_skip(runner, "'%s' depends on what the device's application chooses: %s", step->text,
+		    detail);
 }
 
 static void explain_difference(struct text *detail, const struct wire_msg *model,
@@ -133,11 +141,13 @@ bool judge_record(struct runner *runner, const struct step *step, const struct r
 	match = match_record(runner, step, record, &detail);
 	if (match == MISMATCHED && no_agent_explains(runner, record->msg))
 		match = UNCOMPUTABLE;
+	if (match == EXCUSED)
+		match_excuse(runner, step, text_str(&detail));
 	if (match == MISMATCHED)
 		runner_break_on(runner, step, record, text_str(&detail));
 	json_decref(runner->comparisons);
 	runner->comparisons = NULL;
 	text_free(&detail);
 	runner_label(runner, step, record);
-	return match != UNCOMPUTABLE;
+	return match == MATCHED || match == MISMATCHED;
 }

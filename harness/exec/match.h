@@ -7,6 +7,7 @@
 /* If a value cannot be computed, the scenario has ended. */
 enum match {
 	MATCHED,
+	EXCUSED, /* only values differ that the application of a device without an agent chooses */
 	MISMATCHED,
 	UNCOMPUTABLE
 };
@@ -16,5 +17,7 @@ enum match match_term(struct runner *runner, const struct term *term, const stru
 		      struct text *detail);
 enum match match_record(struct runner *runner, const struct step *step, const struct record *record,
 			struct text *detail);
+/* After EXCUSED: the scenario can no longer pass. */
+void match_excuse(struct runner *runner, const struct step *step, const char *detail);
 /* Reports a mismatch and lets the scenario go on. */
 bool judge_record(struct runner *runner, const struct step *step, const struct record *record);

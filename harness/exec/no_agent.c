@@ -13,14 +13,53 @@ static const struct target *target_of(const struct runner *runner)
 	return runner->session.target;
 }
 
-bool no_agent_ignores_field(const struct runner *runner, const char *field)
+static bool is_chosen(const char *field)
 {
 	static const struct words chosen = { { "private", "raw_private", "responder_resources",
 					       "initiator_depth", "ird", "ord", "retry_count",
 					       "rnr_retry_count" },
 					     8 };
 
-	return target_of(runner)->without_agent && words_find(&chosen, field) >= 0;
+	return words_find(&chosen, field) >= 0;
+}
+
+/* 0.1.0 passed over every match that the application bears on, and did not say so. */
+static bool ignores_choices(const struct runner *runner)
+{
+	return target_of(runner)->without_agent && target_of(runner)->taped_by_0_1_0;
+}
+
+bool no_agent_ignores_field(const struct runner *runner, const char *field)
+{
+	return ignores_choices(runner) && is_chosen(field);
+}
+
+static bool follows_a_choice(const char *field)
+{
+	return field && (is_chosen(field) || !strcmp(field, "private_length"));
+}
+
+/* Whether @test holds for some $label.field in a list of expressions. */
+static bool refers_to(const struct runner *runner, const struct expression *each,
+		      bool (*test)(const struct runner *, const struct expression *))
+{
+	for (; each; each = each->next)
+		if (refers_to(runner, each->left, test) || refers_to(runner, each->right, test) ||
+		    (each->form == EXPR_FIELD && each->name != LABEL_TESTER && test(runner, each)))
+			return true;
+	return false;
+}
+
+static bool is_a_choice(const struct runner *runner, const struct expression *field)
+{
+	return follows_a_choice(field->field);
+}
+
+bool no_agent_excuses(const struct runner *runner, const struct term *term)
+{
+	return target_of(runner)->without_agent && !ignores_choices(runner) &&
+	       (follows_a_choice(term->field) || refers_to(runner, term->left, is_a_choice) ||
+		refers_to(runner, term->choices, is_a_choice));
 }
 
 static enum no_agent_action skip_for_lack_of(struct runner *runner, const char *what)
@@ -29,11 +68,29 @@ static enum no_agent_action skip_for_lack_of(struct runner *runner, const char *
 	return NO_AGENT_SKIP;
 }
 
-static bool gives_only_choices(const struct runner *runner, const struct step *step)
+/*
+ * For a step that only watches the application. If it is about @values, the scenario can no longer
+ * pass. It still goes on, because the wire may show a failure.
+ */
+static enum no_agent_action pass_over(struct runner *runner, const struct step *step, bool values)
+{
+	json_t *unseen;
+
+	if (ignores_choices(runner))
+		return NO_AGENT_IGNORE;
+	if (values)
+		skip_for_lack_of(runner, "an agent");
+	runner->unseen[step->rule] = true;
+	unseen = json_member(runner->result->observations, "unseen", json_array);
+	if (!json_lists(unseen, step->text))
+		json_array_append_new(unseen, json_text(step->text));
+	return NO_AGENT_IGNORE;
+}
+
+static bool gives_only_choices(const struct step *step)
 {
 	for (const struct term *term = step->values; term; term = term->next)
-		if (!no_agent_ignores_field(runner, term->field) &&
-		    strcmp(term->field, "backlog") != 0)
+		if (!is_chosen(term->field) && strcmp(term->field, "backlog") != 0)
 			return false;
 	return !step->background;
 }
@@ -60,8 +117,8 @@ static enum no_agent_action plan_call(struct runner *runner, const struct step *
 	const char *name = step->call->name;
 
 	if (!strcmp(name, "query") || (!strcmp(name, "disconnect") && conn->was_disconnected))
-		return NO_AGENT_IGNORE;
-	if (!gives_only_choices(runner, step))
+		return pass_over(runner, step, step->matches);
+	if (!gives_only_choices(step))
 		return skip_for_lack_of(runner, "an agent");
 	if (!strcmp(name, "connect"))
 		return plan_connect(runner, step);
@@ -77,6 +134,20 @@ static enum no_agent_action plan_call(struct runner *runner, const struct step *
 	return NO_AGENT_IGNORE;
 }
 
+/* `established status=0` says no more than `established`: a failure has another event. */
+static bool expects_values(const struct step *step)
+{
+	for (const struct term *term = step->matches; term; term = term->next) {
+		const struct expression *value = term->choices;
+
+		if (value && (step->events != EVENT(RDMACM_ESTABLISHED) ||
+			      strcmp(term->field, "status") != 0 || term->relation != IS ||
+			      value->form != EXPR_CONSTANT || value->number))
+			return true;
+	}
+	return false;
+}
+
 static enum no_agent_action plan_event(struct runner *runner, const struct step *step)
 {
 	/* Later steps rely on the time that this one takes. */
@@ -84,23 +155,23 @@ static enum no_agent_action plan_event(struct runner *runner, const struct step 
 		return skip_for_lack_of(runner, "an agent");
 	runner->holds_request |= step->events & EVENT(RDMACM_CONNECT_REQUEST);
 	runner->conns[step->conn].was_disconnected |= step->events & EVENT(RDMACM_DISCONNECTED);
-	return NO_AGENT_IGNORE;
+	return pass_over(runner, step, expects_values(step));
 }
 
-static bool is_unseen(const struct runner *runner, const struct expression *each)
+static bool is_unseen(const struct runner *runner, const struct expression *field)
 {
-	for (; each; each = each->next) {
-		if (is_unseen(runner, each->left) || is_unseen(runner, each->right))
+	if (field->name == LABEL_DEVICE)
+		return !strcmp(field->field, "guid");
+	return !runner->labels[field->name].msg || no_agent_ignores_field(runner, field->field);
+}
+
+static bool uses_unseen(const struct runner *runner, const struct step *step)
+{
+	for (const struct term *term = step->matches; term; term = term->next)
+		if (refers_to(runner, term->left, is_unseen) ||
+		    refers_to(runner, term->choices, is_unseen))
 			return true;
-		if (each->form != EXPR_FIELD || each->name == LABEL_TESTER)
-			continue;
-		if (each->name == LABEL_DEVICE
-			    ? !strcmp(each->field, "guid")
-			    : !runner->labels[each->name].msg ||
-				      no_agent_ignores_field(runner, each->field))
-			return true;
-	}
-	return false;
+	return refers_to(runner, step->amount, is_unseen);
 }
 
 static bool waits_for_an_event(const struct step *step)
@@ -129,11 +200,11 @@ enum no_agent_action no_agent_plan(struct runner *runner, const struct step *ste
 		return plan_event(runner, step);
 	case STEP_CHECK:
 	case STEP_NOTE:
-		return is_unseen(runner, step->amount) ||
-				       (step->matches &&
-					(is_unseen(runner, step->matches->left) ||
-					 is_unseen(runner, step->matches->choices)))
-			       ? NO_AGENT_IGNORE
+		return uses_unseen(runner, step) ? pass_over(runner, step, true) : NO_AGENT_RUN;
+	case STEP_RECV:
+	case STEP_IF:
+		return uses_unseen(runner, step) && !ignores_choices(runner)
+			       ? skip_for_lack_of(runner, "an agent")
 			       : NO_AGENT_RUN;
 	case STEP_EITHER:
 	case STEP_UNORDERED:
@@ -152,6 +223,20 @@ enum no_agent_action no_agent_plan(struct runner *runner, const struct step *ste
 	}
 }
 
+void no_agent_conclude(struct runner *runner)
+{
+	enum rule_id own = runner->scenario->rule;
+
+	if (!target_of(runner)->without_agent || ignores_choices(runner))
+		return;
+	for (int rule = RULE_NONE + 1; rule < RULE_COUNT; rule++)
+		runner->unseen[rule] = rule_get(rule)->sight != RULE_SEEN_WIRE ||
+				       (runner->unseen[rule] && !runner->held[rule]);
+	if (runner->result->completed && runner->unseen[own])
+		runner_skip(runner, "each step that checks %s needs an agent", rule_get(own)->id);
+	runner->result->completed &= !runner->skip.len;
+}
+
 bool no_agent_await_connect(struct runner *runner, const struct run_conn *conn)
 {
 	struct session *session = &runner->session;
@@ -166,14 +251,25 @@ bool no_agent_await_connect(struct runner *runner, const struct run_conn *conn)
 	return true;
 }
 
-bool no_agent_add_private(const struct runner *runner, struct wire_msg *msg)
+/* A copy has the data of the message that it is made from. */
+static bool has_own_private(const struct runner *runner, const struct step *step)
+{
+	for (const struct term *term = step->values; term; term = term->next)
+		if (!strcmp(term->field, "raw_private") ||
+		    (!strcmp(term->field, "private") && !ignores_choices(runner)))
+			return true;
+	return (step->again || step->model != NO_NAME) && !ignores_choices(runner);
+}
+
+bool no_agent_add_private(const struct runner *runner, const struct step *step,
+			  struct wire_msg *msg)
 {
 	const struct service *service = &target_of(runner)->service;
 	const struct text *data = BIT(msg->type) & (ONLY(REQ) | ONLY(MPA_REQ))
 					  ? &service->request_private
 					  : &service->reply_private;
 
-	return data->len &&
+	return data->len && !has_own_private(runner, step) &&
 	       BIT(msg->type) & (ONLY(REQ) | ONLY(MPA_REQ) | ONLY(REP) | ONLY(MPA_REP)) &&
 	       !wire_set_private(msg, data->chars, data->len);
 }

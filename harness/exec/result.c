@@ -73,24 +73,16 @@ const char *result_note(const struct result *result, const char *name)
 	return note ? note->value : NULL;
 }
 
-void result_add_note(struct result *result, const char *name, const char *value)
+void result_set_note(struct result *result, const char *name, char *value)
 {
 	struct note *note = find_note(result, name);
-	const char *last;
-	char *both;
 
 	if (!note) {
-		*ARRAY_PUSH(result->notes, result->note_count) =
-			(struct note){ alloc_string(name), alloc_string(value) };
-		return;
+		note = ARRAY_PUSH(result->notes, result->note_count);
+		*note = (struct note){ alloc_string(name) };
 	}
-	last = strrchr(note->value, ',');
-	if (!strcmp(last ? last + 1 : note->value, value) ||
-	    strlen(note->value) + 1 + strlen(value) > NOTE_MAX_SIZE)
-		return;
-	both = text_format("%s,%s", note->value, value);
 	free(note->value);
-	note->value = both;
+	note->value = value;
 }
 
 void result_set_fault(struct result *result, struct fault *fault)

@@ -7,11 +7,6 @@
 #include "script/scenario.h"
 #include "syntax/json.h"
 
-/* A note's value is made of letters, digits and these. */
-#define NOTE_SIGNS "_-+.:"
-#define NOTE_MAX_WORD 32
-#define NOTE_MAX_SIZE 90
-
 enum verdict {
 	VERDICT_PASS,
 	VERDICT_WARN,
@@ -65,8 +60,8 @@ const char *result_note(const struct result *result, const char *name);
 struct finding *result_add_finding(struct result *result, enum rule_id rule, size_t unmet_line,
 				   const char *detail);
 
-/* A note that is made again with another value lists both, with a comma between. */
-void result_add_note(struct result *result, const char *name, const char *value);
+/* Takes over @value, in place of any earlier one. */
+void result_set_note(struct result *result, const char *name, char *value);
 
 /* Each of these sets the verdict and the message. The first takes over @fault. */
 void result_set_fault(struct result *result, struct fault *fault);

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "exec/run_block.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/minmax.h"
 #include "exec/match.h"
 #include "exec/no_agent.h"
+#include "exec/note.h"
 #include "exec/run_call.h"
 #include "exec/run_expect.h"
 #include "exec/run_send.h"
@@ -60,8 +59,10 @@ static bool run_fresh(struct runner *runner, const struct step *step)
 {
 	struct run_conn *conn = &runner->conns[step->conn], old = *conn;
 
+	runner_replace_id(runner, &conn->id_maker, NULL);
 	runner_forget_conn(conn);
 	conn->listener = old.listener;
+	conn->listener_maker = old.listener_maker;
 	conn->listener_port = old.listener_port;
 	return true;
 }
@@ -94,6 +95,8 @@ static bool run_check(struct runner *runner, const struct step *step)
 
 	if (match == MISMATCHED)
 		runner_break(runner, step, "%s", text_str(&detail));
+	if (match == EXCUSED)
+		match_excuse(runner, step, text_str(&detail));
 	text_free(&detail);
 	return match != UNCOMPUTABLE;
 }
@@ -108,27 +111,18 @@ static bool run_if(struct runner *runner, const struct step *step)
 	       run_block(runner, match == MATCHED ? step->blocks : step->blocks->next);
 }
 
-/* A note's value is one word, so that an expectations file can hold it without quoting. */
 static bool run_note(struct runner *runner, const struct step *step)
 {
 	struct text word = { 0 };
 	struct value value;
+	bool goes_on;
 
 	if (!runner_value(runner, step->amount, &value))
 		return false;
-	while (value.padded && value.len && !value.bytes[value.len - 1])
-		value.len--;
-	if (value.kind == VALUE_BYTES)
-		text_add_raw(&word, value.bytes, MIN(value.len, NOTE_MAX_WORD));
-	else
-		value_print(&word, &value);
-	for (size_t i = 0; i < word.len; i++)
-		if (!isalnum((unsigned char)word.chars[i]) &&
-		    (!word.chars[i] || !strchr(NOTE_SIGNS, word.chars[i])))
-			word.chars[i] = '_';
-	result_add_note(runner->result, step->words, word.len ? word.chars : "-");
+	note_print_word(&word, &value);
+	goes_on = runner_note(runner, step, word.chars, value.kind == VALUE_BYTES);
 	text_free(&word);
-	return true;
+	return goes_on;
 }
 
 static bool run_skip(struct runner *runner, const struct step *step)
@@ -274,6 +268,8 @@ static bool run_step(struct runner *runner, const struct step *step)
 		return true;
 	if (!runners[step->kind](runner, step))
 		return false;
-	runner->held[step->rule] |= !!(BIT(step->kind) & JUDGING_STEPS);
+	/* Without an agent, nobody sees what a call returns. */
+	if (step->kind != STEP_CALL || !runner->session.target->without_agent)
+		runner->held[step->rule] |= !!(BIT(step->kind) & JUDGING_STEPS);
 	return true;
 }

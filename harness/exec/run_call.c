@@ -69,6 +69,8 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 {
 	enum call_subject subject = step->call->subject;
 	int64_t *id = subject <= CALL_LISTENER ? &conn->listener : &conn->id;
+	const struct step **maker =
+		subject <= CALL_LISTENER ? &conn->listener_maker : &conn->id_maker;
 	const struct ibcm_conn *ends = &conn->wire->ib;
 	struct link *link = runner->session.link;
 	struct line line;
@@ -77,6 +79,7 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 	text_add(call, "%s", step->call->command);
 	if (call_creates_id(subject)) {
 		*id = runner->session.next_id++;
+		runner_replace_id(runner, maker, step);
 		events_add_route(runner, *id, conn->wire->index);
 	} else if (subject != CALL_DEVICE && *id == NO_ID) {
 		return runner_error(runner, "this connection has no id yet; it needs %s",
@@ -84,6 +87,8 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 					    ? "'call listen'"
 					    : "'call connect' or 'event connect_request'");
 	}
+	if (!strcmp(step->call->command, "destroy"))
+		*maker = NULL;
 	if (subject != CALL_DEVICE)
 		text_add(call, " id=%" PRId64, *id);
 	if (!add_arguments(runner, step, call, shown))
@@ -256,6 +261,13 @@ static bool await_counts(struct runner *runner, const struct step *step, const s
 		match = match_record(runner, step, &record, &ignored);
 		text_free(&ignored);
 	}
+	if (match == MISMATCHED && keys == resource_keys && runner->stranded &&
+	    !session->target->taped_by_0_1_0)
+		return runner_error(
+			runner,
+			"the counts differ, but no step can destroy the id of '%s' (%s:%zu) "
+			"any more; destroy it before its connection's name is used again",
+			runner->stranded->text, runner->stranded->file, runner->stranded->line);
 	runner->missed_in_time |= match == MISMATCHED;
 	record.line = runner_keep(runner, &counts);
 	runner_trace(runner, TRACE_REMARK, TRACE_NO_CONN, &record);

@@ -104,6 +104,7 @@ enum fit {
 	EMPTY,
 	WRONG_TYPE,
 	WRONG_FIELDS,
+	OTHER_CHOICES, /* of the application */
 	FITS,
 	BROKEN
 };
@@ -126,7 +127,7 @@ static enum fit fit_of(struct runner *runner, const struct step **steps, size_t 
 	runner->step = step;
 	match = match_record(runner, step, head, &ignored);
 	text_free(&ignored);
-	return (enum fit[]){ FITS, WRONG_FIELDS, BROKEN }[match];
+	return (enum fit[]){ FITS, OTHER_CHOICES, WRONG_FIELDS, BROKEN }[match];
 }
 
 struct scan {
@@ -277,8 +278,10 @@ bool run_expect(struct runner *runner, const struct step *step)
 	if (!conn || runner_choose(runner, &step, 1) < 0 || !peek(conn, events, &head))
 		return false;
 	take(conn, events);
-	if (events && type_bit(&head) & EVENT_REQUESTS)
+	if (events && type_bit(&head) & EVENT_REQUESTS) {
 		conn->id = line_number(head.line, "id", NO_ID);
+		runner_replace_id(runner, &conn->id_maker, step);
+	}
 	return judge_timing(runner, step, &head) && judge_record(runner, step, &head);
 }
 
@@ -333,8 +336,7 @@ static void name_outcome(struct run_conn *conn, struct text *seen)
 			 */
 			const char *name = type_bit(&head) ? record_type(&head) : "unknown";
 
-			if (seen->len + strlen(name) < NOTE_MAX_SIZE)
-				text_add(seen, "%s%s", seen->len ? "+" : "", name);
+			text_add(seen, "%s%s", seen->len ? "+" : "", name);
 			take(conn, events);
 		}
 	}
@@ -348,6 +350,7 @@ bool run_outcome(struct runner *runner, const struct step *step, bool *is_usual)
 	const struct expression *choice = step->amount;
 	const char *usual = (const char *)choice->bytes;
 	struct text seen = { 0 };
+	bool goes_on = true;
 
 	if (!conn || !session_settle(&runner->session))
 		return false;
@@ -357,11 +360,11 @@ bool run_outcome(struct runner *runner, const struct step *step, bool *is_usual)
 	evidence_answer(runner, step->words, text_str(&seen), usual, choice || step->any);
 	if (choice != step->amount) {
 		runner->missed_in_time = true;
-		result_add_note(runner->result, step->words, text_str(&seen));
+		goes_on = runner_note(runner, step, text_str(&seen), false);
 	}
 	if (!choice && !step->any)
 		runner_break(runner, step, "expected %s, got %s", usual, text_str(&seen));
 	text_free(&seen);
 	*is_usual = choice == step->amount;
-	return true;
+	return goes_on;
 }

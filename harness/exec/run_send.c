@@ -77,8 +77,7 @@ static bool compose(struct runner *runner, const struct step *step, const struct
 	tester_reconcile(conn->wire, msg, named);
 	if (!set_fields(runner, step, msg, named, false))
 		return false;
-	has_private = !named[F_REQ_RAW_PRIVATE] && !named[F_MPA_RAW_PRIVATE] &&
-		      no_agent_add_private(runner, msg);
+	has_private = no_agent_add_private(runner, step, msg);
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
 		if (named[id] && wire_field(id)->derived)
 			return true;

@@ -67,6 +67,7 @@ bool run_teardown(struct runner *runner, const struct step *step)
 	session->tester.hung_up = false;
 	for (size_t i = 0; i < runner->scenario->conn_count; i++)
 		runner_forget_conn(&runner->conns[i]);
+	runner->stranded = NULL;
 	runner->latest_port = 0;
 	runner->holds_request = false;
 	return true;

@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "exec/evidence.h"
+#include "exec/note.h"
 
 static void on_broken_rule(void *owner, enum rule_id rule, const char *detail)
 {
@@ -53,6 +54,13 @@ void runner_forget_conn(struct run_conn *conn)
 {
 	free(conn->events);
 	*conn = (struct run_conn){ .id = NO_ID, .listener = NO_ID };
+}
+
+void runner_replace_id(struct runner *runner, const struct step **maker, const struct step *step)
+{
+	if (!runner->stranded)
+		runner->stranded = *maker;
+	*maker = step;
 }
 
 bool runner_break(struct runner *runner, const struct step *step, const char *format, ...)
@@ -157,6 +165,24 @@ const struct record *runner_labelled(struct runner *runner, int label)
 		return &runner->labels[label];
 	runner_error(runner, "the step that sets this label has not run");
 	return NULL;
+}
+
+bool runner_note(struct runner *runner, const struct step *step, const char *word, bool of_bytes)
+{
+	const char *earlier = result_note(runner->result, step->words);
+	struct text list = { 0 };
+	bool fits;
+
+	text_add(&list, "%s", earlier ? earlier : "");
+	note_append(&list, word);
+	fits = list.len <= NOTE_MAX_SIZE;
+	if (runner->session.target->taped_by_0_1_0)
+		result_set_note(runner->result, step->words, note_shorten(list.chars, of_bytes));
+	else if (fits)
+		result_set_note(runner->result, step->words, text_take(&list));
+	text_free(&list);
+	return fits || runner_error(runner, "the note '%s' is longer than the limit of %d bytes",
+				    step->words, NOTE_MAX_SIZE);
 }
 
 uint16_t runner_device_port(struct runner *runner, const struct run_conn *conn)

@@ -12,7 +12,8 @@
 /* What a connection's name in the scenario stands for now. */
 struct run_conn {
 	struct tester_conn *wire;
-	int64_t id, listener; /* on the device */
+	int64_t id, listener;			      /* on the device */
+	const struct step *id_maker, *listener_maker; /* null once a step has destroyed it */
 	uint16_t listener_port;
 	uint32_t tolerated_messages;
 	uint64_t tolerated_events;
@@ -48,6 +49,7 @@ struct runner {
 	struct session session;
 	struct result *result;
 	const struct step *step;
+	const struct step *stranded; /* it has made an id that no step can destroy any more */
 	const struct loop *loop;
 	size_t rounds, crowd_size;
 	nsec_t waiting_since;
@@ -56,6 +58,7 @@ struct runner {
 	struct text skip;
 	bool declined; /* the skip is the scenario's own */
 	bool held[RULE_COUNT];
+	bool unseen[RULE_COUNT]; /* for lack of an agent, so it does not count as tried */
 	struct margin early, late;
 	/* For the next finding: what it is about, and the fields that were expected of that. */
 	const struct record *mismatched;
@@ -83,12 +86,16 @@ typedef bool step_runner(struct runner *runner, const struct step *step);
 void runner_begin(struct runner *runner, struct result *result, const struct line *description);
 void runner_end(struct runner *runner);
 void runner_forget_conn(struct run_conn *conn);
+/* Notes that a connection's place for an id now holds that of @step, or none if that is null. */
+void runner_replace_id(struct runner *runner, const struct step **maker, const struct step *step);
 struct run_conn *runner_conn(struct runner *runner, const struct step *step);
 const struct line *runner_keep(struct runner *runner, const struct line *line);
 void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
 		  const struct record *record);
 void runner_label(struct runner *runner, const struct step *step, const struct record *record);
 const struct record *runner_labelled(struct runner *runner, int label);
+/* Adds a word to the note that the step names. */
+bool runner_note(struct runner *runner, const struct step *step, const char *word, bool of_bytes);
 uint16_t runner_device_port(struct runner *runner, const struct run_conn *conn);
 bool runner_value(struct runner *runner, const struct expression *expression, struct value *value);
 bool runner_value_for(struct runner *runner, const struct expression *expression,

@@ -25,8 +25,8 @@ void tape_print_head(struct text *out, const struct target *target, uint64_t see
 
 	for (size_t i = 0; target->past && i < target->past->count; i++)
 		json_array_append_new(ids, json_integer(target->past->first_ids[i]));
-	head = json_pack("{si sI so so*}", "format", TAPE_FORMAT, "seed", (json_int_t)seed,
-			 "target", target_to_json(target), "past", ids);
+	head = json_pack("{si ss sI so so*}", "format", TAPE_FORMAT, "version", RDMADRILL_VERSION,
+			 "seed", (json_int_t)seed, "target", target_to_json(target), "past", ids);
 	json_print(out, head, false);
 	text_add(out, "\n");
 	json_decref(head);
@@ -50,6 +50,7 @@ static int parse_head(struct tape *tape, const char *line, struct error *error)
 				 "the format of its tape is not one that this rdmadrill reads");
 	if (target_from_json(&tape->target, json_object_get(tape->head, "target")))
 		return error_set(error, -EBADMSG, "its tape does not describe the target properly");
+	tape->target.taped_by_0_1_0 = !json_object_get(tape->head, "version");
 	tape->seed = integer_at(tape->head, "seed");
 	past = json_object_get(tape->head, "past");
 	tape->target.past = past ? &tape->past : NULL;

@@ -397,6 +397,9 @@ static struct step *parse_step(struct parser *parser, enum step_kind kind, const
 			       .model = NO_NAME,
 			       .since = NO_NAME };
 	step->conn_given = step->conn != 0;
+	if (cursor->source == parser->scenario->sources[0])
+		*ARRAY_PUSH(parser->scenario->step_lines, parser->scenario->own_step_count) =
+			step->line;
 	if (step_syntax[kind].parse)
 		step_syntax[kind].parse(parser, step);
 	if (step->since != NO_NAME && !step->after && !step->within)

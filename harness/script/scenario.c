@@ -3,6 +3,14 @@
 
 #include <stdlib.h>
 
+size_t scenario_step_at(const struct scenario *scenario, size_t line)
+{
+	for (size_t i = 0; i < scenario->own_step_count; i++)
+		if (scenario->step_lines[i] == line)
+			return i + 1;
+	return 0;
+}
+
 void scenario_free(struct scenario *scenario)
 {
 	for (size_t i = 0; i < scenario->allocation_count; i++)
@@ -13,6 +21,7 @@ void scenario_free(struct scenario *scenario)
 	}
 	free(scenario->allocations);
 	free(scenario->sources);
+	free(scenario->step_lines);
 	free(scenario->id);
 	free(scenario);
 }

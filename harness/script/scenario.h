@@ -140,7 +140,10 @@ struct scenario {
 	uint32_t roles;		   /* BIT() of each that the device plays */
 	const struct api *api;
 	bool slow, ipv6;
+	bool in_suite; /* set by whoever has found its file */
 	struct block body;
+	size_t *step_lines; /* of the steps of its own file */
+	size_t own_step_count;
 	const char *conn_names[SCENARIO_MAX_NAMES];
 	size_t conn_count, label_count, variable_count;
 
@@ -152,4 +155,6 @@ struct scenario {
 	const void *locator;
 };
 
+/* Which step of its own file stands on @line, counted from 1; or 0 if none does. */
+size_t scenario_step_at(const struct scenario *scenario, size_t line);
 void scenario_free(struct scenario *scenario);

@@ -47,6 +47,7 @@ struct target {
 	bool idles;	     /* and "idle" */
 	bool shared_network; /* so there may be bystanders, and leftovers of earlier scenarios */
 	bool without_agent, has_log;
+	bool taped_by_0_1_0;  /* so the runner must do what that release did */
 	int64_t time_percent; /* scales how long the device is waited for */
 	struct net_identity tester, device;
 	struct limits limits;

@@ -16,6 +16,7 @@ function headerView(run) {
         [red, "red", "Failed"],
         [unsure, "amber", "Incomplete"],
         [run.results.some(result => result.waived), "amber", "Failures waived"],
+        [run.results.some(result => result.new && result.needs_a_look), "amber", "New failures"],
         [run.expectations, lists.every(list => list.outcome === "met") ? "green" : "amber", "As expected"],
         [true, "green", "Passed"],
     ].find(([applies]) => applies);

@@ -61,6 +61,7 @@ function resultBody(run, result) {
             findingBox(finding, run.rules.find(rule => rule.id === finding.rule))),
         result.expectation && el("pre", {}, result.expectation),
         notes.length ? el("p", {}, "Notes: ", el("code", {}, notes.join(" "))) : null,
+        result.unseen && el("p", {}, "Not seen without an agent: ", el("code", {}, result.unseen.join("; "))),
         shown.log && fold("Kernel log", result.verdict === "crash", el("pre", {class: "log"}, shown.log)),
         shown.ladder && shown.ladder.length ? drawLadder(shown, fresh, run.kind) : null,
         !detail && el("p", {class: "dim"}, "The page had no room for this ladder; see its .trace file."),
@@ -72,6 +73,8 @@ function resultBody(run, result) {
 function standing(result) {
     if (result.waived)
         return "waived";
+    if (result.new)
+        return "new";
     if (result.expected === false && result.verdict !== "error")
         return "not as expected";
     return result.expected && result.verdict !== "pass" ? "expected" : "";

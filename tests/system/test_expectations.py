@@ -11,10 +11,10 @@ SCENARIOS = {
     "odd #name": 'skip "not today"',
 }
 KNOWN = """format 1
-bad fail rdmacm.call.result@1 rdmacm.qp.follows@2
+bad fail rdmacm.call.result@step1 rdmacm.qp.follows@step2
 noted pass way=left
 "odd #name" skip
-soft warn iwarp.frame.timeout@1
+soft warn iwarp.frame.timeout@step1
 """
 
 
@@ -38,10 +38,10 @@ def test_what_was_written_is_then_expected(drill, gate):
 
 
 @pytest.mark.parametrize("old, new, differs", [
-    (" rdmacm.qp.follows@2", "", "bad"),
-    ("follows@2", "follows@1@3", "bad"),
-    ("follows@2", "follows rdmacm.depths.agree", "bad"),
-    ("soft warn iwarp.frame.timeout@1", "", "soft"),
+    (" rdmacm.qp.follows@step2", "", "bad"),
+    ("follows@step2", "follows@step1@step3", "bad"),
+    ("follows@step2", "follows rdmacm.depths.agree", "bad"),
+    ("soft warn iwarp.frame.timeout@step1", "", "soft"),
     ("way=left", "way=right", "noted"),
     (" way=left", "", "noted"),
     ('" skip', '" pass', "odd #name"),
@@ -55,9 +55,9 @@ def test_any_difference_fails_the_gate(gate, old, new, differs):
 
 
 def test_a_rule_for_the_whole_target_hides_no_other(gate):
-    everywhere = KNOWN.replace("rdmacm.call.result@1 ", "") + "* rdmacm.call.result\n"
+    everywhere = KNOWN.replace("rdmacm.call.result@step1 ", "") + "* rdmacm.call.result\n"
     assert gate(everywhere).status == 0
-    assert gate(everywhere.replace("bad fail rdmacm.qp.follows@2", "")).status == 1
+    assert gate(everywhere.replace("bad fail rdmacm.qp.follows@step2", "")).status == 1
 
 
 def test_several_entries_are_alternatives(gate):
@@ -77,7 +77,7 @@ def test_an_update_changes_only_what_it_must(drill, gate):
     assert drill.command("run", "--write-expect", "known", "scenarios").status == 3
 
     assert (drill.directory / "known").read_text() == kept + KNOWN.removeprefix(
-        "format 1\n").replace("follows@2", "follows@2  # a reason")
+        "format 1\n").replace("follows@step2", "follows@step2  # a reason")
 
 
 def test_another_kind_of_file_is_not_overwritten(drill, gate):
@@ -95,7 +95,59 @@ def test_another_kind_of_file_is_not_overwritten(drill, gate):
     ("format 1\nx warn ibcm.message.tid", "give the verdict 'fail'"),
     ("format 1\nx error", "cannot be expected"),
     ('format 1\n"x pass', "no closing"),
+    ("format 1\nx fail scenario.step@step0", "expected a step here"),
+    ('format 1\nx pass a="b c"', "known:2:12: expected the closing"),
 ])
 def test_a_mistake_gets_its_place(gate, text, message):
     run = gate(text)
     assert run.status == 2 and message in run.stderr, run
+
+
+def record(drill, scenario):
+    drill.play(scenario, "--write-expect", "known")
+    return (drill.directory / "known").read_text()
+
+
+def test_comments_do_not_move_a_known_failure_and_another_step_still_shows(drill):
+    drill.write("p.part", "check 1 = 2")
+    assert record(drill, "check 1 = 1\nuse p.part") == "format 1\ns fail scenario.step@step2\n"
+    drill.write("p.part", "# why\n\n  CHECK 1=2")
+    assert drill.play("# a\ntitle b\n\ncheck 1=1\n\nuse p.part", "--expect", "known").status == 0
+    assert drill.play("\ncheck 1 = 3\nuse p.part", "--expect", "known").status == 1
+
+
+def test_a_line_number_counts_lines_until_the_file_is_written_again(drill):
+    scenario = "# a\nnote n=\"a b\"\ncheck 1 = 2"
+    drill.write("known", "format 1\ns  fail n=a_b scenario.step@3@9  # why\ns crash\n")
+    assert drill.play(scenario, "--expect", "known").status == 0
+    assert drill.play("\n" + scenario, "--expect", "known").status == 1
+    assert record(drill, scenario) == \
+        'format 1\ns  fail n="a%20b" scenario.step@step2@9  # why\ns crash\n'
+    assert drill.play("\n" + scenario, "--expect", "known").status == 0
+
+
+LIST = "for i in 1000..{}\nnote n=$i\nend"
+OUTCOME = 'repeat {}\nsend DREQ\nend\noutcome n="nothing" | any'
+
+
+@pytest.mark.parametrize("one, other", [
+    (f'note n="{"a" * 32}"', f'note n="{"a" * 33}"'), ('note n="a_b"', 'note n="a b"'),
+    ('note n="a b"', 'note n="a%20b"'), ('note n="-"', 'note n=""'), ('note n="A"', 'note n="a"'),
+    ('note n="a"\nnote n="b"', 'note n="a,b"'), (LIST.format(1017), LIST.format(1018)),
+    (LIST.format(2000), LIST.format(2001)), (OUTCOME.format(18), OUTCOME.format(19))])
+def test_notes_that_differ_are_told_apart(drill, one, other):
+    record(drill, one)
+    assert drill.play(one, "--expect", "known").status == 0
+    assert drill.play(other, "--expect", "known").status == 1
+
+
+def test_a_note_beyond_the_limit_is_an_error(drill):
+    run = drill.play("for i in 1..40\nnote n=zeros(1000 + $i)\nend")
+    assert run.status == 3 and "limit of 65536 bytes" in run.only["message"], run
+
+
+def test_a_mistyped_id_is_named_but_one_outside_the_run_is_not(drill, gate):
+    lines = KNOWN + "ibcm/active/connect pass\nnotde pass\nelsewhere pass\n"
+    assert gate(lines).stderr == \
+        "rdmadrill: known:7: there is no scenario 'notde'; did you mean 'noted'?\n"
+    assert drill.command("run", "--expect", "known", "scenarios/good.drill").stderr == ""

@@ -131,3 +131,19 @@ def test_a_mistake_that_shows_only_at_run_time_is_an_error(drill, scenario, mess
     run = drill.play(scenario)
     assert (run.status, run.only["verdict"], run.only["rules"]) == (3, "error", []), run
     assert message in run.only["message"]
+
+
+CONNECT = "call connect\nrecv REQ\n"
+REQUEST = "send REQ\nevent connect_request\n"
+
+
+@pytest.mark.parametrize("steps, left, verdict", [
+    (CONNECT * 2 + "call destroy", 0, "error"), (CONNECT * 2, 2, "pass"),
+    ("call listen\ncall listen\ncall unlisten", 0, "error"), (CONNECT + "fresh", 0, "error"),
+    ("call listen\n" + REQUEST + "call connect\ncall destroy", 1, "error"),
+    (CONNECT + "call destroy\nfresh\n" + CONNECT, 0, "fail"),
+    ("try call connect\ntry call connect\nteardown", 0, "pass")])
+def test_the_device_is_not_blamed_for_an_id_that_no_step_can_reach(drill, steps, left, verdict):
+    result = drill.play(f"{steps}\nresources cm_id={left}").only
+    assert result["verdict"] == verdict, result["message"]
+    assert ("no step can destroy the id" in result["message"]) == (verdict == "error")

@@ -157,8 +157,9 @@ def test_a_device_is_fuzzed_by_its_replies_and_is_reset_when_it_dies(bench):
 WITHOUT_AGENT = {
     "rxe": "active/handshake active/connect active/repeated-rep active/req-retry "
            "active/refuses-rep passive/handshake passive/rep-retry passive/peer-disconnects "
-           "passive/reject",
+           "passive/reject passive/mra",
     "siw": "active/handshake active/bad-key active/reserved-flags active/disconnect "
+           "active/revision-3 active/req-values passive/rep-values passive/stray-rtr-flags "
            "passive/handshake passive/revision-1 passive/reserved-flags passive/reject",
 }
 
@@ -217,7 +218,7 @@ def test_umad_on_a_guests_port_against_the_reference(drill):
     drill.write("files/umad.ini", "protocol = roce\ntiming_scale = 3\n[link]\ntype = umad\n"
                 "adapter = dev0\ngid_index = 1\n[tester]\nipv4 = 192.0.2.2\n[device]\n"
                 "ipv4 = 192.0.2.1\ngid = 192.0.2.1\n[service]\nport = 7000")
-    names = [f"ibcm/passive/{name}" for name in ("handshake", "peer-disconnects", "rep-retry",
+    names = [f"ibcm/passive/{name}" for name in ("handshake", "mra", "rep-retry",
                                                  "gives-up", "bad-icrc")]
     with guest(drill.directory, "rxe", "--load", "ib_umad", "--socket", "cable", "--add", "files",
                *installed(drill.directory)) as device, subprocess.Popen(

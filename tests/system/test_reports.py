@@ -195,7 +195,7 @@ def test_a_known_failure_hides_no_new_one_of_the_same_rule(drill):
     assert drill.play(steps, "--expect", "known").status == 0
     drill.write("part.part", "check 1 = 0")
     run = drill.play(steps, "--expect", "known")
-    assert run.status == 1 and "actual:   s fail scenario.step@1@2" in run.stdout, run
+    assert run.status == 1 and "actual:   s fail scenario.step@step1@step2" in run.stdout, run
 
 
 @pytest.mark.parametrize("content, cause", [
