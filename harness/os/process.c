@@ -48,17 +48,38 @@ static int install_fds(const int *fds, int count)
 	return 0;
 }
 
+/* Until it runs its program, the child has our handlers, and they would swallow its signals. */
+static void drop_handlers(void)
+{
+	struct sigaction action;
+
+	for (int number = 1; number < NSIG; number++)
+		if (!sigaction(number, NULL, &action) && action.sa_handler != SIG_IGN)
+			signal(number, SIG_DFL);
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
+}
+
 pid_t process_start(struct command *command, const int *fds, size_t fd_count, int death_signal)
 {
 	pid_t parent = getpid(), pid;
+	sigset_t all, before;
 
 	*ARRAY_PUSH(command->words, command->count) = NULL;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
 	pid = fork();
+	if (pid < 0)
+		pid = -errno;
+	/* The caller may signal the group before the child has had its turn to make it. */
+	if (pid > 0)
+		setpgid(pid, pid);
+	if (!pid)
+		drop_handlers();
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (pid)
-		return pid < 0 ? -errno : pid;
+		return pid;
 
-	signal(SIGPIPE, SIG_DFL);
-	signal(SIGTERM, SIG_DFL);
 	/* Its group is in the background, and may still write progress to the terminal. */
 	signal(SIGTTOU, SIG_IGN);
 	if (!setpgid(0, 0) && !prctl(PR_SET_PDEATHSIG, death_signal) && getppid() == parent &&
