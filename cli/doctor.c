@@ -34,13 +34,19 @@ static const struct smoke_test {
 	  "stop it. Else see that the device routes the tester's address through this port" },
 };
 
-static void print_step(const char *name, int err, const char *detail)
+/* @unchecked says why there was nothing to check, or is null. */
+static void print_step(const char *name, int err, const struct error *error, const char *unchecked)
 {
-	printf("%-5s %s%s%s\n", err ? "WRONG" : "ok", name, *detail ? ": " : "", detail);
+	if (err)
+		printf("WRONG %s%s%s\n", name, *error->message ? ": " : "", error->message);
+	else if (unchecked)
+		printf("-     %s: %s\n", name, unchecked);
+	else
+		printf("ok    %s\n", name);
 	fflush(stdout);
 }
 
-/* A skip counts as success, and sets *@skipped to its reason, which the caller frees. */
+/* A skip is no error, and sets *@skipped to its reason, which the caller frees. */
 static int run_smoke_test(const struct smoke_test *test, const struct scenario *scenario,
 			  const struct target *target, char **skipped, struct error *error)
 {
@@ -61,7 +67,7 @@ static int run_smoke_test(const struct smoke_test *test, const struct scenario *
 }
 
 static int check_connection(const struct smoke_test *test, const struct target *target,
-			    const char *data)
+			    const char *data, bool *tried)
 {
 	char *path = text_format("%s/scenarios/%s.drill", data, test->scenario), *skipped = NULL;
 	struct scenario *scenario;
@@ -72,7 +78,8 @@ static int check_connection(const struct smoke_test *test, const struct target *
 		err = run_smoke_test(test, scenario, target, &skipped, &error);
 		scenario_free(scenario);
 	}
-	print_step(test->name, err, err ? error.message : skipped ? skipped : "");
+	print_step(test->name, err, &error, skipped);
+	*tried |= !skipped;
 	free(skipped);
 	free(path);
 	return err;
@@ -82,16 +89,27 @@ static enum exit_status check_target(struct remote *remote, const char *data)
 {
 	const struct target *target = &remote->file.target;
 	struct error error;
+	bool tried = false;
 	int err = 0;
 
-	print_step("the target file", 0, "");
+	print_step("the target file", 0, NULL, NULL);
 	for (const struct remote_stage *stage = remote_stages; !err && stage->name; stage++) {
 		err = stage->run(remote, &error);
-		print_step(stage->name, err, err ? error.message : "");
+		print_step(stage->name, err, &error,
+			   stage->lack ? stage->lack(&remote->file) : NULL);
 	}
 	for (size_t i = 0; !err && i < ARRAY_SIZE(smoke_tests); i++)
 		if (smoke_tests[i].protocol == target->protocol)
-			err = check_connection(&smoke_tests[i], target, data);
+			err = check_connection(&smoke_tests[i], target, data, &tried);
+	if (!err && !tried) {
+		err = error_set(&error, -ENOTCONN,
+				"none was tried%s. Add an agent command, or describe an "
+				"application under [service]",
+				remote->reach < REACH_PROBE
+					? ", and the device has answered only ARP"
+					: "");
+		print_step("a connection", err, &error, NULL);
+	}
 	if (!err && remote->reach < REACH_PROBE)
 		puts("The device ignores requests for a port that nobody listens on, so runs will "
 		     "be slow.");

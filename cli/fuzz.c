@@ -103,6 +103,19 @@ static void show_findings(const struct fuzzing *fuzzing)
 	       campaign->directory);
 }
 
+static enum exit_status status_of_campaign(const struct campaign *campaign)
+{
+	bool was_to_run = campaign->options->time_limit && !interrupt_signal();
+
+	if (was_to_run && campaign->executions == campaign->earlier_executions)
+		return print_error(EXIT_SETUP, "no input ran");
+	if (was_to_run && !campaign->has_heard_device)
+		return print_error(EXIT_SETUP,
+				   "the device has answered no input, so nothing was tested. "
+				   "Try 'rdmadrill doctor', or more --seconds");
+	return campaign_findings(campaign) ? EXIT_FINDINGS : EXIT_FINE;
+}
+
 static enum exit_status fuzz_target(void *owner, const struct target *target, struct lab *lab,
 				    const struct line *description)
 {
@@ -136,10 +149,7 @@ static enum exit_status fuzz_target(void *owner, const struct target *target, st
 		return print_error(status, "%s", error.message);
 	if (campaign->error.code)
 		return print_error(status, "%s", campaign->error.message);
-	if (options->time_limit && campaign->executions == campaign->earlier_executions &&
-	    !interrupt_signal())
-		return print_error(EXIT_SETUP, "no input ran");
-	return campaign_findings(campaign) ? EXIT_FINDINGS : EXIT_FINE;
+	return status_of_campaign(campaign);
 }
 
 /* The model speaks any dialect, so the first scenario decides. */

@@ -128,6 +128,13 @@ static enum agreement compare_verdict(struct replay *replay, const char *where,
 		audit_add_problem(audit, "%s: %s gives the %s as %s, but the evidence gives %s",
 				  scenario->id, where, key, text_str(&was), text_str(&is));
 	}
+	if (!key && *text_at(made, "missed_report"))
+		text_add(
+			&audit->remarks,
+			"%s: %s gives the verdict as \"%s\"; today's rules give \"crash\", for the "
+			"kernel's report '%s'\n",
+			scenario->id, where, text_at(stored, "verdict"),
+			text_at(made, "missed_report"));
 	text_free(&was);
 	text_free(&is);
 	json_decref(made);

@@ -62,7 +62,7 @@ struct campaign {
 	pthread_mutex_t lock; /* over all below */
 	nsec_t started, earlier_time;
 	nsec_t triage_time; /* of all jobs, since it was last started */
-	_Atomic bool stopping, disk_full;
+	_Atomic bool stopping, disk_full, has_heard_device;
 	struct error error; /* which has stopped it */
 	uint64_t executions, earlier_executions, held_back, restores;
 	uint64_t repeats;

@@ -18,7 +18,12 @@ static bool is_known_hang(void *owner, const struct fault *hang)
 static void take_feedback(void *owner, struct session *session)
 {
 	struct executor *executor = owner;
+	const struct trace *trace = &session->tester.trace;
 
+	/* Any host's TCP sends a RST, so that shows nothing of the device. */
+	for (size_t i = 0; i < trace->count && !executor->has_heard_device; i++)
+		executor->has_heard_device = trace->entries[i].kind == TRACE_FROM_DEVICE &&
+					     trace->entries[i].msg->type != WIRE_RST;
 	feedback_take(executor->feedback, session, executor->counts);
 }
 
@@ -41,6 +46,7 @@ static int take_result(struct executor *executor, struct result *result)
 	signatures_add_result(&executor->signatures, result);
 	executor->lost_device = !executor->exec.runner && (result->verdict == VERDICT_CRASH ||
 							   result->verdict == VERDICT_ERROR);
+	executor->has_heard_device |= result->verdict == VERDICT_CRASH;
 	executor->error.code = 0;
 	if (result->verdict == VERDICT_ERROR)
 		error_set(&executor->error, -EIO, "%s", result->message);

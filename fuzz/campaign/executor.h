@@ -15,6 +15,8 @@ struct executor {
 	bool (*is_known)(void *owner, const char *signature);
 	void *owner;
 
+	bool has_heard_device; /* in any call: a message on the wire, or a fault */
+
 	/* What the last call has come to. */
 	struct signatures signatures;
 	uint8_t counts[COVERAGE_SIZE];

@@ -300,6 +300,8 @@ void worker_run(struct campaign *campaign, unsigned int number)
 	}
 	if (!interrupt_signal())
 		check_leaks(worker);
+	if (worker->executor.has_heard_device)
+		campaign->has_heard_device = true;
 
 	close(relay[0]);
 	close(output[0]);

@@ -36,7 +36,7 @@ static void feed_harness(const char *chars, size_t len)
 
 	agent_client_input(&client, chars, len);
 	kernel_log_add_console(&kernel, chars, len);
-	if (kernel.form)
+	if (kernel.report.form)
 		kernel_log_read_report(&kernel, &fault);
 	kernel_log_read_stack(&kernel, &fault);
 	kernel_log_read_leaks(text_str(&kernel.text), &fault);

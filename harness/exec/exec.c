@@ -168,6 +168,8 @@ static bool play(struct exec *exec, struct result *result, uint64_t seed, bool i
 	note_drops(runner, drops);
 	if (policy->after_teardown)
 		policy->after_teardown(policy->owner, session);
+	if (policy->keeps_device && !session_has_ended(session))
+		session_check_up(session);
 	return in_doubt && !policy->keeps_device;
 }
 
@@ -179,6 +181,9 @@ static void close_device(struct exec *exec, struct result *result)
 	session_close(session);
 	result->kernel_log = session->kernel.text;
 	session->kernel.text = (struct text){ 0 };
+	if (session->kernel.todays_report.form && !session->fault.kind)
+		json_put(result->observations, "missed_report",
+			 json_text(text_str(&session->kernel.todays_report.title)));
 	kernel_log_free(&session->kernel);
 	result->on_other_device = session->error.code == -ESTALE;
 	if (session->fault.kind)
@@ -235,11 +240,13 @@ void exec_check_leaks(struct exec *exec, nsec_t wait, struct result *result)
 	struct fault leak = { FAULT_NONE };
 
 	*result = (struct result){ .verdict = VERDICT_PASS };
-	if (!session || !exec->target->checks_memory)
+	if (!session)
 		return;
 	/* An input can ask for a TimeWait of hours, so what is held for that does not count. */
-	if (session_pump_until(session, session_now(session) + wait))
+	if (exec->target->checks_memory && session_pump_until(session, session_now(session) + wait))
 		teardown_find_leaks(session, true, true, &leak);
+	if (!session_has_ended(session))
+		session_check_up(session);
 	if (session_has_ended(session)) {
 		close_device(exec, result);
 		free_runner(exec);

@@ -38,7 +38,7 @@ struct exec {
 /* The tester's ids and ports come from @seed. Every failure becomes the result's verdict. */
 void exec_scenario(struct exec *exec, const struct scenario *scenario, uint64_t seed,
 		   struct result *result);
-/* On a device that was kept: waits, and then looks for leaks and damaged memory, if it can. */
+/* On a device that was kept: waits, and then looks for leaks, damage and late reports. */
 void exec_check_leaks(struct exec *exec, nsec_t wait, struct result *result);
 /* Gives up a device that was kept. The next scenario takes a fresh one. */
 void exec_release(struct exec *exec);

@@ -70,16 +70,21 @@ static void on_console(void *owner, const char *chars, size_t len)
 	kernel_log_add_console(&((struct session *)owner)->kernel, chars, len);
 }
 
+/* The lab's console repeats what the agent relays. A log command may come late, or show less. */
+static enum log_keeping keeping_of(const struct target *target)
+{
+	if (!target->shared_network)
+		return KEEP_NONE;
+	return target->has_log ? KEEP_REPORT : KEEP_ALL;
+}
+
 static void on_report(void *owner, const struct line *line)
 {
 	struct session *session = owner;
 	const char *text = line_value(line, "text");
 
 	if (!strcmp(line_command(line), "log") && text) {
-		kernel_log_scan_line(&session->kernel, text);
-		/* Such a device has no console, so this may be all that there is of its log. */
-		if (session->target->shared_network && !session->target->has_log)
-			kernel_log_keep_line(&session->kernel, text);
+		kernel_log_add_line(&session->kernel, text, keeping_of(session->target));
 		if (session->log_lines++ < LOG_LINES_TRACED)
 			trace_add_text(&session->tester.trace, session->tester.host.now, TRACE_LOG,
 				       TRACE_NO_CONN, text);
@@ -122,6 +127,7 @@ void session_open(struct session *session, const struct target *target, struct l
 		.link = link,
 		.recorder = recorder,
 		.agent = { .link = link, .on_report = on_report, .owner = session },
+		.kernel.as_first_release = target->taped_by_0_1_0,
 		.next_id = 1,
 		.log_timeout = SEC,
 	};
@@ -163,6 +169,11 @@ static void keep_pinging(struct session *session, bool was_pending, nsec_t waite
 	}
 }
 
+static bool is_our_stall(const struct session *session)
+{
+	return kernel_log_reports_timeout(&session->kernel) && session->longest_own_stall > FROZEN;
+}
+
 /* @err is what the link has returned. */
 static void check_for_end(struct session *session, int err)
 {
@@ -171,10 +182,10 @@ static void check_for_end(struct session *session, int err)
 	session->interrupted |= err == -EINTR;
 	if (session_has_ended(session))
 		return;
-	if (kernel_log_reports_timeout(&session->kernel) && session->longest_own_stall > FROZEN) {
+	if (is_our_stall(session)) {
 		error_set(error, -ETIMEDOUT,
 			  "this machine stalled, and the device took it for a hang");
-	} else if (session->kernel.form) {
+	} else if (session->kernel.report.form) {
 		kernel_log_read_report(&session->kernel, &session->fault);
 		session->fault_is_in_log = true;
 	} else if (err == -ESHUTDOWN) {
@@ -328,17 +339,20 @@ static void collect_log(struct session *session)
 		if (session->kernel.text.len != len)
 			quiet_since = session_now(session);
 	}
-	/* The line that ended the session may have been only a preamble. */
-	if (session->fault_is_in_log)
-		kernel_log_read_report(&session->kernel, &session->fault);
 }
 
-static void check_up(struct session *session)
+void session_check_up(struct session *session)
 {
 	const struct link_listener listener = { on_frame, on_agent, on_console, session };
+	bool had_report = session->kernel.report.form;
 
-	if (session->link->check_up && !session->interrupted)
-		check_for_end(session, session->link->check_up(session->link, &listener));
+	if (!session->link->check_up || session->interrupted)
+		return;
+	check_for_end(session, session->link->check_up(session->link, &listener));
+	/* An oops kills the agent or the service, and that error shows before the log is read. */
+	session->fault_is_in_log |= !had_report && session->kernel.report.form &&
+				    !session->fault.kind && session->error.code != -ESTALE &&
+				    !is_our_stall(session) && !session->kernel.as_first_release;
 }
 
 static void remember_ids(struct session *session)
@@ -379,7 +393,10 @@ void session_close(struct session *session)
 	/* A scenario that was cut short must not leave the device connected. */
 	if (session->target->shared_network)
 		tester_hang_up(&session->tester);
-	check_up(session);
+	session_check_up(session);
+	/* The line that ended the session may have been only a preamble. */
+	if (session->fault_is_in_log && session->kernel.report.form)
+		kernel_log_read_report(&session->kernel, &session->fault);
 	if (session->fault.kind && session->fault.kind != FAULT_LEAK)
 		kernel_log_read_stack(&session->kernel, &session->fault);
 	remember_ids(session);

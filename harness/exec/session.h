@@ -81,5 +81,8 @@ const struct line *session_await_or_hang(struct session *session, size_t tag, co
 /* The same for a call without arguments, whose failure is an error. */
 const struct line *session_ask(struct session *session, const char *command);
 
+/* Reads the log of a device that has no console, and sees whether it still answers. */
+void session_check_up(struct session *session);
+
 /* Frees all but `kernel`, `fault` and `error`, which are complete only now. */
 void session_close(struct session *session);

@@ -2,13 +2,24 @@
 #include "instruments/kernel_log.h"
 
 #include <fnmatch.h>
+#include <pthread.h>
+#include <regex.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "instruments/first_release.h"
+#include "instruments/log_prefix.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define LONGEST_TITLE 200
+#define ROOM_FOR_REPORT ((size_t)1 << 20) /* beyond KERNEL_LOG_MAX_SIZE */
+#define OOPS_COUNT " \\[#[0-9]+]"
 
-/* How the first line of a report looks. The first row that fits is taken. */
+/*
+ * How the first line of a report starts, as an extended regular expression. The first row that
+ * fits is taken. Drivers write "WARNING:" and "INFO:" too, so those rows spell out what follows.
+ */
 static const struct report_form {
 	const char *start;
 	const char *bug_type;	/* for a line that goes on with a path; the stack tells more */
@@ -16,29 +27,76 @@ static const struct report_form {
 	bool hang, timeout;
 	bool preamble; /* a later line says which report it is */
 } forms[] = {
+	/* Watchdogs */
 	{ "BUG: workqueue lockup", .timeout = true },
-	{ "BUG:" },
-	{ "BUG ", .type_after = "): " }, /* SLUB's reports */
-	{ "kernel BUG at", "bug" },
-	{ "WARNING: CPU:", "warning" },
-	{ "WARNING: at " },
-	{ "WARNING: drivers/", "warning" }, /* WARN() names its file first since Linux 6.19 */
-	{ "WARNING: possible " },	    /* lockdep */
-	{ "WARNING: inconsistent lock state" },
-	{ "WARNING: suspicious RCU usage" },
-	{ "WARNING: bad unlock balance" },
-	{ "WARNING: held lock freed" },
-	{ "WARNING: lock held when returning" },
-	{ "------------[ cut here ]", .preamble = true },
-	{ "Oops", .type_after = "Oops: " },
-	{ "general protection fault" },
-	{ "Unable to handle kernel" },
-	{ "Kernel panic" },
+	{ "INFO: task .* (blocked|can't die)", .hang = true, .timeout = true },
+	{ "(NMI )?watchdog: BUG: soft lockup", .timeout = true },
+	{ "((NMI )?watchdog: )?(CPU[0-9]+: )?Watchdog detected hard LOCKUP", "hard lockup",
+	  .timeout = true },
+	{ "(watchdog: )?CPU [0-9]+ ((self-)?detected h|H)ard LOCKUP", "hard lockup",
+	  .timeout = true },
+	{ "(rcu: )?INFO: rcu_[a-z_]+ (self-)?detected", .timeout = true },
+	{ "(smp: )?csd: [A-Za-z]+ non-responsive CSD lock", "csd lock", .timeout = true },
+	{ "unregister_netdevice: waiting for", "netdev reference", .timeout = true },
+
+	/* Page faults, KASAN, KFENCE, KCSAN, KMSAN, and most checks of locks, pages and atomicity
+	 */
+	{ "(\\[ )?BUG:" },
 	{ "UBSAN:" },
-	{ "INFO: task ", .hang = true, .timeout = true },
-	{ "watchdog: BUG: soft lockup", .timeout = true },
-	{ "rcu: INFO: rcu_", .timeout = true },
+	{ "BUG [^ ]+( \\(.*\\))?: ", .type_after = "): " }, /* SLUB */
+	{ "([kK]ernel )?BUG at ", "bug" },
+	{ "Kernel panic" },
+
+	/* WARN(), which names its file first since Linux 6.19 */
+	{ "WARNING: CPU:", "warning" },
+	{ "WARNING: at [^ ]*(\\+0x|:[0-9]|0x[0-9a-f]{8})" },
+	{ "WARNING: (\\[.*] )?[^ ]+\\.([chS]|rs):[0-9]+ at ", "warning" },
+	{ "WARNING: .* at .*, CPU#[0-9]+: ", "warning" },
+
+	/* lockdep */
+	{ "WARNING: possible (circular locking|recursive locking|irq lock inversion)" },
+	{ "WARNING: [A-Za-z-]+-safe -> [A-Za-z-]+-unsafe lock order" },
+	{ "WARNING: (inconsistent lock state|suspicious RCU usage|chain_key collision)" },
+	{ "WARNING: (bad unlock balance|bad contention detected|Nested lock was not taken)" },
+	{ "WARNING: (held lock freed|lock held when returning)" },
+	{ "WARNING: .*/[0-9]+ still has locks held", "locks still held" },
+	{ "INFO: trying to register non-static key" },
+
+	/* Oopses and traps. Until Linux 6.9, x86 starts the line with the trap's name. */
+	{ "Oops(: |( - [^:]*)?" OOPS_COUNT ")", .type_after = "Oops: " },
+	{ "general protection fault|divide error:|invalid opcode:" },
+	{ "[A-Za-z][A-Za-z0-9 -]*: [0-9a-f]{4}" OOPS_COUNT },
+	{ "Unable to handle kernel" },
+	{ "Internal error: (Oops|.*" OOPS_COUNT ")", .type_after = "Internal error: " }, /* arm64 */
+	{ "Kernel BUG" OOPS_COUNT, "bug" },						 /* riscv */
+
+	/* Checks that print neither BUG nor WARNING */
+	{ "pagealloc: (memory corruption|single bit error)" },
+	{ "(softirq: )?huh, entered softirq", "softirq preempt count" },
+	{ "irq [0-9]+: nobody cared" },
+	{ "unreferenced object (\\(percpu\\) )?0x", "memory leak" },
+
+	/* The rest may be all that a dying kernel gets out. */
+	{ "-{12}\\[ cut here ]", .preamble = true },
+	{ "kmemleak: [0-9]+ new suspected memory leaks", "memory leak", .preamble = true },
+	{ "kmemleak: (Cannot insert|.* unknown object at) 0x", .preamble = true },
+	{ "( ?slab [^ ]+ .*)?list_(add|del) (corruption|double add)", .preamble = true },
+	{ "refcount_t: (addition on 0|decrement hit 0|saturated|underflow)", .preamble = true },
+	{ "ref_tracker: (reference already released|.* users at)", .preamble = true },
+	{ "ODEBUG: [a-z_]+ [a-z ]+ \\(active state", .preamble = true },
+	{ "usercopy: Kernel memory [a-z]+ attempt", .preamble = true },
+	{ "skbuff: skb_(over|under)_panic", .preamble = true },
+	{ "CFI failure at ", .preamble = true },
+	{ "(traps: )?PANIC: double fault", .preamble = true },
+	{ "kernel tried to execute .* page", .preamble = true },
+	{ "mce: \\[Hardware Error]: CPU [0-9]+: Machine Check Exception", .preamble = true },
+	{ "SError Interrupt on CPU|Unhandled .* exception on CPU", .preamble = true },
+	{ "Insufficient stack space to handle exception", .preamble = true },
+	{ "Bad kernel stack pointer|Unrecoverable .*[eE]xception [0-9a-f]+ at ", .preamble = true },
 };
+
+/* One for each row, and last one for them all, which spares most lines the others. */
+static regex_t compiled[ARRAY_SIZE(forms) + 1];
 
 /* Vendors name their modules as they like, so any module counts as a driver but for these. */
 static const char *const other_modules[] = {
@@ -46,54 +104,134 @@ static const char *const other_modules[] = {
 	"*udp_tunnel", "*crc32*",   "nf_*", "rdmadrill_cover", "bonding", "veth", "bridge",
 };
 
-/* Consoles put "[ time]" and perhaps "[ caller]" first. */
-static const char *skip_prefixes(const char *line)
+static void compile(regex_t *regex, const char *start)
 {
-	while (*line == '[' && strchr(line, ']'))
-		line = strchr(line, ']') + 1;
-	return line + (*line == ' ');
+	char *anchored = text_format("^(%s)", start);
+
+	if (regcomp(regex, anchored, REG_EXTENDED | REG_NOSUB))
+		abort();
+	free(anchored);
 }
 
-void kernel_log_scan_line(struct kernel_log *log, const char *line)
+static void compile_forms(void)
 {
-	if (log->form && !log->form->preamble)
-		return;
-	line = skip_prefixes(line);
-	for (const struct report_form *form = forms; form < forms + ARRAY_SIZE(forms); form++) {
-		if (strncmp(line, form->start, strlen(form->start)) != 0)
-			continue;
-		log->form = form;
-		text_free(&log->title);
-		text_add(&log->title, "%.*s", LONGEST_TITLE, line);
-		return;
+	struct text all = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		compile(&compiled[i], forms[i].start);
+		text_add(&all, "%s%s", i ? "|" : "", forms[i].start);
 	}
+	compile(&compiled[ARRAY_SIZE(forms)], text_str(&all));
+	text_free(&all);
 }
 
-void kernel_log_keep_line(struct kernel_log *log, const char *line)
+static const struct report_form *find_form(const char *message)
 {
-	if (log->text.len < KERNEL_LOG_MAX_SIZE)
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, compile_forms);
+	if (regexec(&compiled[ARRAY_SIZE(forms)], message, 0, NULL, 0))
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
+		if (!regexec(&compiled[i], message, 0, NULL, 0))
+			return &forms[i];
+	return NULL;
+}
+
+static bool is_settled(const struct report_start *report)
+{
+	return report->form && !report->form->preamble;
+}
+
+static void set_report(struct report_start *report, const struct report_form *form,
+		       const char *message)
+{
+	report->form = form;
+	text_free(&report->title);
+	text_add(&report->title, "%.*s", LONGEST_TITLE, message);
+}
+
+static void scan(struct report_start *report, const char *line)
+{
+	const struct report_form *form;
+	struct text message = { 0 };
+	struct journal_fields fields;
+
+	if (is_settled(report) && !report->in_this_entry)
+		return;
+	fields = log_add_message(&message, line);
+	if (fields.starts_entry)
+		report->in_this_entry = report->skips_entry = false;
+	report->skips_entry |= fields.from_program;
+	/* The journal may say only after a message that it was not the kernel's. */
+	if (report->skips_entry && report->in_this_entry)
+		set_report(report, NULL, "");
+	if (!report->skips_entry && !is_settled(report) && (form = find_form(text_str(&message)))) {
+		set_report(report, form, text_str(&message));
+		report->in_this_entry = fields.has_message;
+	}
+	text_free(&message);
+}
+
+/* A log that is full loses its older half, until it has a report. */
+static void keep(struct kernel_log *log, const char *line)
+{
+	struct text *text = &log->text;
+
+	if (text->len >= KERNEL_LOG_MAX_SIZE && !is_settled(&log->report)) {
+		struct text rest = { 0 };
+
+		text_add(&rest, "(rdmadrill has left out earlier lines)%s",
+			 strchrnul(text->chars + text->len / 2, '\n'));
+		text_free(text);
+		*text = rest;
+	}
+	if (text->len < KERNEL_LOG_MAX_SIZE + ROOM_FOR_REPORT)
+		text_add(text, "%s\n", line);
+}
+
+static void add_as_first_release(struct kernel_log *log, const char *line, bool keeps)
+{
+	static const struct report_form dropped_form = { "" };
+	const char *start = is_settled(&log->report) ? NULL : first_release_find_report(line);
+
+	if (keeps && log->text.len < KERNEL_LOG_MAX_SIZE)
 		text_add(&log->text, "%s\n", line);
+	if (start)
+		set_report(&log->report, find_form(start) ? find_form(start) : &dropped_form,
+			   start);
+}
+
+void kernel_log_add_line(struct kernel_log *log, const char *line, enum log_keeping keeping)
+{
+	struct text plain = { 0 };
+
+	log_add_colourless(&plain, line);
+	scan(log->as_first_release ? &log->todays_report : &log->report, text_str(&plain));
+	if (log->as_first_release)
+		add_as_first_release(log, line, keeping == KEEP_ALL);
+	else if (keeping == KEEP_ALL || (keeping == KEEP_REPORT && log->report.form))
+		keep(log, text_str(&plain));
+	text_free(&plain);
 }
 
 void kernel_log_add_console(struct kernel_log *log, const char *chars, size_t len)
 {
 	const char *line;
 
-	while ((line = lines_next(&log->console, &chars, &len))) {
-		kernel_log_keep_line(log, line);
-		kernel_log_scan_line(log, line);
-	}
+	while ((line = lines_next(&log->console, &chars, &len)))
+		kernel_log_add_line(log, line, KEEP_ALL);
 }
 
 bool kernel_log_reports_timeout(const struct kernel_log *log)
 {
-	return log->form && log->form->timeout;
+	return log->report.form && log->report.form->timeout;
 }
 
 void kernel_log_read_report(const struct kernel_log *log, struct fault *fault)
 {
-	const struct report_form *form = log->form;
-	const char *title = text_str(&log->title);
+	const struct report_form *form = log->report.form;
+	const char *title = text_str(&log->report.title);
 	const char *mark = form->type_after ? strstr(title, form->type_after) : NULL;
 
 	fault_set(fault, form->hang ? FAULT_HANG : FAULT_REPORT, "%s", title);
@@ -139,7 +277,8 @@ void kernel_log_read_stack(const struct kernel_log *log, struct fault *fault)
 void kernel_log_free(struct kernel_log *log)
 {
 	text_free(&log->text);
-	text_free(&log->title);
+	text_free(&log->report.title);
+	text_free(&log->todays_report.title);
 }
 
 /* The frames stand on one line, and each ends with its "[module]". */

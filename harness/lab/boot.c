@@ -165,10 +165,10 @@ static int check_guest(struct boot *boot, struct lab *lab, struct error *error)
 				 "the guest does not show its drivers' allocations", error);
 	if (!err)
 		err = call_agent(boot, "sync", "the agent does not work", error);
-	if (err || !boot->kernel.title.len)
+	if (err || !boot->kernel.report.title.len)
 		return err;
 	error_set(error, -EIO, "the kernel reported a fault before any test: %s",
-		  text_str(&boot->kernel.title));
+		  text_str(&boot->kernel.report.title));
 	return quote_console(boot, error);
 }
 

@@ -175,9 +175,9 @@ static int run_guest(struct console *console, const struct machine *machine, int
 		return err;
 	err = await_exit(console, status);
 	guest_end(&console->guest->link);
-	if (!console->kernel.title.len && !err)
+	if (!console->kernel.report.title.len && !err)
 		return 0;
-	if (!console->kernel.title.len && err == -EINTR)
+	if (!console->kernel.report.title.len && err == -EINTR)
 		return error_set(error, err, "interrupted");
 	text_add_last_lines(&end, &console->kernel.text, LINES_SHOWN);
 	error_set(error, -EIO, "the guest has %s. Its console ends:\n%s",

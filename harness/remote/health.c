@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/minmax.h"
+#include "instruments/kernel_log.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "remote/shell.h"
@@ -23,12 +24,24 @@ static void on_frame(void *host, const uint8_t *frame, size_t len)
 	net_host_input(host, frame, len);
 }
 
-static int await_answer(struct port *port, struct tester *tester, nsec_t limit)
+static enum reach reach_of(const struct remote *remote, const struct tester *tester)
 {
+	bool asks = !remote->port->relayed &&
+		    !load_be(remote->file.target.device.mac.bytes, NET_MAC_SIZE);
+
+	if (tester->probe_answered)
+		return REACH_PROBE;
+	return asks && tester->host.neighbours[0].known ? REACH_ADDRESS : REACH_NOTHING;
+}
+
+static int await_answer(struct remote *remote, struct tester *tester, enum reach enough)
+{
+	nsec_t limit = clock_now() + remote_timeout(remote, PROBE_TIMEOUT);
+	struct port *port = remote->port;
 	const struct link_listener listener = { .on_frame = on_frame, .owner = &tester->host };
 	int err = 0;
 
-	while (!err && !tester->probe_answered && clock_now() < limit) {
+	while (!err && reach_of(remote, tester) < enough && clock_now() < limit) {
 		nsec_t deadline = MIN(limit, net_host_deadline(&tester->host));
 		struct pollfd fds[2] = { port->watch(port, &deadline) };
 
@@ -42,11 +55,10 @@ static int await_answer(struct port *port, struct tester *tester, nsec_t limit)
 	return err == -ENOBUFS ? 0 : err;
 }
 
-enum reach remote_reach(struct remote *remote)
+enum reach remote_reach(struct remote *remote, enum reach enough)
 {
 	const struct target *target = &remote->file.target;
-	bool asks = !remote->port->relayed && !load_be(target->device.mac.bytes, NET_MAC_SIZE);
-	enum reach reach = REACH_NOTHING;
+	enum reach reach;
 	struct tester tester;
 
 	target_init_tester(target, &tester, clock_now());
@@ -54,54 +66,47 @@ enum reach remote_reach(struct remote *remote)
 	tester.host.link = remote->port;
 	tester.host.now = clock_now();
 	tester_hang_up(&tester);
-	for (int i = 0; i < PROBES && !tester.probe_answered; i++) {
+	for (int i = 0; i < PROBES && reach_of(remote, &tester) < enough; i++) {
 		tester_probe(&tester, false);
-		if (await_answer(remote->port, &tester,
-				 clock_now() + remote_timeout(remote, PROBE_TIMEOUT)))
+		if (await_answer(remote, &tester, enough))
 			break;
 	}
-	if (tester.probe_answered)
-		reach = REACH_PROBE;
-	else if (asks && tester.host.neighbours[0].known)
-		reach = REACH_ADDRESS;
+	reach = reach_of(remote, &tester);
 	tester_hang_up(&tester);
 	tester_free(&tester);
 	return reach;
 }
 
-/* The log is a ring buffer, so what is new is found behind the line that came last before. */
-static size_t start_of_new_lines(const struct text *log, const struct text *last)
+/* A tape has no room for more, so the lines are cut down as the session would do it. */
+static void shorten(struct text *lines)
 {
-	const char *chars = text_str(log);
-	size_t start = 0;
+	struct kernel_log log = { 0 };
 
-	for (const char *found = chars;
-	     last->len &&
-	     (found = memmem(found, log->len - (found - chars), last->chars, last->len));
-	     found++)
-		start = found - chars + last->len;
-	return start;
+	kernel_log_add_console(&log, lines->chars, lines->len);
+	text_free(lines);
+	*lines = log.text;
+	log.text = (struct text){ 0 };
+	kernel_log_free(&log);
 }
 
 int remote_read_log(struct remote *remote, struct text *lines, struct error *error)
 {
 	const struct target_file *file = &remote->file;
-	struct text log = { 0 };
+	struct text log = { 0 }, ignored = { 0 };
 	int err;
 
 	if (!file->log)
 		return 0;
 	err = shell_run(file->directory, "log", file->log, remote_timeout(remote, LOG_TIMEOUT),
 			&log, error);
-	if (!err) {
-		size_t start = start_of_new_lines(&log, &remote->last_log_line);
-		size_t last = text_last_lines(&log, 1);
-
-		if (lines)
-			text_add_raw(lines, text_str(&log) + start, log.len - start);
-		text_free(&remote->last_log_line);
-		text_add_raw(&remote->last_log_line, text_str(&log) + last, log.len - last);
-	}
+	if (!err)
+		new_lines_take(&remote->log, &log, lines ? lines : &ignored);
+	if (lines && lines->len >= SHELL_MAX_OUTPUT)
+		err = error_set(error, -E2BIG, "the log has grown by more than %zu MiB at once",
+				SHELL_MAX_OUTPUT >> 20);
+	if (lines && lines->len > 2 * KERNEL_LOG_MAX_SIZE)
+		shorten(lines);
+	text_free(&ignored);
 	text_free(&log);
 	return err;
 }

@@ -5,7 +5,8 @@
 
 #include "remote/state.h"
 
-enum reach remote_reach(struct remote *remote);
+/* Waits for no more than is @enough. */
+enum reach remote_reach(struct remote *remote, enum reach enough);
 
-/* Adds the lines that are new since the last call to @lines, which may be null. */
+/* Gives the lines that are new since the last call. @lines is empty, or null. */
 int remote_read_log(struct remote *remote, struct text *lines, struct error *error);

@@ -103,7 +103,7 @@ static int reach_device(struct remote *remote, struct error *error)
 {
 	const struct target_file *file = &remote->file;
 
-	remote->reach = remote_reach(remote);
+	remote->reach = remote_reach(remote, REACH_PROBE);
 	if (remote->reach == REACH_NOTHING)
 		return explain_silence(file, error);
 	if (remote->reach == REACH_ADDRESS && file->target.protocol == WIRE_IBCM &&
@@ -166,14 +166,41 @@ static int check_log(struct remote *remote, struct error *error)
 	return remote_read_log(remote, NULL, error);
 }
 
+static const char *lacks_set_up(const struct target_file *file)
+{
+	return file->setup || file->link == LINK_TYPE_VETH ? NULL : "there is no setup command";
+}
+
+static const char *lacks_agent(const struct target_file *file)
+{
+	return file->target.without_agent ? "there is none" : NULL;
+}
+
+static const char *lacks_driver(const struct target_file *file)
+{
+	if (file->target.without_agent)
+		return "only an agent can tell it";
+	return file->driver ? NULL : "the target file names none";
+}
+
+static const char *lacks_log(const struct target_file *file)
+{
+	if (file->log)
+		return NULL;
+	return file->target.without_agent
+		       ? "there is no log command, so the kernel's reports go unseen"
+		       : "there is no log command, so only the agent can relay the kernel's "
+			 "reports";
+}
+
 const struct remote_stage remote_stages[] = {
 	{ "the lock", take_lock, REMOTE_LINK },
-	{ "the set-up", set_up, REMOTE_LINK },
+	{ "the set-up", set_up, REMOTE_LINK, lacks_set_up },
 	{ "the link", open_port, REMOTE_LINK_UNLOCKED },
 	{ "the device's answer on the wire", reach_device, REMOTE_DEVICE },
-	{ "the agent", start_agent, REMOTE_DEVICE },
-	{ "the driver", check_driver, REMOTE_DEVICE },
-	{ "the log", check_log, REMOTE_DEVICE },
+	{ "the agent", start_agent, REMOTE_DEVICE, lacks_agent },
+	{ "the driver", check_driver, REMOTE_DEVICE, lacks_driver },
+	{ "the log", check_log, REMOTE_DEVICE, lacks_log },
 	{ 0 },
 };
 
@@ -210,7 +237,7 @@ int remote_close(struct remote *remote, struct error *error)
 				NULL, error);
 	if (remote->lock >= 0)
 		close(remote->lock);
-	text_free(&remote->last_log_line);
+	free(remote->log.hashes);
 	free(remote->past.first_ids);
 	return err;
 }

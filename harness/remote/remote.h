@@ -17,6 +17,8 @@ struct remote_stage {
 	const char *name;
 	int (*run)(struct remote *remote, struct error *error);
 	enum remote_extent extent; /* the least for which it is run */
+	/* Says why the stage has nothing to check, or gives null. It may be null itself. */
+	const char *(*lack)(const struct target_file *file);
 };
 
 /* In order, up to a null name. */

@@ -83,7 +83,7 @@ static void tell_agent(struct link *link, const char *line)
 
 static bool is_down(struct remote *remote)
 {
-	return remote_reach(remote) < remote->reach && !interrupt_signal();
+	return remote_reach(remote, remote->reach) < remote->reach && !interrupt_signal();
 }
 
 static int wait(struct link *link, nsec_t deadline, const struct link_listener *listener)

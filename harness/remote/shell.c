@@ -12,7 +12,6 @@
 #include "os/clock.h"
 #include "os/interrupt.h"
 
-#define MAX_OUTPUT ((off_t)16 << 20) /* of which the end is kept */
 #define LINES_QUOTED 8
 #define TIMED_OUT (-1)
 #define GRACE (2 * SEC)
@@ -67,7 +66,7 @@ static bool ends_by(pid_t pid, nsec_t deadline)
 
 static void read_output(int fd, struct text *output)
 {
-	off_t size = lseek(fd, 0, SEEK_END), at = MAX(size - MAX_OUTPUT, 0);
+	off_t size = lseek(fd, 0, SEEK_END), at = MAX(size - (off_t)SHELL_MAX_OUTPUT, 0);
 	char block[4096];
 	ssize_t len;
 

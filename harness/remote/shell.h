@@ -8,6 +8,7 @@
 #include "wire/address.h"
 
 #define SHELL_COMMAND_TIMEOUT (300 * SEC)
+#define SHELL_MAX_OUTPUT ((size_t)256 << 20) /* of a longer one, the end is kept */
 
 /*
  * A running command. Its standard error is kept in memory, and so is its output if it has no peer.

@@ -5,6 +5,7 @@
 
 #include "agent/line.h"
 #include "os/clock.h"
+#include "remote/new_lines.h"
 #include "remote/port.h"
 #include "tester/tester.h"
 
@@ -24,7 +25,7 @@ struct remote {
 	struct port *port;
 	enum reach reach; /* as it was before the first scenario */
 	struct line description;
-	struct text last_log_line;
+	struct seen_lines log;
 	struct tester_past past;
 };
 

@@ -46,6 +46,7 @@ lock = lock
 ipv4 = 192.0.2.2
 ipv6 = 2001:db8::2
 [commands]
+setup = true
 log = {ssh} dmesg
 reset = sh power-cycle
 {more}
