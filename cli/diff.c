@@ -7,10 +7,22 @@
 #include "reports/document.h"
 #include "reports/terminal.h"
 
+/* Scenarios that a release has added are no regression. Those that have vanished may hide one. */
+static enum exit_status show_changes(const json_t *before, const json_t *after)
+{
+	struct text text = { 0 };
+	struct diff_counts counts = diff_print(&text, before, after);
+
+	terminal_show(&text);
+	if (counts.changed || counts.vanished)
+		return EXIT_FINDINGS;
+	return counts.judged ? EXIT_FINE
+			     : print_error(EXIT_SETUP, "no scenario was judged in both runs");
+}
+
 enum exit_status command_diff(const struct options *options)
 {
 	json_t *before, *after = NULL;
-	struct text text = { 0 };
 	enum exit_status status;
 	struct error error;
 
@@ -21,8 +33,7 @@ enum exit_status command_diff(const struct options *options)
 	    document_read(options->operands[1], &after, &error))
 		status = print_error(EXIT_USAGE, "%s", error.message);
 	else
-		status = diff_print(&text, before, after) ? EXIT_FINDINGS : EXIT_FINE;
-	terminal_show(&text);
+		status = show_changes(before, after);
 	json_decref(before);
 	json_decref(after);
 	return status;

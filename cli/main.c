@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
+#include "base/alloc.h"
 #include "cli/bisect.h"
 #include "cli/check.h"
 #include "cli/command_line.h"
@@ -10,6 +14,7 @@
 #include "cli/fuzz.h"
 #include "cli/lab.h"
 #include "cli/list.h"
+#include "cli/message.h"
 #include "cli/option_table.h"
 #include "cli/options.h"
 #include "cli/peer.h"
@@ -19,6 +24,7 @@
 #include "cli/seeds.h"
 #include "cli/verify.h"
 #include "os/interrupt.h"
+#include "os/streams.h"
 #include "syntax/words.h"
 
 static const struct {
@@ -59,8 +65,9 @@ static const struct {
 			     command_decode },
 	[COMMAND_DIFF] = { "diff", " RUN RUN", "Say what has changed between two runs.",
 			   command_diff,
-			   "A RUN is a directory or its results.json. The exit status is 1 if any "
-			   "result differs." },
+			   "A RUN is a directory or its results.json. The exit status is 1 if a "
+			   "result differs\nor is missing from the second run, and 3 if no "
+			   "scenario was judged in both." },
 	[COMMAND_BISECT] = { "bisect", " FAILURE SCENARIO...",
 			     "For 'git bisect run': exit with 1 just if the scenarios show this "
 			     "failure.",
@@ -79,6 +86,9 @@ static const struct {
 			     "Write a run's reports anew, or join several runs into one.",
 			     command_report },
 };
+
+/* For when the program itself cannot go on. */
+static enum exit_status breakdown = EXIT_SETUP;
 
 static void print_usage(FILE *out)
 {
@@ -122,12 +132,10 @@ static enum exit_status run_command(enum command_id command, int argc, char **ar
 	if (command == COMMAND_BISECT && status == EXIT_USAGE)
 		status = EXIT_STOP_BISECTING;
 	options_free(&options);
-	fflush(stdout);
-	interrupt_pass_on();
 	return status;
 }
 
-int main(int argc, char **argv)
+static enum exit_status dispatch(int argc, char **argv)
 {
 	struct words names = { 0 };
 	int command;
@@ -148,5 +156,39 @@ int main(int argc, char **argv)
 		words_add(&names, commands[i].name);
 	if (choose_word("command", argv[1], &names, &command))
 		return EXIT_USAGE;
+	/* To git, the usual status would mean a bad commit. */
+	if (command == COMMAND_BISECT)
+		breakdown = EXIT_STOP_BISECTING;
 	return run_command(command, argc, argv);
+}
+
+/* Printing would need memory. Guests and engines end with the process that has started them. */
+static void end_without_memory(void)
+{
+	static const char message[] = "rdmadrill: out of memory\n";
+
+	(void)!write(STDERR_FILENO, message, strlen(message));
+	_exit(breakdown);
+}
+
+static void *allocate_for_jansson(size_t size)
+{
+	return alloc_check(malloc(size));
+}
+
+int main(int argc, char **argv)
+{
+	enum exit_status status;
+	int err;
+
+	alloc_on_failure(end_without_memory);
+	json_set_alloc_funcs(allocate_for_jansson, free);
+	streams_guard();
+	status = dispatch(argc, argv);
+	err = streams_finish();
+	/* A reader that has closed the pipe wants to hear no more. */
+	if (err && err != -EPIPE)
+		print_notice("cannot write to standard output: %s", strerror(-err));
+	interrupt_pass_on();
+	return (int)(err && status != EXIT_USAGE ? breakdown : status);
 }

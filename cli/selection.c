@@ -59,7 +59,7 @@ static bool id_is_taken(const struct files *files, const char *id)
 static char *choose_id(const struct files *files, const char *real)
 {
 	const char *name = within(real, files->suite);
-	char *id;
+	struct text id = { 0 };
 
 	for (const char *part = real; !name && (part = strstr(part, "/scenarios/")); part++)
 		if (!strstr(part + 1, "/scenarios/"))
@@ -68,11 +68,12 @@ static char *choose_id(const struct files *files, const char *real)
 		name = within(real, files->here);
 	if (!name)
 		name = strrchr(real, '/') + 1;
-	id = alloc_copy(name, length_without_suffix(name));
-	if (!id_is_taken(files, id))
-		return id;
-	free(id);
-	return alloc_string(real + 1);
+	text_add_utf8(&id, name, length_without_suffix(name));
+	if (id_is_taken(files, text_str(&id))) {
+		text_free(&id);
+		text_add_utf8(&id, real + 1, strlen(real + 1));
+	}
+	return text_take(&id);
 }
 
 static void fail(struct files *files, const char *path, const char *reason)

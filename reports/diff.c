@@ -204,7 +204,11 @@ static void compare(struct changes *changes, const json_t *before, const json_t 
 {
 	changes->id = text_at(before ? before : after, "id");
 	if (!before || !after) {
-		note(changes, before ? ONLY_BEFORE : ONLY_AFTER, &(struct text){ 0 });
+		struct text verdict = { 0 };
+
+		if (after && strcmp(text_at(after, "verdict"), "pass") != 0)
+			text_add(&verdict, "%s", text_at(after, "verdict"));
+		note(changes, before ? ONLY_BEFORE : ONLY_AFTER, &verdict);
 		return;
 	}
 	compare_verdicts(changes, before, after);
@@ -260,7 +264,26 @@ static void print_facts(struct text *out, const json_t *before, const json_t *af
 	json_decref(all);
 }
 
-bool diff_print(struct text *out, const json_t *before, const json_t *after)
+static bool is_judged(const json_t *entry)
+{
+	return verdict_named(text_at(entry, "verdict")) <= VERDICT_CRASH;
+}
+
+static void print_counts(struct text *out, const struct diff_counts *counts)
+{
+	text_add(out, "%sScenarios that differ: %zu of %zu.", out->len ? "\n" : "", counts->changed,
+		 counts->shared);
+	if (counts->vanished)
+		text_add(out, " Only in the first run: %zu.", counts->vanished);
+	if (counts->added)
+		text_add(out, " Only in the second run: %zu.", counts->added);
+	if (counts->judged < counts->shared)
+		text_add(out, " Skipped or in error in either run: %zu.",
+			 counts->shared - counts->judged);
+	text_add(out, "\n");
+}
+
+struct diff_counts diff_print(struct text *out, const json_t *before, const json_t *after)
 {
 	static const char *const headings[SECTIONS] = {
 		"Worse",
@@ -274,7 +297,7 @@ bool diff_print(struct text *out, const json_t *before, const json_t *after)
 	};
 	json_t *earlier = json_object(), *entry;
 	struct changes changes = { .count = 0 };
-	size_t scenarios = 0, differing = 0;
+	struct diff_counts counts = { 0 };
 	const char *id;
 
 	for (int i = 0; i < SECTIONS; i++)
@@ -282,13 +305,17 @@ bool diff_print(struct text *out, const json_t *before, const json_t *after)
 	FOR_EACH_ITEM(entry, json_object_get(before, "results"))
 		json_object_set(earlier, text_at(entry, "id"), entry);
 	FOR_EACH_ITEM(entry, json_object_get(after, "results")) {
+		const json_t *was = json_object_get(earlier, text_at(entry, "id"));
 		size_t count = changes.count;
 
-		compare(&changes, json_object_get(earlier, text_at(entry, "id")), entry);
+		compare(&changes, was, entry);
+		counts.added += !was;
+		counts.shared += !!was;
+		counts.changed += was && changes.count > count;
+		counts.judged += was && is_judged(was) && is_judged(entry);
 		json_object_del(earlier, text_at(entry, "id"));
-		differing += changes.count > count;
-		scenarios++;
 	}
+	counts.vanished = json_object_size(earlier);
 	json_object_foreach(earlier, id, entry)
 		compare(&changes, entry, NULL);
 
@@ -298,8 +325,7 @@ bool diff_print(struct text *out, const json_t *before, const json_t *after)
 			      i <= BETTER ? SIZE_MAX : MOST_NAMED);
 		json_decref(changes.sections[i]);
 	}
-	text_add(out, "%sScenarios that differ: %zu of %zu.\n", out->len ? "\n" : "",
-		 differing + json_object_size(earlier), scenarios + json_object_size(earlier));
+	print_counts(out, &counts);
 	json_decref(earlier);
-	return changes.count;
+	return counts;
 }

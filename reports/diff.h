@@ -5,5 +5,11 @@
 
 #include "syntax/json.h"
 
-/* Returns whether any result differs. What was tested may differ without that. */
-bool diff_print(struct text *out, const json_t *before, const json_t *after);
+/* Numbers of scenarios. */
+struct diff_counts {
+	size_t shared;
+	size_t changed, judged; /* of the shared ones; a skip or an error is not judged */
+	size_t vanished, added;
+};
+
+struct diff_counts diff_print(struct text *out, const json_t *before, const json_t *after);

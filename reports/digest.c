@@ -3,6 +3,7 @@
 
 #include <openssl/sha.h>
 
+#include "base/alloc.h"
 #include "script/normal_form.h"
 
 struct digest digest_of(const struct text *bytes)
@@ -11,7 +12,7 @@ struct digest digest_of(const struct text *bytes)
 	struct text hex = { 0 };
 	struct digest digest;
 
-	SHA256((const uint8_t *)text_str(bytes), bytes->len, sum);
+	alloc_check(SHA256((const uint8_t *)text_str(bytes), bytes->len, sum));
 	text_add_hex(&hex, sum, sizeof(sum));
 	memcpy(digest.hex, hex.chars, sizeof(digest.hex));
 	text_free(&hex);

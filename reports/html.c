@@ -18,17 +18,15 @@ extern const char html_style[], html_script[];
 
 void markup_add(struct text *out, const char *chars, bool in_attribute)
 {
-	for (const unsigned char *c = (const unsigned char *)chars; *c; c++) {
-		bool is_blank = *c == '\n' || *c == '\t';
-		bool no_character = c[0] == 0xef && c[1] == 0xbf && c[2] >= 0xbe;
+	const char *special = in_attribute ? "<>&\"\r\n\t" : "<>&\"\r";
 
-		if (strchr("<>&\"", *c) || (is_blank && in_attribute))
-			text_add(out, "&#%d;", *c);
-		else if ((*c < ' ' && !is_blank) || no_character)
-			text_add(out, "?");
-		else
-			text_add_raw(out, c, 1);
-		c += no_character ? 2 : 0;
+	while (*chars) {
+		size_t plain = strcspn(chars, special);
+
+		text_add_visible(out, chars, plain);
+		chars += plain;
+		if (*chars)
+			text_add(out, "&#%d;", *chars++);
 	}
 }
 

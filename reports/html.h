@@ -21,5 +21,5 @@ void html_print(struct text *out, const struct page *page);
 /* A scenario or a log, with its middle left out if it is long. Null if there is no such file. */
 json_t *html_read_text(const char *directory, const char *name);
 
-/* For HTML and XML. What XML does not allow becomes '?'. */
+/* For HTML and XML. Controls are escaped, as by text_add_visible(). */
 void markup_add(struct text *out, const char *chars, bool in_attribute);

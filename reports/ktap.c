@@ -2,6 +2,7 @@
 /* results.ktap, in version 1 of the kernel's format. */
 #include "reports/ktap.h"
 
+#include "base/minmax.h"
 #include "reports/details.h"
 #include "reports/document.h"
 #include "reports/must_pass.h"
@@ -10,11 +11,15 @@
  */
 static void add_on_one_line(struct text *out, const char *chars, size_t len, const char *barred)
 {
-	size_t start = out->len;
+	while (len) {
+		size_t plain = MIN(strcspn(chars, barred), len);
 
-	text_add_printable(out, chars, len);
-	for (char *c = out->chars + start; (c = strpbrk(c, barred));)
-		*c = '_';
+		text_add_visible(out, chars, plain);
+		if (plain < len)
+			text_add(out, "\\u%04x", (unsigned int)chars[plain++]);
+		chars += plain;
+		len -= plain;
+	}
 }
 
 /* Parsers look for results behind any prefix, as a console gives them. Takes over @text. */

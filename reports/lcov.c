@@ -84,22 +84,26 @@ static void add_file(struct text *out, const struct source_line *first, struct s
 	text_add(out, "LF:%zu\nLH:%zu\nend_of_record\n", file.count, file.reached);
 }
 
-int lcov_write(const struct coverage *coverage, const char *path, struct error *error)
+void lcov_print(const struct coverage *coverage, struct text *out)
 {
 	struct listing all = list_lines(coverage);
-	struct text out = { 0 };
 	struct span file;
-	int err;
 
 	for (size_t i = 0; i < all.count; i += file.count) {
 		file = span_from(all.lines + i, all.lines + all.count, false);
-		add_file(&out, all.lines + i, file);
+		add_file(out, all.lines + i, file);
 	}
-	err = make_parent_directories(path, error);
-	if (!err)
-		err = replace_file(path, &out, error);
-	text_free(&out);
 	free(all.lines);
+}
+
+int lcov_write(const struct coverage *coverage, const char *path, struct error *error)
+{
+	struct text out = { 0 };
+	int err = make_parent_directories(path, error);
+
+	lcov_print(coverage, &out);
+	err = err ? err : replace_file(path, &out, error);
+	text_free(&out);
 	return err;
 }
 

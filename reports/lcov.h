@@ -6,6 +6,7 @@
 #include "lab/coverage.h"
 #include "os/error.h"
 
+void lcov_print(const struct coverage *coverage, struct text *out);
 int lcov_write(const struct coverage *coverage, const char *path, struct error *error);
 
 /* Marks what a file has reached, going by the sources' names under drivers/. It may be missing. */

@@ -6,19 +6,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "os/streams.h"
 #include "reports/details.h"
 #include "reports/document.h"
 #include "reports/must_pass.h"
 
 void terminal_show(struct text *text)
 {
-	for (const unsigned char *c = (const unsigned char *)text_str(text); *c; c++) {
-		/* The second is a C1 control in UTF-8. */
-		bool control = (*c < ' ' && *c != '\n' && *c != '\t') || *c == 0x7f ||
-			       (*c == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0 && c++);
-
-		putchar(control ? '?' : *c);
-	}
+	fputs(text_str(text), stdout);
 	fflush(stdout);
 	text_free(text);
 }
@@ -29,11 +24,15 @@ static void show_verdict(const json_t *entry)
 	enum verdict verdict = verdict_named(text_at(entry, "verdict"));
 	bool coloured = isatty(STDOUT_FILENO) && !getenv("NO_COLOR") &&
 			(verdict == VERDICT_PASS || !flag_at(entry, "expected"));
+	struct text word = { 0 };
 
-	if (coloured)
-		printf("\033[%dm%-5s\033[0m", colours[verdict], verdict_name(verdict));
-	else
+	if (!coloured) {
 		printf("%-5s", verdict_name(verdict));
+		return;
+	}
+	text_add(&word, "\033[%dm%-5s\033[0m", colours[verdict], verdict_name(verdict));
+	streams_write_raw(word.chars, word.len);
+	text_free(&word);
 }
 
 void terminal_show_result(const json_t *entry, size_t finished, size_t count)

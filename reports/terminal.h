@@ -5,7 +5,7 @@
 
 #include "syntax/json.h"
 
-/* Prints untrusted text, less any control characters but newlines, and frees it. */
+/* Prints @text at once, and frees it. */
 void terminal_show(struct text *text);
 void terminal_show_result(const json_t *entry, size_t finished, size_t count);
 void terminal_show_summary(const json_t *document, const char *directory);

@@ -111,14 +111,18 @@ static int save_stats(struct campaign *campaign, struct error *error)
 
 int store_save(struct campaign *campaign, struct error *error)
 {
-	char *path = text_format("%s/coverage.info", campaign->directory);
 	size_t reached = campaign->lab ? coverage_reached(&campaign->lab->coverage) : 0;
-	int err = campaign->lab ? lcov_write(&campaign->lab->coverage, path, error) : 0;
+	struct text lines = { 0 };
+	int err = 0;
 
+	if (campaign->lab) {
+		lcov_print(&campaign->lab->coverage, &lines);
+		err = write_into(campaign->directory, "coverage.info", &lines, error);
+	}
 	for (size_t i = 0; !campaign->lab && i < COVERAGE_SIZE; i++)
 		reached += campaign->seen[i];
 	note_progress(campaign, reached);
-	free(path);
+	text_free(&lines);
 	return err ? err : save_stats(campaign, error);
 }
 

@@ -13,8 +13,10 @@
 #include "campaign/worker.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
+#include "os/streams.h"
 #include "reports/lcov.h"
 
+#define CLEAR_LINE "\r\033[K"
 #define TICK (200 * MSEC)
 #define SAVE_INTERVAL (10 * SEC)
 
@@ -87,7 +89,9 @@ static void show_status(struct campaign *campaign, bool milestone)
 	pthread_mutex_lock(&campaign->lock);
 	describe(campaign, &line);
 	pthread_mutex_unlock(&campaign->lock);
-	printf(isatty(STDOUT_FILENO) ? "\r%s\033[K" : "%s\n", text_str(&line));
+	if (isatty(STDOUT_FILENO))
+		streams_write_raw(CLEAR_LINE, strlen(CLEAR_LINE));
+	printf(isatty(STDOUT_FILENO) ? "%s" : "%s\n", text_str(&line));
 	fflush(stdout);
 	text_free(&line);
 }

@@ -3,7 +3,7 @@
 set(root ${PROJECT_SOURCE_DIR})
 add_library(mutator OBJECT ../input/dictionary.c ../input/input.c ../input/mutate.c
   ${root}/harness/script/key.c ${root}/harness/script/vocabulary.c
-  ${root}/models/wire/fields.c ${root}/models/wire/message.c)
+  ${root}/models/base/alloc.c ${root}/models/wire/fields.c ${root}/models/wire/message.c)
 set_target_properties(mutator PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 # clang-tidy would check each file again for its second entry in compile_commands.json.
 set_target_properties(mutator PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/alloc.h"
 #include "wire/mpa.h"
 
 #define LONGEST_WAIT_MILLISECONDS 20
@@ -23,9 +24,7 @@ uint16_t name_code(const char *name)
 /* The engines' libraries have none of the harness's allocator. */
 static void *grow(void *items, size_t count, size_t size)
 {
-	items = realloc(items, (count + 1) * size);
-	if (!items)
-		abort();
+	items = alloc_check(realloc(items, (count + 1) * size));
 	return items;
 }
 

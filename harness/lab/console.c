@@ -19,6 +19,7 @@
 #include "lab/guest_link.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
+#include "os/streams.h"
 
 #define ENDED "rdmadrill: the command has exited with status "
 #define LINES_SHOWN 60
@@ -66,7 +67,11 @@ static void on_output(void *owner, const char *chars, size_t len)
 		return;
 	start += !console->started;
 	console->started = true;
-	fwrite(start, 1, len - (start - chars), stdout);
+	/* A file or a pipe gets the very bytes that the user's command has written. */
+	if (isatty(STDOUT_FILENO))
+		fwrite(start, 1, len - (start - chars), stdout);
+	else
+		streams_write_raw(start, len - (start - chars));
 	fflush(stdout);
 }
 

@@ -198,6 +198,16 @@ void cursor_expect_version(struct cursor *cursor, const char *what, int version)
 			    what, version);
 }
 
+/* An id is UTF-8, but a file may spell it with the bytes of the scenario's name. */
+static char *take_id(struct text *spelled)
+{
+	struct text id = { 0 };
+
+	text_add_utf8(&id, text_str(spelled), spelled->len);
+	text_free(spelled);
+	return text_take(&id);
+}
+
 char *cursor_id(struct cursor *cursor)
 {
 	const char *start = cursor_here(cursor);
@@ -208,7 +218,8 @@ char *cursor_id(struct cursor *cursor)
 			   *blank = start + strcspn(start, " \t");
 
 		cursor->at = pasted && pasted < blank ? pasted : blank;
-		return alloc_copy(start, cursor->at - start);
+		text_add_raw(&id, start, cursor->at - start);
+		return take_id(&id);
 	}
 	for (cursor->at++; *cursor->at && *cursor->at != '"'; cursor->at++) {
 		cursor->at += cursor->at[0] == '\\' && cursor->at[1];
@@ -216,7 +227,7 @@ char *cursor_id(struct cursor *cursor)
 	}
 	if (*cursor->at) {
 		cursor->at++;
-		return text_take(&id);
+		return take_id(&id);
 	}
 	text_free(&id);
 	cursor_fail(cursor, start, "this id has no closing '\"'");

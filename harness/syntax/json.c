@@ -9,13 +9,13 @@
 json_t *json_text(const char *chars)
 {
 	json_t *json = json_string(chars);
-	struct text ascii = { 0 };
+	struct text valid = { 0 };
 
 	if (json || !chars)
 		return json;
-	text_add_printable(&ascii, chars, strlen(chars));
-	json = json_string(text_str(&ascii));
-	text_free(&ascii);
+	text_add_utf8(&valid, chars, strlen(chars));
+	json = json_string(text_str(&valid));
+	text_free(&valid);
 	return json;
 }
 

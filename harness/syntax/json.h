@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "os/error.h"
 
-/* What is not UTF-8 becomes printable ASCII. Both give null for null. */
+/* What is not UTF-8 is escaped, as by text_add_utf8(). Both give null for null. */
 json_t *json_text(const char *chars);
 json_t *json_take_text(struct text *text);
 

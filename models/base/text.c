@@ -102,6 +102,101 @@ void text_add_printable(struct text *text, const char *chars, size_t len)
 		text_add_raw(text, is_printable(chars[i]) || chars[i] == '\n' ? &chars[i] : "?", 1);
 }
 
+/* How many bytes a character has that starts with this one, or 0 if none does. */
+static size_t utf8_length(uint8_t first)
+{
+	return first < 0x80   ? 1
+	       : first < 0xc2 ? 0
+	       : first < 0xe0 ? 2
+	       : first < 0xf0 ? 3
+	       : first < 0xf5 ? 4
+			      : 0;
+}
+
+static bool is_continuation(uint8_t byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+/* Returns the length of the first character, or 0 if it is not valid. */
+static size_t utf8_decode(const uint8_t *bytes, size_t len, uint32_t *code)
+{
+	static const uint32_t lowest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	size_t size = utf8_length(*bytes);
+
+	*code = size > 1 ? *bytes & 0x7fu >> size : *bytes;
+	for (size_t i = 1; i < size; i++) {
+		if (i == len || !is_continuation(bytes[i]))
+			return 0;
+		*code = *code << 6 | (bytes[i] & 0x3f);
+	}
+	if (*code < lowest[size] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff))
+		return 0;
+	return size;
+}
+
+static bool is_control(uint32_t code)
+{
+	static const uint16_t ranges[][2] = {
+		{ 0x00, 0x08 }, /* C0, less the tab and the newline */
+		{ 0x0b, 0x1f },
+		{ 0x7f, 0x9f },	    /* DEL and C1 */
+		{ 0x061c, 0x061c }, /* marks of direction */
+		{ 0x200e, 0x200f },
+		{ 0x2028, 0x202e }, /* separators of lines, embeddings and overrides */
+		{ 0x2066, 0x2069 }, /* isolates */
+		{ 0xfffe, 0xffff }, /* which XML forbids */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(ranges) && code >= ranges[i][0]; i++)
+		if (code <= ranges[i][1])
+			return true;
+	return false;
+}
+
+static void add_escaped(struct text *text, const char *chars, size_t len, bool controls_too)
+{
+	const uint8_t *bytes = (const uint8_t *)chars;
+	size_t added = 0;
+
+	for (size_t at = 0; at < len;) {
+		uint32_t code;
+		size_t size = utf8_decode(bytes + at, len - at, &code);
+		bool ends_line = code == '\r' && at + 1 < len && bytes[at + 1] == '\n';
+
+		if (size && (!controls_too || ends_line || !is_control(code))) {
+			at += size;
+			continue;
+		}
+		text_add_raw(text, bytes + added, at - added);
+		text_add(text, size ? "\\u%04x" : "\\x%02x", size ? (unsigned int)code : bytes[at]);
+		added = at += MAX(size, 1);
+	}
+	text_add_raw(text, bytes + added, len - added);
+}
+
+void text_add_utf8(struct text *text, const char *chars, size_t len)
+{
+	add_escaped(text, chars, len, false);
+}
+
+void text_add_visible(struct text *text, const char *chars, size_t len)
+{
+	add_escaped(text, chars, len, true);
+}
+
+size_t text_whole_characters(const struct text *text)
+{
+	for (size_t back = 1; back <= MIN(text->len, 3); back++) {
+		uint8_t byte = text->chars[text->len - back];
+
+		if (!is_continuation(byte))
+			return text->len -
+			       ((byte == '\r' ? 2 : utf8_length(byte)) > back ? back : 0);
+	}
+	return text->len;
+}
+
 size_t text_last_lines(const struct text *text, size_t count)
 {
 	size_t start = text->len - (text->len && text->chars[text->len - 1] == '\n');

@@ -27,6 +27,18 @@ void text_add_bytes(struct text *text, const uint8_t *bytes, size_t len);
 /* Untrusted characters, with all but printable ASCII and newlines turned into '?'. */
 void text_add_printable(struct text *text, const char *chars, size_t len);
 
+/* Adds @chars as valid UTF-8: each byte that belongs to no character is written as \xNN. */
+void text_add_utf8(struct text *text, const char *chars, size_t len);
+
+/*
+ * The same, and a character that could steer a terminal or reorder a line is written as \uNNNN.
+ * Tabs and line ends stay. Different texts thus look different, and JSON stays JSON.
+ */
+void text_add_visible(struct text *text, const char *chars, size_t len);
+
+/* The length of @text without a last character, or CRLF, that has only begun. */
+size_t text_whole_characters(const struct text *text);
+
 /* Where the last @count lines start, and those lines made printable, without the final newline. */
 size_t text_last_lines(const struct text *text, size_t count);
 void text_add_last_lines(struct text *text, const struct text *from, size_t count);

@@ -154,6 +154,36 @@ def test_runs_are_joined(drill):
     assert (drill.directory / "one/scenarios/ibcm/passive/accept.json").exists()
 
 
+@pytest.mark.parametrize("parts, outcome, line", [
+    ("a", "not run in full", "not ok 2"), ("a b", "not run in full", "not ok 3"),
+    ("a b c", "met", "ok 4"), ("c b a", "met", "ok 4"), ("a bad c", "not met", "not ok 4"),
+    ("unlisted a c", "not run in full", "not ok 4")])
+def test_a_must_pass_list_is_judged_over_all_parts(drill, parts, outcome, line):
+    drill.write("l.list", "format 1\na\nb\nc")
+    for part in parts.split():
+        name = part if len(part) == 1 else "b"
+        drill.command("run", "--out", part, *["--must-pass", "l.list"] * (part != "unlisted"),
+                      drill.write(f"{name}.drill", f"check 1 = {1 + (part == 'bad')}"))
+    joined = drill.command("report", "--out", "rdmadrill-out", *parts.split())
+    (judged,) = joined.report["must_pass"]
+    assert judged["outcome"] == outcome and sum(judged["counts"].values()) == 3, joined
+    assert f"\n{line} must-pass/l.list" in (joined.out / "results.ktap").read_text()
+
+
+@pytest.mark.parametrize("first, second, status, summary", [
+    ("", "", 3, "0 of 0."), ("", "pass", 3, "0 of 0. Only in the second run: 1."),
+    ("error skip", "error skip", 3, "0 of 2. Skipped or in error in either run: 2."),
+    ("pass", "pass fail", 0, "0 of 1. Only in the second run: 1."),
+    ("pass", "fail pass", 1, "1 of 1. Only in the second run: 1."),
+    ("pass pass", "pass", 1, "0 of 1. Only in the first run: 1.")])
+def test_diff_counts_what_only_one_run_has_apart(drill, first, second, status, summary):
+    for name, verdicts in ("a", first), ("b", second):
+        drill.write(name, json.dumps({"format": 1, "results": [
+            {"id": f"s{i}", "verdict": each} for i, each in enumerate(verdicts.split())]}))
+    diff = drill.command("diff", "a", "b")
+    assert diff.status == status and diff.stdout.endswith(f"differ: {summary}\n"), diff
+
+
 def test_two_seeds_make_no_difference(drill):
     for seed in "12":
         drill.command("run", "--seed", seed, "--out", seed)
