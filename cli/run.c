@@ -86,8 +86,8 @@ static enum exit_status run_selection(struct run *run)
 {
 	enum exit_status status = run->earlier ? run_resume(run) : EXIT_FINE;
 
-	if (!status && run->earlier)
-		status = output_clear(run->options, true);
+	if (!status && !run->options->outdir->cleared)
+		status = output_clear(run->options, run->earlier);
 	if (status)
 		return status;
 	run_save_results(run);

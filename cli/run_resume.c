@@ -38,13 +38,23 @@ static const char *find_deselected(const struct run *run)
 	return entry ? text_at(entry, "id") : NULL;
 }
 
+static enum exit_status start_again(struct run *run)
+{
+	json_decref(run->earlier);
+	run->earlier = NULL;
+	return EXIT_FINE;
+}
+
 enum exit_status run_resume(struct run *run)
 {
-	const char *mismatch = document_mismatch(run->earlier, run->report.head);
-	const char *out = run->options->out;
+	bool is_older = strverscmp(text_at(run->earlier, "version"), RDMADRILL_VERSION) < 0;
+	const char *out = run->options->out, *mismatch;
 
+	if (is_older)
+		json_put(run->earlier, "version", json_string(RDMADRILL_VERSION));
+	mismatch = document_mismatch(run->earlier, run->report.head);
 	if (!json_array_size(json_object_get(run->earlier, "results")) && mismatch)
-		return EXIT_FINE;
+		return start_again(run);
 	if (mismatch)
 		return print_error(EXIT_USAGE,
 				   "cannot resume the run in %s: its '%s' is not this one's", out,
@@ -54,6 +64,13 @@ enum exit_status run_resume(struct run *run)
 			EXIT_USAGE,
 			"cannot resume the run in %s: it has %s, which this one leaves out", out,
 			find_deselected(run));
+	/* Its passes would stand under our version, without having met our checks. */
+	if (is_older) {
+		print_notice(
+			"an earlier release has begun the run in %s, so every scenario runs again",
+			out);
+		return start_again(run);
+	}
 	json_object_set(run->report.head, "started", json_object_get(run->earlier, "started"));
 	for (size_t i = 0; i < run->selection.count; i++)
 		restore_result(run, i);

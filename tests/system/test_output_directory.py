@@ -215,9 +215,10 @@ def test_commands_take_turns_in_a_directory_of_the_first_release(drill):
     out = drill.directory / OUT
     before = contents(out)
     for words in (f"report {OUT}", f"check {OUT}/scenarios/a.pcap", "fuzz --seconds 0 a.drill",
-                  "run a.drill"):
+                  "run --resume a.drill b.drill", "run a.drill"):
         done = do(drill, words)
         assert done.status == 0, done
+        assert ("every scenario runs again" in done.stderr) == ("--resume" in words)
     assert before.keys() - contents(out).keys() == {
         f"scenarios/{name}.{kind}" for name in ("b", "gone") for kind in ("json", "pcap", "trace")}
     assert drill.load(f"{OUT}/stats.json")["executions"] == json.loads(
