@@ -3,9 +3,18 @@
 
 #include "base/minmax.h"
 #include "iwarp/terms.h"
+#include "wire/terminate.h"
 
 #define STARTUP_FRAMES (BIT(WIRE_MPA_REQ) | BIT(WIRE_MPA_REP))
 #define LONGEST_ULPDU 64768
+#define TERMINATE_FLAGS_OFFSET 22
+#define TERMINATE_RESERVED_BITS 0x1fff
+/* What a Terminate may have attached. */
+#define SEGMENT_LENGTH_SIZE 2
+#define TAGGED_HEADER_SIZE 14
+#define UNTAGGED_HEADER_SIZE 18
+#define READ_HEADER_SIZE 28
+#define TAGGED_FLAG 0x80
 /* Raw bytes count: a scenario may have built an FPDU by hand. */
 #define FPDUS (2 * BIT(WIRE_BYTES) - BIT(WIRE_SEND))
 
@@ -191,6 +200,41 @@ static void check_first_fpdu(const struct monitor_context *ctx)
 			    "the first FPDU is %s, and no RTR that the Reply allows", name);
 }
 
+static size_t announced_size(const struct wire_msg *terminate, const uint8_t *attached, size_t len)
+{
+	size_t size = wire_get(terminate, F_TERMINATE_HAS_READ_HEADER) ? READ_HEADER_SIZE : 0;
+	bool untagged = len > SEGMENT_LENGTH_SIZE && !(attached[SEGMENT_LENGTH_SIZE] & TAGGED_FLAG);
+
+	if (wire_get(terminate, F_TERMINATE_HAS_DDP_HEADER))
+		return size + SEGMENT_LENGTH_SIZE +
+		       (untagged ? UNTAGGED_HEADER_SIZE : TAGGED_HEADER_SIZE);
+	return size + (wire_get(terminate, F_TERMINATE_HAS_LENGTH) ? SEGMENT_LENGTH_SIZE : 0);
+}
+
+static void check_terminate(const struct monitor_context *ctx)
+{
+	unsigned int cause = terminate_cause(ctx->msg);
+	unsigned int reserved =
+		load_be(ctx->msg->data + TERMINATE_FLAGS_OFFSET, 2) & TERMINATE_RESERVED_BITS;
+	size_t len;
+	const uint8_t *attached = wire_get_bytes(ctx->msg, F_TERMINATE_ATTACHED, &len);
+	size_t announced = announced_size(ctx->msg, attached, len);
+
+	/* An unknown layer has been reported as an illegal value. */
+	if (!terminate_cause_name(cause) && wire_is_legal(ctx->msg, F_TERMINATE_LAYER))
+		rule_report(ctx->sink, RULE_IWARP_TERMINATE_FORMAT,
+			    "TERMINATE has the cause %u/%u/%u, which is not registered",
+			    cause >> 12, cause >> 8 & 15, cause & 255);
+	else if (reserved)
+		rule_report(ctx->sink, RULE_IWARP_TERMINATE_FORMAT,
+			    "TERMINATE sets the reserved bits %#x", reserved);
+	else if (len < announced)
+		rule_report(
+			ctx->sink, RULE_IWARP_TERMINATE_FORMAT,
+			"TERMINATE has %zu bytes attached, where its flags announce at least %zu",
+			len, announced);
+}
+
 static void check_fpdu(const struct monitor_context *ctx)
 {
 	const char *name = wire_type_name(ctx->msg->type);
@@ -211,6 +255,8 @@ static void check_fpdu(const struct monitor_context *ctx)
 				     "which is too long");
 	if (wire_has(ctx->msg, F_DDP_MSN))
 		check_queue(ctx);
+	if (ctx->msg->type == WIRE_TERMINATE)
+		check_terminate(ctx);
 	if (!(ctx->own->sent & FPDUS))
 		check_first_fpdu(ctx);
 	if (ctx->own->sent & BIT(WIRE_TERMINATE))
