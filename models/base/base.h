@@ -31,6 +31,7 @@ static inline uint64_t load_be(const uint8_t *bytes, size_t len)
 {
 	uint64_t value = 0;
 
+#pragma GCC unroll 8
 	for (size_t i = 0; i < len; i++)
 		value = value << 8 | bytes[i];
 	return value;

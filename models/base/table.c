@@ -7,14 +7,20 @@
 #include "base/alloc.h"
 #include "base/minmax.h"
 
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15u
+/* Each entry that a search passes is a cache miss, which costs far more than an empty bucket. */
+#define BUCKETS_PER_ENTRY 4
+
 static struct table_entry **bucket_of(const struct table *table, const uint8_t *key)
 {
-	uint64_t hash = table->seed, word;
+	uint64_t hash = 0, word;
 
+	/* Each word is mixed alone, with a seed of its own, so that the CPU can overlap them. */
+	UNROLLED
 	for (size_t i = 0; i < TABLE_KEY_SIZE; i += sizeof(word)) {
 		memcpy(&word, key + i, sizeof(word));
-		word ^= hash;
-		hash = random_next(&word);
+		word ^= (table->seed + GOLDEN_RATIO) * (2 * i + 1);
+		hash += random_next(&word);
 	}
 	return &table->buckets[hash & (table->bucket_count - 1)];
 }
@@ -35,6 +41,15 @@ void *table_find(const struct table *table, const uint8_t key[TABLE_KEY_SIZE])
 	return entry ? entry->owner : NULL;
 }
 
+static void insert(struct table_entry **link, struct table_entry *entry)
+{
+	entry->next = *link;
+	entry->link = link;
+	if (entry->next)
+		entry->next->link = &entry->next;
+	*link = entry;
+}
+
 static void grow(struct table *table)
 {
 	struct table old = *table;
@@ -43,12 +58,10 @@ static void grow(struct table *table)
 	table->buckets = alloc_zeroed(table->bucket_count * sizeof(struct table_entry *));
 	for (size_t i = 0; i < old.bucket_count; i++) {
 		while (old.buckets[i]) {
-			struct table_entry *entry = old.buckets[i],
-					   **bucket = bucket_of(table, entry->key);
+			struct table_entry *entry = old.buckets[i];
 
 			old.buckets[i] = entry->next;
-			entry->next = *bucket;
-			*bucket = entry;
+			insert(bucket_of(table, entry->key), entry);
 		}
 	}
 	free(old.buckets);
@@ -59,15 +72,14 @@ void table_add(struct table *table, struct table_entry *entry, const uint8_t key
 {
 	struct table_entry **bucket;
 
-	if (table->count == table->bucket_count)
+	if (BUCKETS_PER_ENTRY * table->count >= table->bucket_count)
 		grow(table);
 	bucket = link_to(table, key);
 	if (*bucket)
 		table_remove(table, *bucket);
 	memcpy(entry->key, key, TABLE_KEY_SIZE);
 	entry->owner = owner;
-	entry->next = *bucket;
-	*bucket = entry;
+	insert(bucket, entry);
 	table->count++;
 }
 
@@ -75,7 +87,9 @@ void table_remove(struct table *table, struct table_entry *entry)
 {
 	if (!entry->owner)
 		return;
-	*link_to(table, entry->key) = entry->next;
+	*entry->link = entry->next;
+	if (entry->next)
+		entry->next->link = entry->link;
 	entry->owner = NULL;
 	table->count--;
 }

@@ -11,6 +11,7 @@ struct table_entry {
 	struct table_entry *next;
 	void *owner; /* null while it is in no table */
 	uint8_t key[TABLE_KEY_SIZE];
+	struct table_entry **link; /* what points to it, so that removing it needs no search */
 };
 
 struct table {

@@ -52,6 +52,17 @@ void text_add_raw(struct text *text, const void *bytes, size_t len)
 	text->len += len;
 }
 
+void text_add_number(struct text *text, uint64_t number)
+{
+	char digits[20];
+	size_t first = sizeof(digits);
+
+	do
+		digits[--first] = (char)('0' + number % 10);
+	while (number /= 10);
+	text_add_raw(text, digits + first, sizeof(digits) - first);
+}
+
 void text_add_hex(struct text *text, const uint8_t *bytes, size_t len)
 {
 	static const char digits[] = "0123456789abcdef";

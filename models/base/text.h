@@ -4,6 +4,7 @@
 /* A growing string. A zeroed struct is an empty one. */
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/base.h"
 
@@ -16,6 +17,15 @@ struct text {
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vadd(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
 void text_add_raw(struct text *text, const void *bytes, size_t len);
+
+/* Many times as fast as "%s" and "%u". */
+static inline void text_add_string(struct text *text, const char *chars)
+{
+	text_add_raw(text, chars, strlen(chars));
+}
+
+void text_add_number(struct text *text, uint64_t number);
+
 void text_add_hex(struct text *text, const uint8_t *bytes, size_t len);
 
 /* The reverse. Returns false, having added a part, unless @hex is pairs of lower-case digits. */

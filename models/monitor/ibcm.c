@@ -5,6 +5,7 @@
 
 #include "base/minmax.h"
 #include "ibcm/conn.h"
+#include "wire/places.h"
 
 #define SETUP (ONLY(REQ) | ONLY(REP))
 #define PATHS (ONLY(LAP) | ONLY(APR))
@@ -116,6 +117,7 @@ void monitor_record_ibcm(struct monitor_side *side, const struct wire_msg *msg)
 {
 	int slot = request_slot(msg->type);
 
+	UNROLLED
 	for (size_t i = 0; i < ARRAY_SIZE(recorded_fields); i++)
 		if (recorded_fields[i].types & BIT(msg->type))
 			add_value(&side->memories[recorded_fields[i].history],
@@ -201,6 +203,7 @@ void monitor_check_ibcm(const struct monitor_context *ctx)
 	if (ctx->tangled)
 		return;
 
+	UNROLLED
 	for (size_t i = 0; i < ARRAY_SIZE(echoes); i++)
 		if (echoes[i].types & kind)
 			check_echo(ctx, &echoes[i]);

@@ -68,10 +68,16 @@ int ip_endpoint_parse(struct ip_endpoint *endpoint, const char *word)
 void ip_addr_print(struct text *out, const struct ip_addr *addr)
 {
 	char word[INET6_ADDRSTRLEN];
-	bool v4 = ip_addr_is_v4(addr);
 
-	inet_ntop(v4 ? AF_INET : AF_INET6, addr->bytes + (v4 ? 12 : 0), word, sizeof(word));
-	text_add_raw(out, word, strlen(word));
+	/* inet_ntop() is slow, and a capture may have millions of these. */
+	if (ip_addr_is_v4(addr)) {
+		for (size_t i = 12; i < sizeof(addr->bytes); i++) {
+			text_add_raw(out, ".", i > 12);
+			text_add_number(out, addr->bytes[i]);
+		}
+		return;
+	}
+	text_add_string(out, inet_ntop(AF_INET6, addr->bytes, word, sizeof(word)));
 }
 
 bool ip_endpoint_covers(const struct ip_endpoint *bound, const struct ip_endpoint *wanted)

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/minmax.h"
+#include "wire/places.h"
 
 static const struct wire_symbol methods[] = {
 	{ "get", 1 }, { "set", 2 }, { "send", 3 }, { "get_resp", 0x81 }, { 0 },
@@ -65,10 +66,6 @@ const struct wire_symbol wire_reasons[] = {
 #define ANY_FPDU FROM_TO(SEND, FPDU)
 #define TAGGED_FPDUS (ONLY(WRITE) | ONLY(READ_RESP))
 #define UNTAGGED_FPDUS (ONLY(SEND) | ONLY(READ_REQ) | ONLY(TERMINATE))
-
-#define AT(byte, offset) .bit = (8 * (byte) + (offset))
-#define CM(byte, offset) AT(24 + (byte), offset)
-#define OUTER(byte, offset) AT(byte, offset), .in_envelope = true
 
 #define PLAIN .brief = false
 #define BRIEF .brief = true
@@ -152,12 +149,17 @@ bool wire_has(const struct wire_msg *msg, enum wire_field_id id)
 	       (field->in_envelope || field->bit + field->width <= 8 * msg->len);
 }
 
-bool wire_is_legal(const struct wire_msg *msg, enum wire_field_id id)
+static inline bool is_legal(const struct wire_msg *msg, enum wire_field_id id)
 {
 	const struct wire_field *field = &wire_fields[id];
 
 	return !field->limited ||
 	       wire_get(msg, id) - field->lowest <= field->highest - field->lowest;
+}
+
+bool wire_is_legal(const struct wire_msg *msg, enum wire_field_id id)
+{
+	return is_legal(msg, id);
 }
 
 enum wire_field_id wire_next_illegal(const struct wire_msg *msg, enum wire_field_id first)
@@ -167,42 +169,20 @@ enum wire_field_id wire_next_illegal(const struct wire_msg *msg, enum wire_field
 	UNROLLED
 	for (int id = 0; id < WIRE_FIELD_COUNT; id++)
 		if (wire_fields[id].limited && wire_fields[id].types & type && id >= (int)first &&
-		    !wire_is_legal(msg, id) && wire_has(msg, id))
+		    !is_legal(msg, id) && wire_has(msg, id))
 			return id;
 	return WIRE_FIELD_COUNT;
 }
 
-static uint64_t big_endian(uint64_t value)
-{
-	return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_bswap64(value) : value;
-}
-
-/*
- * The eight bytes from the field's first. No number spans more, and the arrays have room for them.
- */
-static uint64_t load_window(const uint8_t *bytes)
-{
-	uint64_t window;
-
-	memcpy(&window, bytes, sizeof(window));
-	return big_endian(window);
-}
-
 static void store_window(uint8_t *bytes, uint64_t window)
 {
-	window = big_endian(window);
+	window = wire_big_endian(window);
 	memcpy(bytes, &window, sizeof(window));
 }
 
-uint64_t wire_get(const struct wire_msg *msg, enum wire_field_id id)
+uint64_t(wire_get)(const struct wire_msg *msg, enum wire_field_id id)
 {
-	const struct wire_field *field = wire_field(id);
-	size_t first = field->bit / 8;
-	uint64_t window = load_window((field->in_envelope ? msg->envelope : msg->data) + first);
-
-	if (!field->in_envelope && msg->len < first + 8)
-		window = msg->len > first ? window & UINT64_MAX << 8 * (first + 8 - msg->len) : 0;
-	return window << field->bit % 8 >> (64 - field->width);
+	return wire_get_inline(msg, id);
 }
 
 static void extend(struct wire_msg *msg, size_t len)
@@ -222,7 +202,7 @@ void wire_set(struct wire_msg *msg, enum wire_field_id id, uint64_t value)
 
 	if (!field->in_envelope)
 		extend(msg, (field->bit + field->width + 7) / 8);
-	store_window(bytes, (load_window(bytes) & ~mask) | (value << shift & mask));
+	store_window(bytes, (wire_load_window(bytes) & ~mask) | (value << shift & mask));
 }
 
 size_t wire_capacity(enum wire_field_id id)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "wire/message.h"
 
+#include "wire/places.h"
+
 #define MPA_KEY_SIZE 16
 #define METHOD_RESPONSE 0x80
 #define RDMAP_SEND_LAST_VARIANT 6

@@ -3,10 +3,16 @@
 
 #include <isa-l/crc.h>
 
+#include "base/minmax.h"
+
 #define MARKER_SPACING 512
 #define MARKER_SIZE 4
 #define CRC_SIZE 4
 #define LENGTH_SIZE 2
+#define SHORTEST_ULPDU 14
+/* In the first two bytes of a ULPDU: the versions of DDP and RDMAP, and their reserved bits. */
+#define FIXED_BITS 0x3ff0
+#define FIXED_VALUE 0x0140
 #define CRC_START 0xffffffffu
 
 static size_t padded(size_t len)
@@ -22,6 +28,24 @@ bool mpa_frame_is_valid(const struct wire_msg *frame)
 	       frame->len == MPA_HEADER_SIZE + wire_get(frame, F_MPA_PRIVATE_LENGTH) &&
 	       (!wire_get(frame, F_MPA_ENHANCED) ||
 		(wire_has(frame, F_MPA_ORD) && wire_get(frame, F_MPA_REVISION) > 1));
+}
+
+/* ISA-L does not change the bytes, although it asks for the right to. */
+static uint32_t add_to_crc(uint32_t crc, const uint8_t *bytes, size_t len)
+{
+	return crc32_iscsi((uint8_t *)bytes, (int)len, crc);
+}
+
+bool mpa_starts_with_fpdu(const uint8_t *bytes, size_t len)
+{
+	size_t ulpdu = len < LENGTH_SIZE ? 0 : load_be(bytes, LENGTH_SIZE);
+	size_t end = padded(LENGTH_SIZE + ulpdu);
+
+	if (ulpdu < SHORTEST_ULPDU || end + CRC_SIZE > len ||
+	    (load_be(bytes + LENGTH_SIZE, 2) & FIXED_BITS) != FIXED_VALUE)
+		return false;
+	return !load_le32(bytes + end) ||
+	       load_le32(bytes + end) == (uint32_t)~add_to_crc(CRC_START, bytes, end);
 }
 
 struct encoding {
@@ -159,9 +183,37 @@ static bool take_byte(struct mpa_reader *reader, uint8_t byte, bool last)
 	return done;
 }
 
+/* Takes at once all of a ULPDU that has come, up to any marker. Returns how much that is. */
+static size_t take_ulpdu(struct mpa_reader *reader, const uint8_t *bytes, size_t len)
+{
+	size_t size, kept, place = reader->offset % MARKER_SPACING;
+
+	if (!reader->in_fpdus || reader->lost || reader->taken < LENGTH_SIZE)
+		return 0;
+	size = LENGTH_SIZE + load_be(reader->msg.data, LENGTH_SIZE);
+	if (reader->taken >= size || (reader->markers && place < MARKER_SIZE))
+		return 0;
+	len = MIN(len, size - reader->taken);
+	if (reader->markers)
+		len = MIN(len, MARKER_SPACING - place);
+	kept = MIN(len, WIRE_MAX_SIZE - reader->msg.len);
+	memcpy(reader->msg.data + reader->msg.len, bytes, kept);
+	reader->msg.len += kept;
+	reader->crc = add_to_crc(reader->crc, bytes, len);
+	reader->taken += len;
+	reader->offset += len;
+	return len;
+}
+
 const struct wire_msg *mpa_read(struct mpa_reader *reader, const uint8_t **bytes, size_t *len)
 {
 	while (*len) {
+		size_t taken = take_ulpdu(reader, *bytes, *len);
+
+		*bytes += taken;
+		*len -= taken;
+		if (taken)
+			continue;
 		--*len;
 		if (take_byte(reader, *(*bytes)++, !*len))
 			return &reader->msg;

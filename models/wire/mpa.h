@@ -31,6 +31,9 @@ struct mpa_reader {
 /* Whether a Request or Reply has its key, a known revision and a length that fits. */
 bool mpa_frame_is_valid(const struct wire_msg *frame);
 
+/* Whether these bytes, of a stream whose start is unknown, open with a whole FPDU. */
+bool mpa_starts_with_fpdu(const uint8_t *bytes, size_t len);
+
 /* Encodes a message for the stream and returns its size. Only FPDUs get any framing. */
 size_t mpa_write(struct mpa_writer *writer, const struct wire_msg *msg,
 		 uint8_t out[MPA_MAX_ENCODED]);
