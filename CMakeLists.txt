@@ -26,6 +26,7 @@ function(require name module package)
   endif()
 endfunction()
 
+require(archive libarchive libarchive-dev)
 require(crypto libcrypto libssl-dev)
 require(isal libisal libisal-dev)
 require(jansson jansson libjansson-dev)

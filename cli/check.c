@@ -10,40 +10,46 @@
 #include "os/clock.h"
 #include "reports/check_report.h"
 
-static enum exit_status check_capture(const struct options *options, struct check_report *report,
-				      struct observer *observer, struct error *error)
-{
-	const char *path = options->operands[0];
-	int err = capture_read(path, observer, error);
-
-	observer_finish(observer);
-	if (err)
-		print_notice("%s: %s", path, error->message);
-	if (err && err != -ENODATA)
-		return EXIT_USAGE;
-	if (check_report_write(report, observer, path, options->out, error))
-		return print_error(EXIT_SETUP, "%s", error->message);
-	return report->must_broken ? EXIT_FINDINGS : EXIT_FINE;
-}
-
-enum exit_status command_check(const struct options *options)
+/* Returns -EAGAIN as capture_read() does, with nothing reported. Else sets @status. */
+static int check_capture(struct capture *capture, const char *out, enum exit_status *status)
 {
 	struct observer observer = { .table.seed = clock_now() };
 	struct check_report report;
 	struct error error;
+	int err = check_report_open(&report, &observer, &error);
+
+	*status = EXIT_SETUP;
+	if (!err) {
+		err = capture_read(capture, &observer, &error);
+		observer_finish(&observer);
+		*status = err == -EINVAL ? EXIT_USAGE : EXIT_SETUP;
+	}
+	for (size_t i = 0; !err && i < capture->notice_count; i++)
+		print_notice("%s", capture->notices[i]);
+	if (!err)
+		err = check_report_write(&report, &observer, capture, out, &error);
+	if (!err && report.connection_count)
+		*status = report.must_broken ? EXIT_FINDINGS : EXIT_FINE;
+	if (err && err != -EAGAIN)
+		print_notice("%s", error.message);
+	check_report_close(&report);
+	return err;
+}
+
+enum exit_status command_check(const struct options *options)
+{
+	struct capture capture = { options->operands, options->operand_count };
 	enum exit_status status;
 
-	if (options->operand_count != 1)
-		return print_error(EXIT_USAGE, "check takes one capture, or - for standard input");
+	if (!options->operand_count)
+		return print_error(EXIT_USAGE, "check takes captures, or - for standard input");
 	status = output_claim(options, OUTDIR_CHECK, NULL);
 	status = status ? status : output_clear(options, false);
 	if (status)
 		return status;
 
-	if (check_report_open(&report, &observer, &error))
-		status = print_error(EXIT_SETUP, "%s", error.message);
-	else
-		status = check_capture(options, &report, &observer, &error);
-	check_report_close(&report);
+	if (check_capture(&capture, options->out, &status) == -EAGAIN)
+		check_capture(&capture, options->out, &status);
+	capture_free(&capture);
 	return status;
 }

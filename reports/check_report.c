@@ -8,43 +8,81 @@
 
 #include "reports/files.h"
 
-static void print_end(struct text *out, const struct ip_endpoint *end, bool lid)
-{
-	bool brackets = end->port && !lid && !ip_addr_is_v4(&end->addr);
+#define BLOCK_SIZE 65536
+#define EXAMPLES_OF_A_GROUP 3
+#define GROUPS_PRINTED 25
+#define EXAMPLES_OF_A_RULE 10
 
-	text_add(out, brackets ? "[" : "");
-	if (lid)
-		text_add(out, "LID %u", (unsigned int)load_be(end->addr.bytes + 14, 2));
-	else
-		ip_addr_print(out, &end->addr);
-	if (end->port)
-		text_add(out, "%s:%u", brackets ? "]" : "", end->port);
+static const struct {
+	const char *key, *words;
+} skips[OBSERVER_SKIP_COUNT] = {
+	[OBSERVER_SKIP_RDMA_DATA] = { "rdma_data",
+				      "RC data or other InfiniBand traffic that is not of the CM" },
+	[OBSERVER_SKIP_FPDUS] = { "fpdus", "iWARP FPDUs whose MPA start-up is not in the capture" },
+	[OBSERVER_SKIP_TCP] = { "tcp", "TCP with no MPA start-up" },
+	[OBSERVER_SKIP_FRAGMENTS] = { "fragments", "IP fragments" },
+	[OBSERVER_SKIP_LINK] = { "unknown_link", "an unknown link type" },
+	[OBSERVER_SKIP_OTHER] = { "other", "other protocols" },
+};
+
+static void add_end(struct text *item, const char *before, const struct ip_endpoint *end, bool lid)
+{
+	text_add_string(item, before);
+	check_page_print_end(item, end, lid);
 }
 
-/* No string here can need escaping, and there may be millions, so this does without Jansson. */
+/* Only quotes can need escaping, and there may be millions, so this does without Jansson. */
+static void print_connection(struct text *item, const struct observed *connection)
+{
+	bool roles = !connection->roles_unknown;
+
+	text_add_string(item, "\n  {\"outcome\": \"");
+	text_add_string(item, check_outcome_name(connection->outcome));
+	text_add_string(item, "\", \"protocol\": \"");
+	text_add_string(item, connection->protocol);
+	add_end(item, roles ? "\", \"initiator\": \"" : "\", \"ends\": [\"", &connection->initiator,
+		connection->lids);
+	add_end(item, roles ? "\", \"responder\": \"" : "\", \"", &connection->responder,
+		connection->lids);
+	text_add_string(item, roles ? "\", \"first_frame\": " : "\"], \"first_frame\": ");
+	text_add_number(item, connection->first_frame);
+	text_add_string(item, ", \"last_frame\": ");
+	text_add_number(item, connection->last_frame);
+	text_add_string(item, ", \"ending\": \"");
+	text_add_string(item, connection->ending);
+	text_add_string(item, "\", \"diagnosis\": \"");
+	for (const char *c = connection->diagnosis->sentence.chars; *c; c += *c == '"') {
+		size_t len = strcspn(c, "\"");
+
+		text_add_raw(item, c, len);
+		c += len;
+		text_add_string(item, *c ? "\\\"" : "");
+	}
+	text_add_string(item, "\"}");
+}
+
+static void flush_items(struct check_report *report)
+{
+	fwrite(text_str(&report->items), 1, report->items.len, report->connections);
+	text_drop_front(&report->items, report->items.len);
+}
+
 static void on_connection(void *owner, const struct observed *connection)
 {
-	static const char *const outcomes[] = { "incomplete", "established", "rejected",
-						"timeout" };
-	struct text from = { 0 }, to = { 0 };
 	struct check_report *report = owner;
+	struct check_group *group = check_groups_add(&report->groups, connection);
 
-	print_end(&from, &connection->initiator, connection->lids);
-	print_end(&to, &connection->responder, connection->lids);
-	printf("frames %" PRIu64 "-%" PRIu64 ": %s %s -> %s: %s; %s\n", connection->first_frame,
-	       connection->last_frame, connection->protocol, from.chars, to.chars,
-	       outcomes[connection->outcome], connection->ending);
-	fprintf(report->connections,
-		"%s\n  {\"outcome\": \"%s\", \"protocol\": \"%s\", \"initiator\": \"%s\", "
-		"\"responder\": \"%s\", "
-		"\"first_frame\": %" PRIu64 ", \"last_frame\": %" PRIu64 ", \"ending\": \"%s\"}",
-		report->connection_count++ ? "," : "", outcomes[connection->outcome],
-		connection->protocol, from.chars, to.chars, connection->first_frame,
-		connection->last_frame, connection->ending);
-	check_page_end_connection(&report->page, connection, from.chars, to.chars,
-				  outcomes[connection->outcome]);
-	text_free(&from);
-	text_free(&to);
+	text_add_string(&report->items, report->connection_count++ ? "," : "");
+	print_connection(&report->items, connection);
+	if (report->items.len >= BLOCK_SIZE)
+		flush_items(report);
+	if (group->count <= EXAMPLES_OF_A_GROUP) {
+		text_add(&group->examples, "  frames %" PRIu64 "-%" PRIu64 ": ",
+			 connection->first_frame, connection->last_frame);
+		check_page_print_title(&group->examples, connection);
+		text_add(&group->examples, "\n");
+	}
+	check_page_end_connection(&report->page, connection, group);
 }
 
 static void on_violation(void *owner, enum rule_id id, uint64_t frame, const char *detail)
@@ -55,8 +93,9 @@ static void on_violation(void *owner, enum rule_id id, uint64_t frame, const cha
 		json_pack("{ss ss sI ss}", "rule", rule->id, "level", rule_level_name(rule->level),
 			  "frame", (json_int_t)frame, "detail", detail);
 
-	printf("frame %" PRIu64 ": %s\n  breaks %s (%s): %s\n", frame, detail, rule->id,
-	       rule_level_name(rule->level), rule->text);
+	if (report->times_broken[id]++ < EXAMPLES_OF_A_RULE)
+		text_add(&report->violation_lines, "frame %" PRIu64 ": %s\n  breaks %s (%s): %s\n",
+			 frame, detail, rule->id, rule_level_name(rule->level), rule->text);
 	fputs(report->violation_count++ ? ",\n  " : "\n  ", report->violations);
 	json_dumpf(json, report->violations, 0);
 	json_decref(json);
@@ -85,7 +124,7 @@ int check_report_open(struct check_report *report, struct observer *observer, st
 
 static int copy_array(FILE *to, const char *name, FILE *items)
 {
-	char block[65536];
+	char block[BLOCK_SIZE];
 	size_t len;
 
 	if (fflush(items) || ferror(items))
@@ -120,6 +159,10 @@ static int write_json(FILE *file, const void *argument)
 			observer->messages[type]);
 		separator = ", ";
 	}
+	fputs("},\n \"not_judged\": {", file);
+	for (int skip = 0; skip < OBSERVER_SKIP_COUNT; skip++)
+		fprintf(file, "%s\"%s\": %" PRIu64, skip ? ", " : "", skips[skip].key,
+			observer->skipped[skip]);
 	fputs("}", file);
 	err = copy_array(file, "connections", contents->report->connections);
 	if (!err)
@@ -128,26 +171,108 @@ static int write_json(FILE *file, const void *argument)
 	return err;
 }
 
+/* Prints the diagnoses, and returns them for the page. */
+static json_t *print_groups(struct check_groups *groups)
+{
+	json_t *diagnoses = json_array();
+	size_t unprinted = 0;
+
+	check_groups_sort(groups);
+	for (size_t i = 0; i < groups->count; i++) {
+		const struct check_group *group = &groups->items[i];
+		struct text sentence = { 0 };
+
+		check_group_print(&sentence, group);
+		if (i >= GROUPS_PRINTED)
+			unprinted += group->count;
+		else
+			printf("%zu %s: %s\n%s", group->count, check_outcome_name(group->outcome),
+			       sentence.chars, group->examples.chars);
+		if (i < GROUPS_PRINTED && group->count > EXAMPLES_OF_A_GROUP)
+			printf("  and %zu more\n", group->count - EXAMPLES_OF_A_GROUP);
+		json_array_append_new(diagnoses,
+				      json_pack("{sI sI ss so}", "group", (json_int_t)group->number,
+						"count", (json_int_t)group->count, "outcome",
+						check_outcome_name(group->outcome), "text",
+						json_take_text(&sentence)));
+	}
+	if (unprinted)
+		printf("Connections with other diagnoses: %zu. The report has them.\n", unprinted);
+	return diagnoses;
+}
+
+static void print_violations(const struct check_report *report)
+{
+	if (report->violation_count)
+		printf("\n%s", report->violation_lines.chars);
+	for (int id = 0; id < RULE_COUNT; id++)
+		if (report->times_broken[id] > EXAMPLES_OF_A_RULE)
+			printf("and %zu more of %s\n",
+			       report->times_broken[id] - EXAMPLES_OF_A_RULE, rule_get(id)->id);
+}
+
+static json_t *list_unjudged(const struct check_report *report, const struct observer *observer)
+{
+	json_t *lines = json_array();
+
+	if (!report->connection_count)
+		json_array_append_new(lines,
+				      json_string("Nothing was judged: the capture has no "
+						  "whole CM message or MPA start-up frame."));
+	if (observer->cut_short)
+		json_array_append_new(lines,
+				      json_sprintf("%" PRIu64 " frames were captured only in "
+						   "part, and not judged. Raise the snap length.",
+						   observer->cut_short));
+	for (int skip = 0; skip < OBSERVER_SKIP_COUNT; skip++)
+		if (observer->skipped[skip])
+			json_array_append_new(lines,
+					      json_sprintf("Not judged: %" PRIu64 " frame%s of %s.",
+							   observer->skipped[skip],
+							   observer->skipped[skip] == 1 ? "" : "s",
+							   skips[skip].words));
+	return lines;
+}
+
+/* Prints all that the terminal shows, and returns it for the page. */
+static json_t *print_findings(struct check_report *report, const struct observer *observer,
+			      const struct capture *capture, const char *summary)
+{
+	json_t *diagnoses = print_groups(&report->groups), *lines = list_unjudged(report, observer);
+	struct text name = { 0 };
+
+	print_violations(report);
+	printf("\n%s\n", summary);
+	for (size_t i = 0; i < json_array_size(lines); i++)
+		puts(text_in(lines, i));
+	for (size_t i = 0; i < capture->notice_count; i++)
+		json_array_append_new(lines, json_text(capture->notices[i]));
+	text_add_string(&name, capture->paths[0]);
+	if (capture->path_count > 1)
+		text_add(&name, " and %zu more", capture->path_count - 1);
+	return json_pack("{so ss so so sb}", "capture", json_take_text(&name), "version",
+			 RDMADRILL_VERSION, "diagnoses", diagnoses, "not_judged", lines,
+			 "must_broken", report->must_broken);
+}
+
 int check_report_write(struct check_report *report, const struct observer *observer,
-		       const char *capture, const char *directory, struct error *error)
+		       const struct capture *capture, const char *directory, struct error *error)
 {
 	char *summary =
 		text_format("Frames: %" PRIu64 ". Connections: %zu. Violations: %zu.",
 			    observer->frame, report->connection_count, report->violation_count);
 	char *path = text_format("%s/check.json", directory);
+	json_t *document = print_findings(report, observer, capture, summary);
 	int err;
 
-	printf("\n%s\n", summary);
-	if (observer->cut_short)
-		printf("%" PRIu64 " frames were captured only in part, and not judged. Raise the "
-		       "snap length.\n",
-		       observer->cut_short);
+	flush_items(report);
 	err = write_into_by(directory, "check.json", write_json,
 			    &(struct contents){ report, observer }, error);
 	if (!err)
-		err = check_page_write(&report->page, capture, summary, directory, error);
+		err = check_page_write(&report->page, document, summary, directory, error);
 	if (!err)
 		printf("Results: %s\nReport:  %s/report.html\n", path, directory);
+	json_decref(document);
 	free(summary);
 	free(path);
 	return err;
@@ -155,7 +280,10 @@ int check_report_write(struct check_report *report, const struct observer *obser
 
 void check_report_close(struct check_report *report)
 {
-	json_decref(report->page.entries);
+	check_page_free(&report->page);
+	check_groups_free(&report->groups);
+	text_free(&report->violation_lines);
+	text_free(&report->items);
 	if (report->connections)
 		fclose(report->connections);
 	if (report->violations)

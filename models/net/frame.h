@@ -17,6 +17,7 @@
 #define NET_ETHERTYPE_IPV6 0x86dd
 
 enum net_protocol {
+	NET_ICMP = 1,
 	NET_TCP = 6,
 	NET_UDP = 17,
 	NET_ICMPV6 = 58,

@@ -5,11 +5,21 @@
 
 #include "base/alloc.h"
 #include "base/minmax.h"
+#include "observer/diagnosis.h"
+
+#define CACHE_LINE 64
+
+void observer_prefetch_flow(const struct flow *flow, size_t size)
+{
+	for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+		__builtin_prefetch((const char *)flow + offset);
+}
 
 void *observer_add_flow(struct observer *observer, size_t size)
 {
 	struct flow *flow = alloc_zeroed(size);
 
+	flow->size = size;
 	flow->monitor.from_capture = true;
 	flow->observed.first_frame = observer->frame;
 	flow->older = observer->newest;
@@ -29,10 +39,19 @@ void observer_end_flow(struct observer *observer, struct flow *flow)
 	observer->last_ended = flow;
 }
 
+void observer_deliver(struct observer *observer, struct flow *flow)
+{
+	diagnosis_end(flow->observed.diagnosis);
+	observer->on_connection(observer->owner, &flow->observed);
+}
+
 static void expire_flow(struct observer *observer, struct flow *flow)
 {
-	if (flow->conclude(observer, flow))
-		observer->on_connection(observer->owner, &flow->observed);
+	struct diagnosis diagnosis;
+
+	diagnosis_begin(&diagnosis);
+	flow->observed.diagnosis = &diagnosis;
+	flow->conclude(observer, flow);
 	*(flow->older ? &flow->older->newer : &observer->oldest) = flow->newer;
 	*(flow->newer ? &flow->newer->older : &observer->newest) = flow->older;
 	observer->flow_count--;
@@ -51,6 +70,7 @@ void observer_expire_old_flows(struct observer *observer)
 	for (; observer->ended_count > OBSERVER_MAX_ENDED; observer->ended_count--) {
 		flow = observer->first_ended;
 		observer->first_ended = flow->next_ended;
+		observer_prefetch_flow(observer->first_ended, observer->first_ended->size);
 		expire_flow(observer, flow);
 	}
 }
@@ -107,10 +127,44 @@ void observer_check(struct observer *observer, struct flow *flow, int side,
 	monitor_see(&flow->monitor, side, msg, &(struct rule_sink){ on_broken_rule, &position });
 }
 
-void observer_set_ending(struct flow *flow, const char *ending)
+void observer_set_ending(struct observed *observed, const char *ending)
 {
-	size_t len = MIN(strlen(ending), sizeof(flow->observed.ending) - 1);
+	size_t len = MIN(strlen(ending), sizeof(observed->ending) - 1);
 
-	memcpy(flow->observed.ending, ending, len);
-	flow->observed.ending[len] = '\0';
+	memcpy(observed->ending, ending, len);
+	observed->ending[len] = '\0';
+}
+
+void observer_set_initiator(struct observed *observed, int side)
+{
+	struct ip_endpoint ends[2] = { observed->initiator, observed->responder };
+
+	observed->initiator_side = side;
+	observed->initiator = ends[side];
+	observed->responder = ends[!side];
+}
+
+void observer_name_side(const struct observed *observed, int side)
+{
+	bool first = side == observed->initiator_side;
+
+	if (observed->roles_unknown)
+		diagnosis_add_address(observed->diagnosis,
+				      first ? &observed->initiator.addr : &observed->responder.addr,
+				      observed->lids, first ? "the first end" : "the second end");
+	else
+		diagnosis_add(observed->diagnosis, first ? "the initiator" : "the responder");
+}
+
+char *observer_print_private(const struct wire_msg *msg)
+{
+	struct text printed = { 0 };
+	size_t len;
+	const uint8_t *bytes = wire_get_private(msg, &len);
+
+	while (len && !bytes[len - 1])
+		len--;
+	if (len)
+		wire_print_value(&printed, msg, wire_field_in(msg, "private"));
+	return printed.chars;
 }

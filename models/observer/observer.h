@@ -13,6 +13,7 @@
 #define OBSERVER_MAX_OPEN 1000000
 /* Ended connections that are still recognised, so that a late repeat is no new one. */
 #define OBSERVER_MAX_ENDED 4096
+#define OBSERVER_MAX_SENDERS 64
 
 /* As numbered in pcap files. */
 enum observer_link {
@@ -34,6 +35,19 @@ enum outcome {
 	OUTCOME_TIMEOUT
 };
 
+/* The kinds of frame that cannot be judged. */
+enum observer_skip {
+	OBSERVER_SKIP_RDMA_DATA, /* InfiniBand or RoCE, but not of the CM */
+	OBSERVER_SKIP_FPDUS,	 /* of a stream whose start-up was missed */
+	OBSERVER_SKIP_TCP,
+	OBSERVER_SKIP_FRAGMENTS,
+	OBSERVER_SKIP_LINK,
+	OBSERVER_SKIP_OTHER,
+	OBSERVER_SKIP_COUNT
+};
+
+struct diagnosis;
+
 struct observed {
 	const char *protocol;			 /* "ibcm", "sidr" or "iwarp" */
 	struct ip_endpoint initiator, responder; /* a port is 0 if unknown */
@@ -42,6 +56,10 @@ struct observed {
 	enum outcome outcome;
 	char ending[64]; /* why it ended, in words */
 	size_t tag;	 /* the owner's; 0 at first */
+	/* These hold during on_connection only. */
+	bool roles_unknown;	     /* no message shows which of the two ends is the initiator */
+	int initiator_side;	     /* as on_message numbers the sides */
+	struct diagnosis *diagnosis; /* see observer/diagnosis.h */
 };
 
 struct observer;
@@ -53,9 +71,12 @@ struct flow {
 	struct monitor monitor;
 	bool ended;
 	uint32_t reported[(RULE_COUNT + 31) / 32]; /* a bit for each */
-	/* Completes `observed` and frees all but the flow itself. Returns false if it was no
-	 * connection. */
-	bool (*conclude)(struct observer *observer, struct flow *flow);
+	/*
+	 * Reports the flow, if it was a connection, and frees all but the flow itself.
+	 * Between the library's own files.
+	 */
+	void (*conclude)(struct observer *observer, struct flow *flow);
+	size_t size; /* with what the protocol adds */
 };
 
 struct observer {
@@ -75,6 +96,14 @@ struct observer {
 	struct flow *oldest, *newest, *first_ended, *last_ended;
 	size_t flow_count, ended_count;
 	size_t held_bytes;
+
+	/* Of the next frame, and not negative. While the caller leaves it 0, copies count as
+	 * retries. */
+	nsec_t time;
+	uint64_t skipped[OBSERVER_SKIP_COUNT]; /* frames; complete after observer_finish() */
+	/* The keys of those who last sent a MAD, for an ICMP error that quotes too little of it. */
+	uint8_t senders[OBSERVER_MAX_SENDERS][TABLE_KEY_SIZE];
+	size_t sender_count;
 };
 
 bool observer_knows_link(int link);

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/minmax.h"
 #include "observer/flows.h"
+#include "observer/stream_history.h"
 
 #define TCP_SIZE 20
 #define KEY_START "MPA ID Re"
@@ -27,6 +28,7 @@ struct segment {
 	size_t len;
 	const uint8_t *bytes;
 	uint32_t ack;
+	nsec_t time;
 };
 
 struct direction {
@@ -36,7 +38,15 @@ struct direction {
 	uint32_t next;
 	struct segment *held;
 	size_t held_count;
-	struct mpa_reader *reader;
+	/* Between segments, only as much of the mpa_reader is kept as is in use. */
+	void *reader;
+	size_t reader_size;
+	bool mid_message;
+	/* How far the stream is known to go, and the frame that first showed bytes to be missing.
+	 */
+	uint32_t end;
+	uint64_t end_frame;
+	bool snapped;
 };
 
 struct stream_flow {
@@ -45,8 +55,9 @@ struct stream_flow {
 	struct ip_endpoint ends[2]; /* by side */
 	struct direction directions[2];
 	uint32_t syn_seq;
-	bool has_syn, rejected;
-	uint8_t closings[2]; /* the FIN and RST flags seen from each side */
+	bool has_syn;
+	uint64_t frames;
+	struct stream_history history;
 };
 
 static int32_t distance(uint32_t from, uint32_t to)
@@ -64,37 +75,90 @@ static void drop_first_held(struct observer *observer, struct direction *directi
 	free(segment);
 }
 
+static void drop_reader(struct direction *direction)
+{
+	free(direction->reader);
+	direction->reader = NULL;
+	direction->mid_message = false;
+}
+
+static void keep_reader(struct direction *direction, const struct mpa_reader *reader)
+{
+	size_t size = reader->taken ? offsetof(struct mpa_reader, msg.data) + reader->msg.len
+				    : offsetof(struct mpa_reader, msg);
+
+	drop_reader(direction);
+	direction->reader = alloc_copy(reader, size);
+	direction->reader_size = size;
+	direction->mid_message = reader->taken;
+}
+
 static void give_up(struct observer *observer, struct direction *direction)
 {
 	direction->given_up = true;
 	while (direction->held)
 		drop_first_held(observer, direction);
-	free(direction->reader);
-	direction->reader = NULL;
+	drop_reader(direction);
 }
 
-static void hold(struct observer *observer, struct direction *direction,
+/* FPDUs can be framed only once the peer has said whether it wants markers. */
+static bool must_wait(const struct stream_flow *stream, int side)
+{
+	return stream->directions[side].has_frame && !stream->directions[!side].has_frame;
+}
+
+/* The sequence number behind the last byte may be a FIN's. */
+static bool lacks_bytes(const struct direction *direction)
+{
+	return direction->end_frame && distance(direction->next, direction->end) > 1;
+}
+
+static void learn_end(struct direction *direction, uint32_t end, uint64_t frame)
+{
+	if (!direction->started || lacks_bytes(direction))
+		return;
+	direction->end = end;
+	direction->end_frame = frame;
+}
+
+/* Gives up on a direction, and records from where on that leaves it unjudged. */
+static void stop_waiting(struct observer *observer, struct stream_flow *stream, int side)
+{
+	struct direction *direction = &stream->directions[side];
+	enum stream_gap gap = direction->snapped ? GAP_SNAP_LENGTH : GAP_HOLE;
+
+	if (direction->held && (must_wait(stream, side) || !direction->has_frame))
+		gap = GAP_NO_STARTUP;
+	if (direction->held)
+		stream_history_add_gap(&stream->history, side, gap, direction->held->frame);
+	else if (!direction->given_up && lacks_bytes(direction))
+		stream_history_add_gap(&stream->history, side, gap, direction->end_frame);
+	give_up(observer, direction);
+}
+
+static void hold(struct observer *observer, struct stream_flow *stream, int side,
 		 const struct segment *segment)
 {
+	struct direction *direction = &stream->directions[side];
 	struct segment **link = &direction->held, *copy;
 
-	if (direction->held_count == MAX_HELD_SEGMENTS || observer->held_bytes > MAX_HELD_IN_ALL) {
-		give_up(observer, direction);
-		return;
-	}
 	while (*link && distance((*link)->seq, segment->seq) >= 0)
 		link = &(*link)->next;
 	copy = alloc_zeroed(sizeof(*copy) + segment->len);
-	*copy = (struct segment){ *link, segment->frame, segment->seq, segment->len,
-				  memcpy(copy + 1, segment->bytes, segment->len) };
+	*copy = *segment;
+	copy->next = *link;
+	copy->bytes = memcpy(copy + 1, segment->bytes, segment->len);
 	*link = copy;
 	direction->held_count++;
 	observer->held_bytes += segment->len;
+	if (direction->held_count > MAX_HELD_SEGMENTS || observer->held_bytes > MAX_HELD_IN_ALL)
+		stop_waiting(observer, stream, side);
 }
 
 static void take_message(struct observer *observer, struct stream_flow *stream, int side,
-			 const struct wire_msg *msg, uint64_t frame)
+			 const struct wire_msg *msg, const struct segment *segment)
 {
+	uint64_t frame = segment->frame;
 	struct direction *direction = &stream->directions[side];
 	bool startup = !direction->has_frame;
 	bool framing_holds =
@@ -103,6 +167,7 @@ static void take_message(struct observer *observer, struct stream_flow *stream, 
 
 	if (msg->type != WIRE_BYTES) {
 		observer_check(observer, &stream->flow, side, msg, frame);
+		stream_history_add(&stream->history, side, msg, segment->time);
 	} else if (stream->directions[!side].has_frame) {
 		observer_announce(observer, &stream->flow, side, msg, frame);
 		observer_report(observer, &stream->flow,
@@ -114,17 +179,10 @@ static void take_message(struct observer *observer, struct stream_flow *stream, 
 	if (startup && msg->type != WIRE_BYTES) {
 		direction->has_frame = true;
 		direction->wants_markers = wire_get(msg, F_MPA_MARKERS);
-		stream->rejected |= msg->type == WIRE_MPA_REP && wire_get(msg, F_MPA_REJECT);
 	}
 	/* After a reject the stream may carry anything. */
-	direction->given_up |= !framing_holds || stream->rejected ||
+	direction->given_up |= !framing_holds || stream->history.rejected ||
 			       observer_has_reported(&stream->flow, RULE_IWARP_FPDU_CRC_SENT);
-}
-
-/* FPDUs can be framed only once the peer has said whether it wants markers. */
-static bool must_wait(const struct stream_flow *stream, int side)
-{
-	return stream->directions[side].has_frame && !stream->directions[!side].has_frame;
 }
 
 /* Returns false if the segment, or its end, has to wait. */
@@ -132,26 +190,33 @@ static bool consume(struct observer *observer, struct stream_flow *stream, int s
 		    const struct segment *segment)
 {
 	struct direction *direction = &stream->directions[side];
+	struct mpa_reader reader;
 
 	if (!direction->started || distance(segment->seq, direction->next) < 0)
 		return false;
-	if (!direction->reader)
-		direction->reader = alloc_zeroed(sizeof(*direction->reader));
-	while (!direction->given_up && direction->next - segment->seq < segment->len) {
+	if (direction->reader)
+		memcpy(&reader, direction->reader, direction->reader_size);
+	else
+		memset(&reader, 0, offsetof(struct mpa_reader, msg));
+	while (!direction->given_up && direction->next - segment->seq < segment->len &&
+	       !must_wait(stream, side)) {
 		size_t old = direction->next - segment->seq, left = segment->len - old;
 		const uint8_t *bytes = segment->bytes + old;
 		const struct wire_msg *msg;
 
-		if (must_wait(stream, side))
-			return false;
-		direction->given_up |= stream->rejected && direction->has_frame;
-		direction->reader->markers = stream->directions[!side].wants_markers;
-		msg = direction->given_up ? NULL : mpa_read(direction->reader, &bytes, &left);
+		direction->given_up |= stream->history.rejected && direction->has_frame;
+		reader.markers = stream->directions[!side].wants_markers;
+		msg = direction->given_up ? NULL : mpa_read(&reader, &bytes, &left);
 		direction->next = segment->seq + segment->len - left;
 		if (msg)
-			take_message(observer, stream, side, msg, segment->frame);
+			take_message(observer, stream, side, msg, segment);
 	}
-	return true;
+	keep_reader(direction, &reader);
+	if (direction->next - segment->seq >= segment->len)
+		return true;
+	if (direction->given_up)
+		stream_history_add_gap(&stream->history, side, GAP_FRAMING, segment->frame);
+	return direction->given_up;
 }
 
 static void drain(struct observer *observer, struct stream_flow *stream, int side)
@@ -164,40 +229,38 @@ static void drain(struct observer *observer, struct stream_flow *stream, int sid
 		give_up(observer, direction);
 }
 
-static bool conclude(struct observer *observer, struct flow *flow)
+static bool is_mpa(const struct stream_flow *stream)
+{
+	return stream->directions[0].has_frame || stream->directions[1].has_frame;
+}
+
+static void conclude(struct observer *observer, struct flow *flow)
 {
 	struct stream_flow *stream = (struct stream_flow *)flow;
-	const struct monitor_side *sides = flow->monitor.sides;
-	uint32_t seen = sides[0].sent | sides[1].sent;
-	int responder =
-		sides[0].sent & BIT(WIRE_MPA_REP) || sides[1].sent & BIT(WIRE_MPA_REQ) ? 0 : 1;
-	unsigned int closings = stream->closings[0] | stream->closings[1];
-	const char *ending = closings & RST ? "TCP reset"
-			     : closings	    ? "TCP closed"
-					    : "no end in the capture";
 
 	table_remove(&observer->table, &stream->entry);
-	give_up(observer, &stream->directions[0]);
-	give_up(observer, &stream->directions[1]);
-	flow->observed.initiator = stream->ends[!responder];
-	flow->observed.responder = stream->ends[responder];
-	if (seen & BIT(WIRE_MPA_REP))
-		flow->observed.outcome = stream->rejected ? OUTCOME_REJECTED : OUTCOME_ESTABLISHED;
-	if (stream->rejected || seen & BIT(WIRE_TERMINATE))
-		ending = stream->rejected ? "a rejecting Reply" : "a Terminate";
-	observer_set_ending(flow, ending);
-	return seen;
+	stop_waiting(observer, stream, 0);
+	stop_waiting(observer, stream, 1);
+	if (is_mpa(stream)) {
+		flow->observed.initiator = stream->ends[0];
+		flow->observed.responder = stream->ends[1];
+		stream_history_conclude(&stream->history, &flow->observed);
+		observer_deliver(observer, flow);
+	} else {
+		observer->skipped[OBSERVER_SKIP_TCP] += stream->frames;
+	}
+	stream_history_free(&stream->history);
 }
 
 static void make_key(uint8_t key[TABLE_KEY_SIZE], const struct ip_endpoint ends[2])
 {
 	int order = memcmp(ends[0].addr.bytes, ends[1].addr.bytes, 16);
 	int first = order ? order > 0 : ends[0].port > ends[1].port;
+	uint64_t last = (uint64_t)'T' << 56 | (uint64_t)ends[first].port << 16 | ends[!first].port;
 
 	memcpy(key, ends[first].addr.bytes, 16);
 	memcpy(key + 16, ends[!first].addr.bytes, 16);
-	store_be(key + 32, 8,
-		 (uint64_t)'T' << 56 | (uint64_t)ends[first].port << 16 | ends[!first].port);
+	memcpy(key + 32, &last, sizeof(last));
 }
 
 static bool starts_like_a_key(const struct segment *segment, size_t least)
@@ -214,7 +277,7 @@ static bool is_of_another_connection(const struct stream_flow *stream, int side,
 				     const struct segment *segment)
 {
 	const struct direction *other = &stream->directions[!side];
-	bool begun = other->has_frame || (other->reader && other->reader->taken);
+	bool begun = other->has_frame || other->mid_message;
 
 	return segment->len && begun && !stream->directions[side].has_frame &&
 	       labs(distance(other->next, segment->ack)) > MPA_MAX_ENCODED;
@@ -270,9 +333,9 @@ static void find_start(struct observer *observer, struct stream_flow *stream, in
 		direction->next = segment->seq + 1;
 	} else if (starts_like_a_key(segment, strlen(KEY_START)) &&
 		   direction->next != segment->seq &&
-		   (direction->given_up || !direction->reader || !direction->reader->taken)) {
-		free(direction->reader);
-		direction->reader = NULL;
+		   (direction->given_up || !direction->mid_message)) {
+		drop_reader(direction);
+		stream->history.sides[side].gap = GAP_NONE;
 		direction->started = true;
 		direction->given_up = false;
 		direction->next = segment->seq;
@@ -286,42 +349,88 @@ static void find_start(struct observer *observer, struct stream_flow *stream, in
 	}
 }
 
+static void take_data(struct observer *observer, struct stream_flow *stream, int side,
+		      const struct segment *segment, size_t missing)
+{
+	struct direction *direction = &stream->directions[side];
+
+	if (direction->given_up) {
+		if (distance(direction->next, segment->seq + segment->len) > 0)
+			stream_history_add_gap(&stream->history, side, GAP_FRAMING, segment->frame);
+		return;
+	}
+	observer->cut_short += missing > 0;
+	direction->snapped |= missing > 0;
+	if (!consume(observer, stream, side, segment))
+		hold(observer, stream, side, segment);
+	/* A start-up frame from either side may release the other's FPDUs. */
+	drain(observer, stream, side);
+	drain(observer, stream, !side);
+	drain(observer, stream, side);
+}
+
+static void read_ends(struct ip_endpoint ends[2], const struct net_packet *packet)
+{
+	ends[0] = (struct ip_endpoint){ packet->source, load_be(packet->payload, 2) };
+	ends[1] = (struct ip_endpoint){ packet->destination, load_be(packet->payload + 2, 2) };
+}
+
 void observer_see_tcp(struct observer *observer, const struct net_packet *packet, size_t missing)
 {
 	const uint8_t *tcp = packet->payload;
 	size_t header = packet->payload_len < TCP_SIZE ? 0 : (size_t)4 * (tcp[12] >> 4);
-	struct ip_endpoint ends[2] = { { packet->source }, { packet->destination } };
+	struct ip_endpoint ends[2];
 	struct stream_flow *stream;
 	struct segment segment;
 	int side;
 
-	if (header < TCP_SIZE || header > packet->payload_len)
+	if (header < TCP_SIZE || header > packet->payload_len) {
+		observer->skipped[OBSERVER_SKIP_TCP]++;
 		return;
-	ends[0].port = load_be(tcp, 2);
-	ends[1].port = load_be(tcp + 2, 2);
-	segment = (struct segment){ NULL,
-				    observer->frame,
-				    load_be(tcp + 4, 4),
-				    tcp[13] & (SYN | RST) ? 0 : packet->payload_len - header,
-				    tcp + header,
-				    load_be(tcp + 8, 4) };
+	}
+	read_ends(ends, packet);
+	segment = (struct segment){ .frame = observer->frame,
+				    .seq = load_be(tcp + 4, 4),
+				    .len = tcp[13] & (SYN | RST) ? 0 : packet->payload_len - header,
+				    .bytes = tcp + header,
+				    .ack = load_be(tcp + 8, 4),
+				    .time = observer->time };
 	stream = find_or_begin(observer, ends, &segment, tcp[13]);
-	if (!stream)
+	if (!stream) {
+		observer->skipped[mpa_starts_with_fpdu(segment.bytes, segment.len)
+					  ? OBSERVER_SKIP_FPDUS
+					  : OBSERVER_SKIP_TCP]++;
 		return;
+	}
 	side = !ip_endpoint_equal(&stream->ends[0], &ends[0]);
 	stream->flow.observed.last_frame = observer->frame;
+	stream->frames++;
 
 	find_start(observer, stream, side, &segment, tcp[13]);
-	if (segment.len && !stream->directions[side].given_up) {
-		observer->cut_short += missing > 0;
-		if (!consume(observer, stream, side, &segment))
-			hold(observer, &stream->directions[side], &segment);
-		/* A start-up frame from either side may release the other's FPDUs. */
-		drain(observer, stream, side);
-		drain(observer, stream, !side);
-		drain(observer, stream, side);
-	}
-	stream->closings[side] |= tcp[13] & (FIN | RST);
-	if (tcp[13] & RST || (stream->closings[0] && stream->closings[1]))
+	if (segment.len)
+		take_data(observer, stream, side, &segment, missing);
+	if (!(tcp[13] & (SYN | RST)))
+		learn_end(&stream->directions[side], segment.seq + segment.len + missing,
+			  segment.frame);
+	if ((tcp[13] & (ACK | RST)) == ACK)
+		learn_end(&stream->directions[!side], segment.ack, segment.frame);
+	if (!(tcp[13] & (FIN | RST)))
+		return;
+	stream_history_add_close(&stream->history, side, tcp[13] & RST, observer->time);
+	if (tcp[13] & RST || stream->history.sides[!side].sent & (ONLY(FIN) | ONLY(RST)))
 		observer_end_flow(observer, &stream->flow);
+}
+
+void observer_see_tcp_error(struct observer *observer, const struct net_packet *quoted,
+			    const struct icmp_error *error)
+{
+	uint8_t key[TABLE_KEY_SIZE];
+	struct ip_endpoint ends[2];
+	struct stream_flow *stream;
+
+	read_ends(ends, quoted);
+	make_key(key, ends);
+	stream = table_find(&observer->table, key);
+	if (stream)
+		stream->history.icmp = *error;
 }

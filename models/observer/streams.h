@@ -6,8 +6,12 @@
  * Between the library's own files.
  */
 
-#include "net/frame.h"
+#include "observer/icmp.h"
 #include "observer/observer.h"
 
 /* @missing is the number of bytes at the segment's end that the capture did not keep. */
 void observer_see_tcp(struct observer *observer, const struct net_packet *packet, size_t missing);
+
+/* @quoted is the start of a TCP segment. */
+void observer_see_tcp_error(struct observer *observer, const struct net_packet *quoted,
+			    const struct icmp_error *error);

@@ -39,7 +39,7 @@ function fieldPanel(entry, findings) {
 }
 
 function traceEntryRow(entry, findings, choose) {
-    const when = entry.frame || (entry.microseconds / 1e6).toFixed(3);
+    const when = entry.microseconds === undefined ? entry.frame : (entry.microseconds / 1e6).toFixed(3);
     const label = entry.kind === "done" ? `returns ${entry.text}` : entry.text;
     return el("div", {class: `trace-entry ${entry.kind}${findings.length ? " offending" : ""}`, tabindex: 0,
         focus: choose},
@@ -51,7 +51,7 @@ function gapRow(finding) {
     return el("div", {class: "trace-entry gap offending"}, el("span", {class: "arrow"}, finding.detail));
 }
 
-function drawLadder(detail, findings, kind) {
+function drawLadder(detail, findings, kind, rolesUnknown) {
     const first = detail.first_entry || 0;
     const end = first + detail.ladder.length;
     const panel = el("div", {class: "panel"}, el("p", {class: "dim"}, "Click a message for its fields."));
@@ -63,7 +63,8 @@ function drawLadder(detail, findings, kind) {
             choose();
         return [gapsAt(first + index), traceEntryRow(entry, against, choose)];
     });
-    const heads = kind === "check" ? ["frame", "", "initiator", "responder"]
+    const ends = rolesUnknown ? ["first end", "second end"] : ["initiator", "responder"];
+    const heads = kind === "check" ? ["frame", "", ...ends]
         : ["seconds", "line", "tester", "device", "application"];
     return el("div", {class: `ladder ${kind}`},
         el("div", {class: "diagram"},

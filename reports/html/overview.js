@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* global el, table */
-/* exported headerView, rulesView, listsView, progressView */
+/* exported headerView, diagnosesView, rulesView, listsView, progressView */
 
 function listName(list) {
     return list.sha256 ? `${list.name} (not rdmadrill's own)` : list.name;
@@ -8,10 +8,10 @@ function listName(list) {
 
 function headerView(run) {
     const lists = run.must_pass || [];
-    const red = run.results.some(result => result.fails_run) ||
+    const red = run.results.some(result => result.fails_run) || run.must_broken ||
         lists.some(list => list.gates && !list.outcome.startsWith("met"));
     const unsure = run.results.some(result => result.verdict === "error") || !run.complete ||
-        (run.kind === "run" && run.results.every(result => result.verdict === "skip"));
+        (run.kind !== "fuzz" && run.results.every(result => result.verdict === "skip"));
     const [, colour, word] = [
         [red, "red", "Failed"],
         [unsure, "amber", "Incomplete"],
@@ -25,6 +25,17 @@ function headerView(run) {
         lists.map(list => el("p", {}, `Must-pass list ${listName(list)}: `, el("b", {}, list.outcome))),
         el("dl", {}, Object.entries(run.facts).map(([name, value]) =>
             el("div", {}, el("dt", {}, name === "version" ? "rdmadrill" : name), el("dd", {}, value)))));
+}
+
+function diagnosesView(run, show) {
+    const shown = group => run.results.filter(result => result.group === group).length;
+    return el("section", {id: "diagnoses"},
+        run.diagnoses.length ? table("diagnoses", ["Connections", "Outcome", "Diagnosis", "Ladders"],
+            run.diagnoses.map(each => el("tr", {},
+                [each.count, each.outcome, each.text].map(text => el("td", {}, text)),
+                el("td", {}, el("button", {class: "link", click: () => show(`diagnosis:${each.group}:`)},
+                    `${shown(each.group)} of ${each.count}`))))) : null,
+        run.not_judged.map(line => el("p", {class: "dim"}, line)));
 }
 
 function rulesView(run, show) {

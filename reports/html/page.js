@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* global el, readData, setChildren, resultsView, matrixResults, matrixView */
-/* global headerView, rulesView, listsView, progressView */
+/* global headerView, diagnosesView, rulesView, listsView, progressView */
 
 function showPage(run) {
     run.results.forEach((result, index) => Object.assign(result, {index}));
@@ -26,7 +26,8 @@ function showPage(run) {
     }
 
     document.getElementById("fallback").replaceWith(
-        ...[headerView(run), run.kind === "fuzz" && progressView(run), nav, main].filter(Boolean));
+        ...[headerView(run), run.kind === "fuzz" && progressView(run),
+            run.kind === "check" && diagnosesView(run, show), nav, main].filter(Boolean));
     // A link may name a scenario, as in report.html#ibcm/active/connect.
     if (location.hash)
         filter(decodeURIComponent(location.hash.slice(1)));

@@ -56,6 +56,7 @@ function resultBody(run, result) {
     const notes = Object.entries(result.notes || {}).map(([name, value]) => `${name}=${value}`);
     return el("div", {class: "body"},
         ["crash", "error", "skip"].includes(result.verdict) && el("p", {class: "detail"}, result.message),
+        result.diagnosis && el("p", {class: "diagnosis"}, result.diagnosis),
         result.waived && el("p", {}, el("b", {}, "Waived: "), result.waived),
         [...fresh, ...findings.filter(finding => finding.known)].map(finding =>
             findingBox(finding, run.rules.find(rule => rule.id === finding.rule))),
@@ -63,7 +64,7 @@ function resultBody(run, result) {
         notes.length ? el("p", {}, "Notes: ", el("code", {}, notes.join(" "))) : null,
         result.unseen && el("p", {}, "Not seen without an agent: ", el("code", {}, result.unseen.join("; "))),
         shown.log && fold("Kernel log", result.verdict === "crash", el("pre", {class: "log"}, shown.log)),
-        shown.ladder && shown.ladder.length ? drawLadder(shown, fresh, run.kind) : null,
+        shown.ladder && shown.ladder.length ? drawLadder(shown, fresh, run.kind, result.roles_unknown) : null,
         !detail && el("p", {class: "dim"}, "The page had no room for this ladder; see its .trace file."),
         shown.text && fold("Scenario", false, sourceListing(shown.text, lines)),
         file && run.replay && el("p", {}, "Replay: ", el("code", {}, `${run.replay} ${shellWord(file)}`)),
@@ -112,7 +113,8 @@ function resultsView(run) {
         placeholder: "Filter by id, title, rule or message", input: () => refresh()});
     for (const result of sorted)
         result.words = [result.id, result.title, result.verdict, result.message, standing(result),
-            result.rules, result.tried].join(" ").toLowerCase();
+            result.rules, result.tried, result.diagnosis, result.group && `diagnosis:${result.group}:`]
+            .join(" ").toLowerCase();
 
     function refresh() {
         const wanted = search.value.toLowerCase().split(/\s+/);

@@ -10,6 +10,7 @@ import subprocess
 
 import pytest
 
+from driver.captures import broken, outcomes, pcap, read_frames
 from driver.program import PROGRAM, ROOT
 
 PUBLIC = ROOT.parent / "shared/captures"
@@ -50,39 +51,17 @@ def iwarp(request="", send=""):
     return IWARP.format(request=request, send=send)
 
 
-def read_frames(path):
-    data, frames = path.read_bytes()[24:], []
-    while data:
-        size = struct.unpack_from("<I", data, 8)[0]
-        frames.append(data[16:16 + size])
-        data = data[16 + size:]
-    return frames
-
-
-def pcap(frames, link=1, snap=65535):
-    return struct.pack("<IHHiIII", 0xa1b2c3d4, 2, 4, 0, 0, snap, link) + b"".join(
-        struct.pack("<IIII", 0, 0, min(len(frame), snap), len(frame)) + frame[:snap]
-        for frame in frames)
-
-
 def played(drill, scenario):
     return read_frames(drill.play(scenario).file("s", "pcap"))
 
 
 def check(drill, content):
     run = drill.command("check", drill.write("capture", content))
-    assert run.status < 2, run
+    assert run.status in (0, 1, 3), run
     report = json.loads((run.out / "check.json").read_text())
-    assert run.status == any(each["level"] == "must" for each in report["violations"])
+    assert run.status == (any(each["level"] == "must" for each in report["violations"])
+                          if report["connections"] else 3)
     return report
-
-
-def outcomes(report):
-    return [connection["outcome"] for connection in report["connections"]]
-
-
-def broken(report):
-    return [violation["rule"] for violation in report["violations"]]
 
 
 @pytest.mark.parametrize("scenario, messages, outcome, ending", [
@@ -235,6 +214,14 @@ def test_memory_follows_open_connections_and_not_the_files_size(drill):
                    cwd=drill.directory, check=True, stdout=subprocess.DEVNULL)
     report = json.loads((drill.directory / "rdmadrill-out/check.json").read_text())
     assert outcomes(report) == ["established"] * 60000 and not report["violations"]
+
+
+def test_an_open_iwarp_connection_takes_under_2_kb(drill):
+    release = ROOT / "build/release"
+    subprocess.run([release / "make-streams", drill.directory / "open", "20000", "1"], check=True)
+    subprocess.run(["prlimit", f"--data={20000 * 2000}", release / "rdmadrill", "check", "open"],
+                   cwd=drill.directory, check=True, stdout=subprocess.DEVNULL)
+    assert drill.load("rdmadrill-out/check.json")["messages"]["WRITE"] == 20000
 
 
 def test_a_short_fuzzing_run_finds_nothing(drill):

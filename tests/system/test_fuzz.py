@@ -30,6 +30,7 @@ def corpus(drill, out="campaign"):
 @pytest.mark.parametrize("target, runs, seeds", [
     ("ibcm", 3000, ["ibcm", "libibcm"]), ("iwarp", 3000, ["iwarp"]), ("codec", 3000, []),
     ("tcp", 3000, []), ("agent", 3000, ["agent"]), ("capture", 20000, []), ("device", 20000, []),
+    ("pcap", 5000, [ROOT / "tests/captures"]),
     ("scenario", 500, [SUITE / "iwarp/both", SUITE / "libibcm/passive"])])
 def test_the_corpus_and_a_short_run_find_nothing(tmp_path, target, runs, seeds):
     done = subprocess.run([ROOT / f"build/fuzz/fuzz-{target}", f"-runs={runs}", "-seed=1", tmp_path,

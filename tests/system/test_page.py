@@ -10,6 +10,8 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
+from driver.captures import CAPTURES
+
 pytestmark = pytest.mark.xdist_group("chromium")
 
 HOSTILE = "</script><img src=x onerror=document.title=1>"
@@ -132,6 +134,36 @@ def test_a_capture(drill, page):
     page.open(drill.directory / "checked")
     assert page.texts("#gate") == ["Failed"] and "Violations: 1" in page.texts("#summary")[0]
     assert page.texts(".fields .wrong td")[:2] == ["mtu", "9"]
+
+
+def test_a_long_ladder_keeps_its_end(drill, page):
+    page.open(drill.command("check", CAPTURES / "long.pcap").out)
+    rungs = page.texts(".trace-entry .arrow")
+    assert rungs[0].startswith("MPA_REQ") and rungs[-1].startswith("TERMINATE")
+    total = sum(drill.load("rdmadrill-out/check.json")["messages"].values())
+    assert (len(rungs), rungs[20]) == (41, f"{total - 40} messages left out")
+
+
+def test_a_violation_stays_in_the_middle_of_a_long_ladder(drill, page):
+    sends = "send WRITE\n" * 30
+    run = drill.play("call listen\nsend MPA_REQ\nevent connect_request\ncall accept\nrecv MPA_REP\n"
+                     f"{sends}send WRITE ddp_reserved=1\n{sends}")
+    drill.command("check", "--out", "checked", run.file("s", "pcap"))
+    page.open(drill.directory / "checked")
+    assert ["ddp_reserved=1" in text for text in page.texts(".offending")] == [True]
+    assert page.texts(".remark .arrow") == ["12 messages left out", "10 messages left out"]
+
+
+def test_a_diagnosis_leads_to_its_connections(drill, page):
+    page.open(drill.command("check", CAPTURES / "two-link-types.pcapng").out)
+    assert len(page.texts(".result")) == len(page.texts(".diagnoses tbody tr")) == 2
+    page.find(".diagnoses .link").click()
+    assert page.texts(".result .diagnosis") == page.texts(".diagnoses td")[2:3]
+
+
+def test_a_capture_with_nothing_to_judge_has_not_passed(drill, page):
+    page.open(drill.command("check", CAPTURES / "no-cm.pcap").out)
+    assert page.texts("#gate") == ["Incomplete"] and "RC data" in page.texts("#diagnoses")[0]
 
 
 def test_a_campaign(drill, page):

@@ -2,6 +2,9 @@
 add_executable(make-capture make_capture.c)
 target_link_libraries(make-capture PRIVATE harness)
 
+add_executable(make-streams make_streams.c)
+target_link_libraries(make-streams PRIVATE harness)
+
 add_executable(misuse-ucm misuse_ucm.c)
 target_compile_definitions(misuse-ucm PRIVATE _GNU_SOURCE)
 target_include_directories(misuse-ucm PRIVATE ${PROJECT_SOURCE_DIR}/harness/kernel/ucm)
