@@ -149,5 +149,5 @@ bool judge_record(struct runner *runner, const struct step *step, const struct r
 	runner->comparisons = NULL;
 	text_free(&detail);
 	runner_label(runner, step, record);
-	return match == MATCHED || match == MISMATCHED;
+	return match == EXCUSED ? !no_agent_relies_on_choices(step) : match != UNCOMPUTABLE;
 }

@@ -62,6 +62,14 @@ bool no_agent_excuses(const struct runner *runner, const struct term *term)
 		refers_to(runner, term->choices, is_a_choice));
 }
 
+bool no_agent_relies_on_choices(const struct step *step)
+{
+	for (const struct term *term = step->matches; term; term = term->next)
+		if (is_chosen(term->field) && !strstr(term->field, "private"))
+			return true;
+	return false;
+}
+
 static enum no_agent_action skip_for_lack_of(struct runner *runner, const char *what)
 {
 	runner_skip(runner, "'%s' needs %s", runner->step->text, what);

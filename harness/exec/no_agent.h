@@ -29,6 +29,9 @@ bool no_agent_add_private(const struct runner *runner, const struct step *step,
 /* Whether the application may have chosen a value that does not meet @term. */
 bool no_agent_excuses(const struct runner *runner, const struct term *term);
 
+/* Whether it matches a depth or a count, on which later steps may build. */
+bool no_agent_relies_on_choices(const struct step *step);
+
 /* Only for the tapes of 0.1.0. */
 bool no_agent_ignores_field(const struct runner *runner, const char *field);
 

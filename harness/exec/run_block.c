@@ -268,8 +268,9 @@ static bool run_step(struct runner *runner, const struct step *step)
 		return true;
 	if (!runners[step->kind](runner, step))
 		return false;
-	/* Without an agent, nobody sees what a call returns. */
-	if (step->kind != STEP_CALL || !runner->session.target->without_agent)
+	/* Without an agent, nobody sees what a call returns, and a step may have been excused. */
+	if (!runner->session.target->without_agent ||
+	    (step->kind != STEP_CALL && !runner->skip.len))
 		runner->held[step->rule] |= !!(BIT(step->kind) & JUDGING_STEPS);
 	return true;
 }

@@ -158,7 +158,7 @@ def test_a_device_is_fuzzed_by_its_replies_and_is_reset_when_it_dies(bench):
 WITHOUT_AGENT = {
     "rxe": "active/handshake active/connect active/repeated-rep active/req-retry "
            "active/refuses-rep passive/handshake passive/rep-retry passive/peer-disconnects "
-           "passive/reject passive/mra",
+           "passive/reject passive/mra active/strays",
     "siw": "active/handshake active/bad-key active/reserved-flags active/disconnect "
            "active/revision-3 active/req-values passive/rep-values passive/stray-rtr-flags "
            "passive/handshake passive/revision-1 passive/reserved-flags passive/reject",

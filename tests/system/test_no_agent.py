@@ -19,6 +19,8 @@ CASES = {
     "guid": (ACCEPT + "recv MPA_REP revision!=$device.guid", "skip"),
     "only-events": (ACCEPT, "skip"),
     "wire-too": (ACCEPT + 'recv MPA_REP private="other" revision=9', "fail"),
+    "after-data": (ACCEPT + 'recv MPA_REP private="other"\ncheck 1 = 2', "fail"),
+    "after-depth": (ACCEPT + "recv MPA_REP ird=99\ncheck 1 = 2", "skip"),
     "wire-later": (ACCEPTED + "call query -> state=rts\ncheck $rep.revision = 9", "fail"),
 }
 
