@@ -62,7 +62,7 @@ static const struct report_form {
 	{ "WARNING: .*/[0-9]+ still has locks held", "locks still held" },
 	{ "INFO: trying to register non-static key" },
 
-	/* Oopses and traps. Until Linux 6.9, x86 starts the line with the trap's name. */
+	/* Oopses and traps. Older x86 kernels start the line with the trap's name. */
 	{ "Oops(: |( - [^:]*)?" OOPS_COUNT ")", .type_after = "Oops: " },
 	{ "general protection fault|divide error:|invalid opcode:" },
 	{ "[A-Za-z][A-Za-z0-9 -]*: [0-9a-f]{4}" OOPS_COUNT },
