@@ -15,7 +15,7 @@ struct capture_input;
 int capture_input_open(const char *path, struct capture_input **input, struct error *error);
 
 /* For a struct capture_parser. Returns -ENODATA if the compressed data is cut short. */
-int capture_input_read(void *input, struct span *block, struct error *error);
+int capture_input_read(void *owner, struct span *block, struct error *error);
 
 /* Whether opening its path again would not give the same bytes. */
 bool capture_input_is_pipe(const struct capture_input *input);
