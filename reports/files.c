@@ -97,11 +97,10 @@ static int descend(int parent, const char *part, bool create)
 	struct stat status;
 	int fd;
 
-	if (create && mkdirat(parent, part, 0777) && errno != EEXIST)
-		fd = -errno;
-	else if (!strcmp(part, ".."))
+	if (!strcmp(part, ".."))
 		fd = -EINVAL;
-	else if ((fd = openat(parent, part, AS_DIRECTORY | O_NOFOLLOW)) < 0)
+	else if ((create && mkdirat(parent, part, 0777) && errno != EEXIST) ||
+		 (fd = openat(parent, part, AS_DIRECTORY | O_NOFOLLOW)) < 0)
 		fd = -errno;
 	if (fd == -ENOTDIR && !fstatat(parent, part, &status, AT_SYMLINK_NOFOLLOW) &&
 	    !S_ISREG(status.st_mode))

@@ -84,7 +84,8 @@ def test_names_stay_distinct_and_readable(drill):
     names = {"größe".encode(): "größe", "grüße".encode(): "grüße", b"gr\xf6n": r"gr\xf6n",
              b"gr\xfcn": r"gr\xfcn", b"\xed\xa0\x80\xc0\x9b": r"\xed\xa0\x80\xc0\x9b"}
     files = [drill.write(os.fsdecode(name + b".drill"), "check 1 = 2").name for name in names]
-    drill.write("known", b"format 1\n" + b"".join(name + b" fail scenario.step\n" for name in names))
+    lines = [name + b" fail scenario.step" for name in names]
+    drill.write("known", b"\n".join([b"format 1", *lines]))
 
     run = drill.command("run", "--bundle", "--expect", "known", *files)
 
