@@ -64,6 +64,9 @@ static int fail(const struct capture_input *input, struct error *error)
 	bool truncated = input->at_end && (!message || strcasestr(message, "truncated") ||
 					   strcasestr(message, "no progress"));
 
+	/* That is no fault of the capture's. Only the words tell it for zlib and some filters. */
+	if (archive_errno(input->archive) == ENOMEM || (message && strcasestr(message, "memory")))
+		alloc_check(NULL);
 	return error_set(error, truncated ? -ENODATA : -EINVAL, "%s",
 			 message ? message : "its compression is damaged");
 }
@@ -102,14 +105,10 @@ int capture_input_open(const char *path, struct capture_input **input, struct er
 	opened = alloc_zeroed(sizeof(*opened));
 	opened->is_pipe = is_stdin || fstat(fd, &status) || !S_ISREG(status.st_mode);
 	opened->spool = opened->is_pipe ? tmpfile() : NULL;
-	opened->file = gzdopen(fd, "rb");
-	opened->archive = archive_read_new();
-	if (opened->file && opened->archive) {
-		gzbuffer(opened->file, BLOCK_SIZE / 2);
-		err = open_archive(opened, error);
-	} else {
-		err = error_set(error, -ENOMEM, "out of memory");
-	}
+	opened->file = alloc_check(gzdopen(fd, "rb"));
+	opened->archive = alloc_check(archive_read_new());
+	gzbuffer(opened->file, BLOCK_SIZE / 2);
+	err = open_archive(opened, error);
 	if (err)
 		capture_input_close(opened);
 	else

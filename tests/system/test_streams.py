@@ -2,9 +2,11 @@
 """Standard output and standard error: what reaches them, and what happens when they fail."""
 
 import json
+import lzma
 import os
 import pty
 import subprocess
+import zlib
 from xml.etree import ElementTree
 
 import pytest
@@ -47,6 +49,17 @@ def test_running_out_of_memory_is_said(tmp_path):
     for name in "parsed", "read":
         run = drill.command("diff", name, name, wrapper=("prlimit", f"--as={120 << 20}"))
         assert (run.status, run.stderr) == (3, "rdmadrill: out of memory\n"), run
+
+
+def test_a_decompressor_without_memory_does_not_blame_the_capture(tmp_path):
+    drill = Drill(tmp_path, RELEASE)
+    packed = bytearray(lzma.compress(drill.play("send REQ").file("s", "pcap").read_bytes()))
+    # The block's header asks for a dictionary of 1 GiB.
+    packed[16] = 36
+    packed[20:24] = zlib.crc32(packed[12:20]).to_bytes(4, "little")
+    run = drill.command("check", drill.write("c.xz", bytes(packed)),
+                        wrapper=("prlimit", f"--as={120 << 20}"))
+    assert (run.status, run.stderr) == (3, "rdmadrill: out of memory\n"), run
 
 
 def test_no_control_character_gets_through(drill):
