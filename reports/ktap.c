@@ -2,6 +2,9 @@
 /* results.ktap, in version 1 of the kernel's format. */
 #include "reports/ktap.h"
 
+#include <stdlib.h>
+
+#include "base/alloc.h"
 #include "base/minmax.h"
 #include "reports/details.h"
 #include "reports/document.h"
@@ -48,8 +51,14 @@ static void add_test(struct text *out, size_t number, const char *name, enum gat
 	text_add(out, "%s %zu ", forms[gate].start, number);
 	add_on_one_line(out, name, strlen(name), "\n#");
 	if (forms[gate].directive) {
+		char *reason = alloc_string(message);
+
+		/* Unlike names, reasons need not stay distinct. */
+		for (char *c = reason; (c = strpbrk(c, "\n#"));)
+			*c = '_';
 		text_add(out, " # %s", forms[gate].directive);
-		add_on_one_line(out, message, strlen(message), "\n#");
+		text_add_visible(out, reason, strlen(reason));
+		free(reason);
 	}
 	text_add(out, "\n");
 }
