@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/minmax.h"
+
 /* What breaking the rule came to in the stored entry. */
 static enum verdict stored_verdict_of(const json_t *stored, const char *rule)
 {
@@ -36,7 +38,7 @@ bool older_result_is_explained(const json_t *document, const json_t *stored,
 		if ((was != VERDICT_PASS) != json_lists(json_object_get(stored, "rules"), id) ||
 		    (is > was && !is_revised_since(rule, document)))
 			return false;
-		worst = was > worst ? was : worst;
+		worst = MAX(was, worst);
 	}
 	if (result->verdict == VERDICT_CRASH || result->verdict == VERDICT_ERROR)
 		worst = result->verdict;

@@ -9,6 +9,7 @@
 
 #include "base/base.h"
 
+#define MAX_ERRNO 4095
 #define ERROR_MESSAGE_SIZE 8192
 
 /* A zeroed struct is no error. It needs no freeing. */

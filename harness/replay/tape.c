@@ -12,7 +12,6 @@
 
 /* Centuries, and still far from where sums of times overflow. */
 #define LATEST_TIME ((nsec_t)1 << 61)
-#define LAST_ERRNO 4095
 
 static const char *const kind_names[TAPE_KIND_COUNT] = {
 	"send",	  "tell",   "frame", "agent",	"console",
@@ -76,7 +75,7 @@ static int parse_entry(struct tape_entry *entry, char *line, nsec_t earliest)
 	if (entry->kind == TAPE_OPENED)
 		return entry->number > -LATEST_TIME && entry->number < 2 * LATEST_TIME ? 0
 										       : -EBADMSG;
-	return entry->number <= 0 && entry->number >= -LAST_ERRNO ? 0 : -EBADMSG;
+	return entry->number <= 0 && entry->number >= -MAX_ERRNO ? 0 : -EBADMSG;
 }
 
 int tape_parse(struct tape *tape, char *lines, struct error *error)

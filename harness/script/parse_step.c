@@ -70,7 +70,7 @@ static void parse_comparison(struct parser *parser, struct term *term, const str
 	} while (!ordering && cursor_take(cursor, "|"));
 }
 
-struct term *parse_condition(struct parser *parser)
+static struct term *parse_condition(struct parser *parser)
 {
 	struct term *term = parser_alloc(parser, sizeof(*term));
 	struct key key = { .name = "this comparison" };

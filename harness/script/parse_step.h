@@ -5,8 +5,6 @@
 
 #include "script/parser.h"
 
-struct term *parse_condition(struct parser *parser);
-
 typedef void step_parser(struct parser *parser, struct step *step);
 
 void parse_send(struct parser *parser, struct step *step);

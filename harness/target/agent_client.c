@@ -7,7 +7,6 @@
 #include "base/alloc.h"
 
 #define PING_TAG 0
-#define LAST_ERRNO 4095
 
 static bool take_reply(struct agent_client *client, const struct line *line)
 {
@@ -101,7 +100,7 @@ int agent_client_error(const struct line *reply)
 {
 	int64_t number = line_number(reply, "error", 0);
 
-	return number > LAST_ERRNO ? -EPROTO : (int)-number;
+	return number > MAX_ERRNO ? -EPROTO : (int)-number;
 }
 
 int agent_client_check_trace(const struct line *reply, struct error *error)

@@ -117,11 +117,6 @@ static void recall_mad(struct recording *recording, struct wire_msg *msg, size_t
 	recording->missing[recording->missing_count - 1].len = len;
 }
 
-static bool same_endpoint(const struct ip_endpoint *one, const struct ip_endpoint *other)
-{
-	return one->port == other->port && ip_addr_equal(&one->addr, &other->addr);
-}
-
 /* Copies a stream's bytes from @seq on, up to its first gap. Returns how many there are. */
 static size_t read_stream(const struct recording *recording, const struct ip_endpoint *from,
 			  const struct ip_endpoint *to, uint32_t seq, uint8_t *out, size_t room)
@@ -133,7 +128,7 @@ static size_t read_stream(const struct recording *recording, const struct ip_end
 		size_t start = (uint32_t)(seq + len - packet->seq), more;
 
 		if (!packet->is_tcp || start >= packet->len ||
-		    !same_endpoint(&packet->from, from) || !same_endpoint(&packet->to, to))
+		    !ip_endpoint_equal(&packet->from, from) || !ip_endpoint_equal(&packet->to, to))
 			continue;
 		more = MIN(packet->len - start, room - len);
 		memcpy(out + len, packet->bytes + start, more);
