@@ -7,35 +7,30 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/minmax.h"
 #include "cli/message.h"
 #include "cli/paths.h"
+#include "reports/expectations_merge.h"
 #include "reports/expectations_read.h"
+#include "reports/expectations_stock.h"
 #include "reports/files.h"
 
 #define MOST_TYPOS 2
 #define MOST_UNKNOWN 50
 
-/* A series has a file of its own only where it differs. */
-static char *path_of_stock(const struct options *options)
+static char *shipped_directory(void)
 {
-	const char *series = options->lab.kernel ? options->lab.kernel : "";
-	char *data = path_of_data();
-	char *path = text_format("%s/expectations/%s-%.*s.expect", data ? data : "",
-				 options->target, (int)strspn(series, "0123456789."), series);
+	char *data = path_of_data(), *directory = text_format("%s/expectations", data ? data : "");
 
-	if (access(path, F_OK)) {
-		free(path);
-		path = text_format("%s/expectations/%s.expect", data ? data : "", options->target);
-	}
 	free(data);
-	return path;
+	return directory;
 }
 
 /* The shipped files go with the suite, so they know all of it. */
 static int learn_what_is_known(struct expectations *expectations, struct error *error)
 {
-	char *data = path_of_data(), *directory = text_format("%s/expectations", data ? data : "");
+	char *data = path_of_data(), *directory = shipped_directory();
 	char *shipped = realpath(directory, NULL),
 	     *file = realpath(expectations->source.path, NULL);
 	int err = 0;
@@ -49,23 +44,68 @@ static int learn_what_is_known(struct expectations *expectations, struct error *
 	return err;
 }
 
+static int read_merged(struct expectations *expectations, const char *path, struct error *error)
+{
+	char *shipped = shipped_directory();
+	int err = expectations_merge(expectations, &path, 1, shipped, error);
+
+	free(shipped);
+	return err ? err : learn_what_is_known(expectations, error);
+}
+
+bool expects_stock(const struct options *options)
+{
+	return options->expect && !strcmp(options->expect, "stock") && access("stock", F_OK);
+}
+
 enum exit_status read_expected(struct expectations *expectations, const struct options *options)
 {
-	bool stock = options->expect && !strcmp(options->expect, "stock") && access("stock", F_OK);
-	char *path = stock ? path_of_stock(options) : NULL;
 	struct error error;
-	enum exit_status status = EXIT_FINE;
 
-	if (stock && options->has_file)
-		status = print_error(
+	if (expects_stock(options) && options->has_file)
+		return print_error(
 			EXIT_USAGE,
 			"a target file has no stock results; --write-expect records its own");
-	else if (options->expect &&
-		 (expectations_read(expectations, stock ? path : options->expect, &error) ||
-		  (!stock && learn_what_is_known(expectations, &error))))
-		status = print_error(EXIT_USAGE, "%s", error.message);
-	free(path);
-	return status;
+	if (options->expect && !expects_stock(options) &&
+	    read_merged(expectations, options->expect, &error))
+		return print_error(EXIT_USAGE, "%s", error.message);
+	return EXIT_FINE;
+}
+
+enum exit_status read_stock(struct expectations *expectations, const struct options *options,
+			    const struct lab *lab, json_t *head)
+{
+	struct stock_query query = { options->target };
+	char *shipped = shipped_directory();
+	struct error error;
+	int err;
+
+	if (lab) {
+		/* A guest that 0.1.0 has exported names no series. */
+		query.version = lab_fact(lab, "series") ? lab_fact(lab, "series")
+							: lab_fact(lab, "release");
+		query.machine = lab_fact(lab, "machine");
+	}
+	err = expectations_of_stock(expectations, &query, shipped, head, &error);
+	free(shipped);
+	if (err)
+		return print_error(EXIT_SETUP, "%s", error.message);
+	if (lab)
+		print_notice("the baseline is %s", text_at(head, "baseline"));
+	return EXIT_FINE;
+}
+
+int read_to_update(struct expectations *expectations, const char *path, struct error *error)
+{
+	int err = expectations_read(expectations, path, error);
+
+	if (err || !expectations->use_count)
+		return err;
+	expectations->merged = alloc_zeroed(sizeof(*expectations->merged));
+	err = read_merged(expectations->merged, path, error);
+	memcpy(expectations->everywhere, expectations->merged->everywhere,
+	       sizeof(expectations->everywhere));
+	return err;
 }
 
 int write_expected(const char *path, const struct expectations *old, const struct report *report,
@@ -150,8 +190,7 @@ void warn_of_unknown_ids(const struct expectations *expectations, const struct s
 			continue;
 		near = find_nearest(selection, entry->id);
 		if (near ? !is_beside(near, entry->id) : whole_suite)
-			print_notice("%s:%zu: there is no scenario '%s'%s%s%s",
-				     expectations->source.path, entry->line, entry->id,
+			print_notice("%s: there is no scenario '%s'%s%s%s", entry->place, entry->id,
 				     near ? "; did you mean '" : "", near ? near->id : "",
 				     near ? "'?" : "");
 	}

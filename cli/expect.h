@@ -7,8 +7,17 @@
 #include "cli/selection.h"
 #include "reports/report.h"
 
-/* Free @expectations even if this fails. */
+bool expects_stock(const struct options *options);
+
+/* Free @expectations even if one of these fails. The first reads a file, and leaves out stock. */
 enum exit_status read_expected(struct expectations *expectations, const struct options *options);
+
+/* Only an open lab knows its series. @lab is null for the model. Adds keys to @head. */
+enum exit_status read_stock(struct expectations *expectations, const struct options *options,
+			    const struct lab *lab, json_t *head);
+
+/* For write_expected(), which keeps a file of differences as one. */
+int read_to_update(struct expectations *expectations, const char *path, struct error *error);
 
 /* Writes @old to @path, brought up to date with the report's results. */
 int write_expected(const char *path, const struct expectations *old, const struct report *report,

@@ -24,6 +24,7 @@ struct fuzzing {
 	const struct options *options;
 	struct selection selection;
 	struct expectations expected;
+	json_t *stock; /* says which results --expect stock has taken */
 	struct campaign campaign;
 };
 
@@ -126,6 +127,10 @@ static enum exit_status fuzz_target(void *owner, const struct target *target, st
 	struct error error;
 	int err;
 
+	if (expects_stock(fuzzing->options) &&
+	    read_stock(&fuzzing->expected, fuzzing->options, lab, fuzzing->stock))
+		return EXIT_SETUP;
+	campaign->baseline = text_at(fuzzing->stock, "baseline");
 	campaign->target = target;
 	campaign->lab = lab;
 	campaign->feedback = options->feedback >= 0 ? (enum feedback)options->feedback
@@ -183,6 +188,7 @@ enum exit_status command_fuzz(const struct options *options)
 		status = EXIT_USAGE;
 	if (!status) {
 		fuzzing->options = options;
+		fuzzing->stock = json_object();
 		fuzzing->campaign =
 			(struct campaign){ &options->fuzz,
 					   options->out,
@@ -199,6 +205,7 @@ enum exit_status command_fuzz(const struct options *options)
 				 : fuzz_model(fuzzing);
 	}
 	expectations_free(&fuzzing->expected);
+	json_decref(fuzzing->stock);
 	selection_free(&fuzzing->selection);
 	free(program);
 	free(mutator);

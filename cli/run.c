@@ -82,10 +82,12 @@ static enum exit_status finish_run(struct run *run)
 	return status;
 }
 
-static enum exit_status run_selection(struct run *run)
+static enum exit_status run_selection(struct run *run, const struct lab *lab)
 {
-	enum exit_status status = run->earlier ? run_resume(run) : EXIT_FINE;
+	enum exit_status status = run_take_expectations(run, lab);
 
+	if (!status && run->earlier)
+		status = run_resume(run);
 	if (!status && !run->options->outdir->cleared)
 		status = output_clear(run->options, run->earlier);
 	if (status)
@@ -117,7 +119,7 @@ static enum exit_status run_on_target(void *owner, const struct target *target, 
 	run->live = *target;
 	run->live.counts_drops = run->options->bundle && !target->without_agent;
 	run_describe_target(run, lab, description);
-	status = run_selection(run);
+	status = run_selection(run, lab);
 	if (lab && run->options->coverage && write_coverage(&lab->coverage, run->options->coverage))
 		return EXIT_SETUP;
 	return status;
@@ -154,7 +156,7 @@ enum exit_status command_run(const struct options *options)
 	if (!status)
 		status = options->lab.driver || options->has_file
 				 ? with_target(options, run_on_target, &run)
-				 : run_selection(&run);
+				 : run_selection(&run, NULL);
 	run_free(&run);
 	return status;
 }

@@ -116,11 +116,24 @@ static json_t *describe_run(const struct run *run)
 		"replay", json_text(text_str(&options->replay)), "started", time_of_day());
 	if (options->bundle)
 		json_put(head, "bundle", json_integer(BUNDLE_FORMAT));
-	if (options->expect)
-		json_put(head, "expectations",
-			 json_pack("{so ss}", "file", json_text(options->expect), "sha256",
-				   digest_of_source(&run->expected.source).hex));
 	return head;
+}
+
+enum exit_status run_take_expectations(struct run *run, const struct lab *lab)
+{
+	const struct options *options = run->options;
+	enum exit_status status = EXIT_FINE;
+	json_t *described;
+
+	if (!options->expect)
+		return EXIT_FINE;
+	described = json_pack("{so}", "file", json_text(options->expect));
+	json_put(run->report.head, "expectations", described);
+	if (expects_stock(options))
+		status = read_stock(&run->expected, options, lab, run->report.head);
+	json_put(described, "sha256", json_string(digest_of_source(&run->expected.source).hex));
+	run->report.expectations = &run->expected;
+	return status;
 }
 
 static bool has_contents(const char *path)
@@ -138,7 +151,7 @@ static int read_files(struct run *run, struct error *error)
 
 	/* Reading it first makes sure that a file of another kind is never overwritten. */
 	if (options->write_expect && has_contents(options->write_expect))
-		err = expectations_read(&run->to_update, options->write_expect, error);
+		err = read_to_update(&run->to_update, options->write_expect, error);
 	if (!err && options->waivers)
 		err = waivers_read(json_member(run->report.head, "waivers", json_array),
 				   options->waivers, error);
@@ -159,8 +172,7 @@ enum exit_status run_read_input(struct run *run)
 
 	if (status)
 		return status;
-	run->report = (struct report){ options->out, describe_run(run),
-				       options->expect ? &run->expected : NULL };
+	run->report = (struct report){ options->out, describe_run(run) };
 	if (read_files(run, &error))
 		return print_error(EXIT_USAGE, "%s", error.message);
 	status = select_scenarios(run);

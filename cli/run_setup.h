@@ -7,6 +7,8 @@
 
 /* Free @run even if this fails. */
 enum exit_status run_read_input(struct run *run);
+/* Once the target is open. @lab may be null. */
+enum exit_status run_take_expectations(struct run *run, const struct lab *lab);
 void run_describe_target(struct run *run, const struct lab *lab, const struct line *description);
 bool run_takes_whole_suite(const struct options *options);
 void run_free(struct run *run);

@@ -131,8 +131,9 @@ const char *document_mismatch(const json_t *one, const json_t *other)
 
 json_t *document_facts(const json_t *document)
 {
-	static const char *const keys[] = { "target", "device",	 "guid",    "driver",  "firmware",
-					    "kernel", "version", "started", "capture", "adopt" };
+	static const char *const keys[] = { "target",	"device",  "guid",     "driver",
+					    "firmware", "kernel",  "baseline", "version",
+					    "started",	"capture", "adopt" };
 	const json_t *options = json_object_get(document, "options");
 	json_t *facts = json_object();
 	struct text words = { 0 };

@@ -237,7 +237,7 @@ static void update_entry(struct text *out, const struct expectations *old,
 	}
 	/* Someone wrote the comment, so it stays for them to look at. */
 	if (entry == next_entry(old, entry->id, NULL) &&
-	    (*entry->comment || !is_plain_pass(old, result) ||
+	    (*entry->comment || old->merged || !is_plain_pass(old, result) ||
 	     is_later(first_suite, result->scenario))) {
 		print_entry(out, old, result);
 		text_add(out, "%s%s\n", *entry->comment ? "  " : "", entry->comment);
@@ -252,6 +252,16 @@ static const struct result *find_result(const struct result *results, size_t cou
 		if (says_something(result) && !strcmp(result->scenario->id, id))
 			return result;
 	return NULL;
+}
+
+/* For a result that has no entry in the file itself. */
+static bool needs_entry(const struct expectations *old, const json_t *first_suite,
+			const struct result *result)
+{
+	if (old->merged)
+		return !expectations_allow(old->merged, result) ||
+		       expectations_lack(old->merged, result->scenario);
+	return !is_plain_pass(old, result) || is_later(first_suite, result->scenario);
 }
 
 void expectations_update(struct text *out, const struct expectations *old,
@@ -274,7 +284,7 @@ void expectations_update(struct text *out, const struct expectations *old,
 	}
 	for (const struct result *result = results; result < results + count; result++) {
 		if (!says_something(result) || next_entry(old, result->scenario->id, NULL) ||
-		    (is_plain_pass(old, result) && !is_later(first_suite, result->scenario)))
+		    !needs_entry(old, first_suite, result))
 			continue;
 		print_entry(out, old, result);
 		text_add(out, "\n");

@@ -32,6 +32,7 @@ struct expected_step {
 struct expectation {
 	char *id;
 	size_t line;
+	char *place;	     /* the file and the line at which it was written */
 	const char *comment; /* from its '#' on, or empty */
 	enum verdict verdict;
 	bool alone; /* for a crash: the steps that ran were met, and noted nothing */
@@ -43,10 +44,28 @@ struct expectation {
 	size_t note_count;
 };
 
+/* A `*` line. */
+struct general_line {
+	size_t line;
+	const char *comment;
+	bool cancels; /* it is "* not", which takes the rules back from the files that are used */
+	bool rules[RULE_COUNT];
+};
+
+struct use_line {
+	size_t line;
+	char *file;
+};
+
 /* A zeroed struct expects plain passes. */
 struct expectations {
 	struct source source;
 	bool everywhere[RULE_COUNT]; /* rules that any scenario may break */
+	struct general_line *general;
+	struct use_line *uses;
+	size_t general_count, use_count, format_line;
+	/* Only for updating a file that has `use` lines: it, merged with those files. */
+	struct expectations *merged;
 	struct expectation *entries;
 	size_t count;
 	/* The keys are the scenarios that any file knows. Null if this one knows the whole suite.
@@ -64,7 +83,8 @@ void expectations_compare(struct text *out, const struct expectations *expectati
 
 /*
  * The text of @old with the entries changed that must be to allow the results. The file learns of
- * each scenario outside @first_suite, and line numbers and cut notes get their lasting forms.
+ * each scenario outside @first_suite, and line numbers and cut notes get their lasting forms. A
+ * file that uses others gets only what differs from them.
  */
 void expectations_update(struct text *out, const struct expectations *old,
 			 const json_t *first_suite, const struct result *results, size_t count);

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/alloc.h"
 #include "base/minmax.h"
@@ -69,6 +70,7 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 	const char *at;
 
 	entry->line = cursor->line;
+	entry->place = text_format("%s:%zu", cursor->source->path, cursor->line);
 	entry->id = cursor_id(cursor);
 	at = cursor_here(cursor);
 	if (cursor_take_keyword(cursor, "error"))
@@ -103,34 +105,82 @@ static void read_entry(struct cursor *cursor, struct expectation *entry)
 	cursor_fail(cursor, at, "these rules give the verdict '%s'", verdict_name(implied));
 }
 
+static void read_general(struct cursor *cursor, struct expectations *expectations)
+{
+	struct general_line *general =
+		ARRAY_PUSH(expectations->general, expectations->general_count);
+
+	general->line = cursor->line;
+	general->cancels = cursor_take_keyword(cursor, "not");
+	do {
+		enum rule_id rule = cursor_rule(cursor, true);
+
+		general->rules[rule] = true;
+		expectations->everywhere[rule] = !general->cancels;
+	} while (cursor_take(cursor, ",") || !cursor_at_end(cursor));
+	general->comment = cursor->at;
+}
+
+/* A scenario may be called "use", or have an id that starts with the word. */
+static bool take_use(struct cursor *cursor)
+{
+	struct cursor ahead = *cursor, name;
+
+	if (strncasecmp(cursor_here(&ahead), "use", strlen("use")) != 0)
+		return false;
+	ahead.at += strlen("use");
+	name = ahead;
+	if (cursor_here(&name) == ahead.at || cursor_at_end(&name) ||
+	    verdict_named(cursor_word(&name, ".-/").chars) != VERDICT_COUNT)
+		return false;
+	*cursor = ahead;
+	return true;
+}
+
 static void read_lines(struct cursor *cursor, struct expectations *expectations)
 {
 	cursor_expect_format(cursor, "an expectations file", "expectations", EXPECTATIONS_FORMAT);
+	expectations->format_line = cursor->line;
 	while (cursor_next_line(cursor)) {
-		if (!cursor_take(cursor, "*")) {
+		if (cursor_take(cursor, "*")) {
+			read_general(cursor, expectations);
+		} else if (take_use(cursor)) {
+			struct use_line use = { cursor->line, cursor_id(cursor) };
+
+			*ARRAY_PUSH(expectations->uses, expectations->use_count) = use;
+			cursor_expect_end(cursor);
+		} else {
 			read_entry(cursor, ARRAY_PUSH(expectations->entries, expectations->count));
-			continue;
 		}
-		do
-			expectations->everywhere[cursor_rule(cursor, true)] = true;
-		while (cursor_take(cursor, ",") || !cursor_at_end(cursor));
 	}
 }
 
-int expectations_read(struct expectations *expectations, const char *path, struct error *error)
+static int parse(struct expectations *expectations, struct error *error)
 {
 	jmp_buf on_error;
 	struct cursor cursor = { &expectations->source, 0, "", error, &on_error };
-	int err;
 
-	*expectations = (struct expectations){ 0 };
-	err = source_read(&expectations->source, path, error);
-	if (err)
-		return err;
 	if (setjmp(on_error))
 		return -EINVAL;
 	read_lines(&cursor, expectations);
 	return 0;
+}
+
+int expectations_read(struct expectations *expectations, const char *path, struct error *error)
+{
+	int err;
+
+	*expectations = (struct expectations){ 0 };
+	err = source_read(&expectations->source, path, error);
+	return err ? err : parse(expectations, error);
+}
+
+int expectations_from_text(struct expectations *expectations, const char *name, const char *text,
+			   struct error *error)
+{
+	*expectations = (struct expectations){ 0 };
+	source_from_text(&expectations->source, name, text);
+	return parse(expectations, error);
 }
 
 int first_suite_read(json_t **ids, const char *data_directory, struct error *error)
@@ -145,14 +195,28 @@ int first_suite_read(json_t **ids, const char *data_directory, struct error *err
 	return err;
 }
 
-void expectations_free(struct expectations *expectations)
+static void free_one(struct expectations *expectations)
 {
 	for (size_t i = 0; i < expectations->count; i++) {
 		free(expectations->entries[i].id);
+		free(expectations->entries[i].place);
 		free(expectations->entries[i].steps);
 		free(expectations->entries[i].notes);
 	}
+	for (size_t i = 0; i < expectations->use_count; i++)
+		free(expectations->uses[i].file);
 	free(expectations->entries);
+	free(expectations->general);
+	free(expectations->uses);
 	json_decref(expectations->first_suite);
 	source_free(&expectations->source);
+}
+
+void expectations_free(struct expectations *expectations)
+{
+	if (expectations->merged)
+		free_one(expectations->merged);
+	free(expectations->merged);
+	free_one(expectations);
+	*expectations = (struct expectations){ 0 };
 }

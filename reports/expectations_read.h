@@ -5,8 +5,10 @@
 
 #include "reports/expectations.h"
 
-/* Free @expectations even if this fails. */
+/* These leave `use` lines unfollowed. Free @expectations even if they fail. */
 int expectations_read(struct expectations *expectations, const char *path, struct error *error);
+int expectations_from_text(struct expectations *expectations, const char *name, const char *text,
+			   struct error *error);
 void expectations_free(struct expectations *expectations);
 
 /* Gives an object whose keys are the ids of the suite of release 0.1.0. */

@@ -67,6 +67,8 @@ void terminal_show_totals(const json_t *document)
 	struct text text = { 0 };
 	const json_t *list;
 
+	if (*text_at(document, "baseline"))
+		text_add(&text, "Baseline: %s\n", text_at(document, "baseline"));
 	document_summarise(&text, document);
 	text_add(&text, "\n");
 	FOR_EACH_ITEM(list, json_object_get(document, "must_pass"))

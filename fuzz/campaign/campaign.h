@@ -52,7 +52,8 @@ struct campaign {
 	const char *engine_program, *mutator; /* that ship with rdmadrill */
 	unsigned int jobs;
 	uint64_t seed;
-	const char *replay; /* the command that runs a scenario on the same target */
+	const char *replay;   /* the command that runs a scenario on the same target */
+	const char *baseline; /* which stock results are expected, in words; may be empty */
 	const struct target *target;
 	struct lab *lab; /* null for other targets */
 	enum feedback feedback;

@@ -96,6 +96,8 @@ static int save_stats(struct campaign *campaign, struct error *error)
 		campaign->repeats ? json_real(campaign->stability / (double)campaign->repeats)
 				  : NULL,
 		"findings", findings, "expected", expected, "progress", campaign->progress);
+	if (*campaign->baseline)
+		json_put(document, "baseline", json_text(campaign->baseline));
 	json_object_set_new(document, "triage_seconds",
 			    json_real((double)campaign->triage_time / SEC));
 	json_put(document, "version", json_string(RDMADRILL_VERSION));

@@ -88,6 +88,9 @@ class Rdmadrill:
                                     capture_output=True, text=True, check=False)
             terminalreporter.write(joined.stdout + joined.stderr)
         elif self.process and (self.out / "report.html").exists():
+            run = json.loads((self.out / "results.json").read_text())
+            if "baseline" in run:
+                terminalreporter.write_line(f"Baseline: {run['baseline']}")
             terminalreporter.write_line(f"Report:  {self.out}/report.html")
 
 

@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """--expect and --write-expect."""
 
+import shutil
+
 import pytest
+
+from driver.program import EXPECTATIONS, ROOT
 
 SCENARIOS = {
     "good": "check 1 = 1",
@@ -64,6 +68,37 @@ def test_several_entries_are_alternatives(gate):
     assert gate(KNOWN + "good crash\ngood pass\n").status == 0
 
 
+def test_a_file_of_differences_replaces_and_cancels(drill, gate):
+    drill.write("all mine/base", KNOWN.replace("rdmacm.call.result@step1 ", "") +
+                "good crash\ngood skip\nuse pass\n* ibcm.message.tid rdmacm.call.result  # why\n")
+    drill.write("all mine/series", "format 1\nuse base\ngood pass\nnotde pass\n")
+    uses = '\ufeffformat 1\r\nUSE "all mine/series"  # shared\r\n'
+    run = gate(uses)
+    assert run.status == 0 and "all mine/series:4: there is no scenario 'notde'" in run.stderr, run
+    assert gate(uses + "noted pass\n").status == 1
+    assert gate(uses + "* not rdmacm.call.result\n").status == 1
+
+    assert gate(uses + "* not ibcm.message.tid\n", "--write-expect", "whole", "--bundle").status == 0
+    shutil.rmtree(drill.directory / "all mine")
+    assert drill.command("verify", "rdmadrill-out").status == 0
+    assert "\n* rdmacm.call.result  # why\n" in (drill.directory / "whole").read_text()
+    assert drill.command("run", "--expect", "whole", "--out", "again", "scenarios").status == 0
+
+
+def test_a_file_of_differences_stays_one(drill, gate):
+    drill.write("base", KNOWN.replace("left", "right") + "good crash\n")
+    drill.write("known", "format 1\nuse model.expect\nuse base\ngood skip\n")
+    drill.command("run", "--write-expect", "known", "scenarios")
+    assert (drill.directory / "known").read_text() == \
+        "format 1\nuse model.expect\nuse base\ngood pass\nnoted pass way=left\n"
+
+
+@pytest.mark.parametrize("file", sorted(EXPECTATIONS.glob("*.expect")), ids=lambda file: file.name)
+def test_a_shipped_file_can_be_given_by_its_path(drill, file):
+    run = drill.play("check 1 = 1", "--expect", ROOT / "ci/expectations" / file.name)
+    assert run.status == 0 and not run.stderr, run
+
+
 def test_how_the_file_is_written_makes_no_difference(gate):
     text = KNOWN.replace("format 1", "FORMAT\t1").replace(" fail ", "\tFAIL\t")
     assert gate("\ufeff" + text.replace("\n", "  # why\r\n")).status == 0
@@ -93,6 +128,9 @@ def test_another_kind_of_file_is_not_overwritten(drill, gate):
     ("format 1\nx fail ibcm.message.tdi", "did you mean 'ibcm.message.tid'?"),
     ("format 1\nx fail", "name the rules"),
     ("format 1\nx warn ibcm.message.tid", "give the verdict 'fail'"),
+    ("format 1\nuse known", "go in a circle"),
+    ("format 1\nuse absent.expect", "absent.expect: No such file"),
+    ("format 1\nuse a b", "known:2:7: the line should end"),
     ("format 1\nx error", "cannot be expected"),
     ('format 1\n"x pass', "no closing"),
     ("format 1\nx fail scenario.step@step0", "expected a step here"),

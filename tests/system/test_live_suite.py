@@ -74,5 +74,8 @@ def test_the_stock_kernel_gives_the_expected_results(drill, public, target, prot
 
 
 def test_a_guest_with_two_cpus(drill):
-    run = drill.command("run", "--target", "rxe", "--cpus", "2", "ibcm/passive/rebooted-client")
+    run = drill.command("run", "--target", "rxe", "--cpus", "2", "--expect", "stock",
+                        "ibcm/passive/rebooted-client", "ibcm/passive/rej-ids")
     assert run.status == 0 and "2 CPUs" in run.stderr, run
+    assert "Baseline: stock Linux 6.12 over rxe\n" in run.stdout
+    assert run.report["expectations"]["files"] == ["rxe-6.12.expect"]
