@@ -7,6 +7,7 @@
 
 #include "instruments/kernel_log.h"
 #include "lab/guest.h"
+#include "lab/guest_link.h"
 #include "os/clock.h"
 #include "target/agent_client.h"
 
@@ -51,7 +52,6 @@ static int quote_console(const struct boot *boot, struct error *error)
 static int poll_guest(struct boot *boot, struct error *error)
 {
 	const struct link_listener listener = { ignore_frame, on_agent, on_console, boot };
-	const struct text *output = &boot->guest->qemu_output;
 	struct link *link = &boot->guest->link;
 	int err = link->wait(link, clock_now() + SEC, &listener);
 	bool silent_kvm = boot->kvm && !boot->kernel.text.len;
@@ -63,10 +63,8 @@ static int poll_guest(struct boot *boot, struct error *error)
 		  err			   ? "stopped"
 		  : boot->agent.error.code ? "lost its agent"
 					   : "hung");
-	if (output->len)
-		error_append(error, " (QEMU said: %.*s)", (int)strcspn(output->chars, "\n"),
-			     output->chars);
-	return quote_console(boot, error);
+	quote_console(boot, error);
+	return guest_quote_qemu(boot->guest, error);
 }
 
 static int await_reply(struct boot *boot, size_t tag, const struct line **reply,

@@ -3,10 +3,8 @@
 #include "lab/guest.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -69,19 +67,10 @@ void guest_end(struct link *link)
 	free(guest);
 }
 
-/* Ends a guest that did not come up, and adds what QEMU has printed to the message. */
+/* Ends a guest that did not come up. */
 static void abandon(struct guest **guest, struct error *error)
 {
-	char output[1024];
-	ssize_t len = recv((*guest)->channels[CHANNEL_QEMU_OUTPUT].fd, output, sizeof(output),
-			   MSG_DONTWAIT);
-	struct text printable = { 0 };
-
-	if (len > 0) {
-		text_add_printable(&printable, output, len - (output[len - 1] == '\n'));
-		error_append(error, ": %s", text_str(&printable));
-	}
-	text_free(&printable);
+	guest_quote_qemu(*guest, error);
 	guest_end(&(*guest)->link);
 	*guest = NULL;
 }
@@ -128,38 +117,64 @@ static int await_status(struct guest *guest, const char *query, const char *want
 	return error_set(error, -EIO, "QEMU could not transfer the guest's snapshot");
 }
 
-/* Moves the state of the devices. Memory stays where it is. */
-static int migrate(struct guest *guest, const char *command, int state, struct error *error)
+/* Sends what waits in @channel, and reads until QEMU closes its end. */
+static void serve_migration(struct channel *channel, struct text *received)
 {
-	/* Opening it again gives this guest a file position of its own. */
-	char *path = text_format("/proc/self/fd/%d", state);
-	int fd = open(path, O_RDWR | O_CLOEXEC);
-	int err = qmp_execute(
-		&guest->qmp, "migrate-set-capabilities",
-		"{\"capabilities\": [{\"capability\": \"x-ignore-shared\", \"state\": true}]}", -1,
-		error);
+	nsec_t deadline = clock_now() + MIGRATION_TIMEOUT;
+	char block[65536];
 
-	if (!err)
-		err = qmp_execute(&guest->qmp, "getfd", "{\"fdname\": \"state\"}", fd, error);
-	if (!err)
-		err = qmp_execute(&guest->qmp, command, "{\"uri\": \"fd:state\"}", -1, error);
-	if (!err)
-		err = await_status(guest, "query-migrate", "completed", error);
-	if (fd >= 0)
-		close(fd);
-	free(path);
-	return err;
+	for (int len = 0; len >= 0 && clock_now() < deadline;) {
+		struct pollfd ready = channel_watch(channel);
+
+		poll(&ready, 1, clock_milliseconds_until(deadline));
+		len = channel_serve(channel, block, sizeof(block));
+		if (len > 0 && received)
+			text_add_raw(received, block, len);
+	}
 }
 
-int guest_save(struct guest *guest, const struct machine *machine, struct error *error)
+/*
+ * Moves the state of the devices into @saved, or else out of @restored. Memory stays where it is.
+ * From 11.0 on, QEMU takes a socket for this, but no file.
+ */
+static int migrate(struct guest *guest, struct text *saved, const struct text *restored,
+		   struct error *error)
+{
+	struct channel channel = { .fd = -1 };
+	int theirs, err = channel_open_pair(&channel, &theirs);
+
+	if (err)
+		return error_set_errno(error, err, "cannot transfer the guest's snapshot");
+	err = qmp_execute(&guest->qmp, "getfd", "{\"fdname\": \"state\"}", theirs, error);
+	close(theirs);
+	if (!err)
+		err = qmp_execute(&guest->qmp, "migrate-set-capabilities",
+				  "{\"capabilities\": [{\"capability\": \"x-ignore-shared\", "
+				  "\"state\": true}]}",
+				  -1, error);
+	if (!err)
+		err = qmp_execute(&guest->qmp, saved ? "migrate" : "migrate-incoming",
+				  "{\"uri\": \"fd:state\"}", -1, error);
+	if (!err && !saved)
+		channel_send(&channel, restored->chars, restored->len);
+	if (!err)
+		serve_migration(&channel, saved);
+	channel_close(&channel);
+	return err ? err : await_status(guest, "query-migrate", "completed", error);
+}
+
+int guest_save(struct guest *guest, struct machine *machine, struct error *error)
 {
 	int err = qmp_execute(&guest->qmp, "stop", NULL, -1, error);
 
+	if (!err) {
+		/* Code that ran while booting must not count as covered by a test. */
+		coverage_tap_discard(&guest->tap);
+		err = migrate(guest, &machine->device_state, NULL, error);
+	}
 	if (err)
-		return err;
-	/* Code that ran while booting must not count as covered by a test. */
-	coverage_tap_discard(&guest->tap);
-	return migrate(guest, "migrate", machine->device_state, error);
+		guest_quote_qemu(guest, error);
+	return err;
 }
 
 int guest_restore(const struct machine *machine, struct guest **guest, struct error *error)
@@ -173,7 +188,7 @@ int guest_restore(const struct machine *machine, struct guest **guest, struct er
 	err = qmp_execute(&(*guest)->qmp, "migrate-set-parameters", "{\"announce-rounds\": 0}", -1,
 			  error);
 	if (!err)
-		err = migrate(*guest, "migrate-incoming", machine->device_state, error);
+		err = migrate(*guest, NULL, &machine->device_state, error);
 	if (!err)
 		err = qmp_execute(&(*guest)->qmp, "cont", NULL, -1, error);
 	if (!err)

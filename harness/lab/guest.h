@@ -13,7 +13,7 @@ int guest_boot(const struct machine *machine, struct guest **guest, struct error
 int guest_restore(const struct machine *machine, struct guest **guest, struct error *error);
 
 /* Stops a guest that was booted, and completes the snapshot. */
-int guest_save(struct guest *guest, const struct machine *machine, struct error *error);
+int guest_save(struct guest *guest, struct machine *machine, struct error *error);
 
 /* This is the link's `close`. */
 void guest_end(struct link *link);

@@ -46,6 +46,19 @@ static int read_channel(struct guest *guest, enum guest_channel channel,
 	return len;
 }
 
+int guest_quote_qemu(struct guest *guest, struct error *error)
+{
+	const struct text *output = &guest->qemu_output;
+
+	while (read_channel(guest, CHANNEL_QEMU_OUTPUT, NULL) > 0)
+		;
+	if (output->len)
+		error_append(error, "\nQEMU said:\n%.*s",
+			     (int)output->len - (output->chars[output->len - 1] == '\n'),
+			     output->chars);
+	return error->code;
+}
+
 /* QEMU exits cleanly when the guest resets, and also when it is told to, which it then says. */
 static int explain_exit(struct guest *guest, const struct link_listener *listener)
 {

@@ -10,3 +10,6 @@ void guest_link_init(struct guest *guest);
 
 /* For a caller that waits on more than the guest, and then calls link.wait() with no deadline. */
 void guest_watch(const struct guest *guest, struct pollfd fds[CHANNEL_COUNT]);
+
+/* Adds all that QEMU has printed to the message, and returns the error's code. */
+int guest_quote_qemu(struct guest *guest, struct error *error);

@@ -94,14 +94,14 @@ int lab_open(struct lab *lab, const struct lab_options *options, struct error *e
 	*machine = (struct machine){ .kernel = memfd_create("kernel", MFD_CLOEXEC),
 				     .initramfs = memfd_create("initramfs", MFD_CLOEXEC),
 				     .memory = memfd_create("memory", MFD_CLOEXEC),
-				     .device_state = memfd_create("devices", MFD_CLOEXEC),
 				     .cpus = options->cpus,
 				     .identity = lab->target.device };
-	if (machine->device_state < 0 || ftruncate(machine->memory, GUEST_MEMORY))
+	if (machine->memory < 0 || ftruncate(machine->memory, GUEST_MEMORY))
 		return error_set(error, -EIO, "cannot make the guest's memory: %s",
 				 strerror(errno));
 
 	err = script_prepare(lab, options, error);
+	machine->qemu = lab_fact(lab, "qemu");
 	if (lab_fact(lab, "slow"))
 		lab->target.time_percent *= SLOW_KERNEL_SCALE;
 	if (!err && options->instrumented)
@@ -127,7 +127,7 @@ void lab_close(struct lab *lab)
 	close(lab->machine.kernel);
 	close(lab->machine.initramfs);
 	close(lab->machine.memory);
-	close(lab->machine.device_state);
+	text_free(&lab->machine.device_state);
 	coverage_free(&lab->coverage);
 	free(lab->data_directory);
 	free(lab->facts);

@@ -13,8 +13,9 @@
 
 /* What every guest of one lab has in common. The descriptors are of files in memory. */
 struct machine {
-	int kernel, initramfs;
-	int memory, device_state; /* together, the snapshot */
+	const char *qemu; /* the program */
+	int kernel, initramfs, memory;
+	struct text device_state; /* with the memory, this is the snapshot */
 	bool kvm;
 	unsigned int cpus;
 	struct net_identity identity;

@@ -15,6 +15,14 @@
 	"rcupdate.rcu_expedited=1 no_timer_check tsc=reliable mitigations=off cryptomgr.notests " \
 	"net.ifnames=0 reboot=t acpi=noirq"
 
+/*
+ * The guest runs the host's libraries, which may be built for x86-64-v2 or v3. Unlike "max", this
+ * is the same CPU on every QEMU. Without xsaveopt, QEMU 7.2 does not let Linux turn xsave on.
+ */
+#define EMULATED_CPU                             \
+	"qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt," \
+	"+avx,+avx2,+bmi1,+bmi2,+f16c,+fma,+abm,+movbe,+xsave,+xsaveopt"
+
 static void add_option(struct command *command, const char *option, char *value)
 {
 	command_add(command, "%s", option);
@@ -52,20 +60,19 @@ static void add_devices(struct command *command, const struct net_mac *mac)
 	add_option(command, "-chardev", text_format("socket,id=console,fd=%d", FD_CONSOLE));
 	add_option(command, "-serial", text_format("chardev:console"));
 	add_option(command, "-chardev", text_format("socket,id=qmp,fd=%d", FD_QMP));
-	add_option(command, "-mon", text_format("chardev=qmp,mode=control"));
+	add_option(command, "-qmp", text_format("chardev:qmp"));
 }
 
 void qemu_command_build(struct command *command, const struct machine *machine, bool restoring)
 {
-	command_add(command, "qemu-system-x86_64");
+	command_add(command, "%s", machine->qemu);
 	command_add(command, "-nodefaults");
 	command_add(command, "-no-user-config");
 	command_add(command, "-no-reboot");
 	add_option(command, "-display", text_format("none"));
 	add_option(command, "-machine", text_format("pc,memory-backend=ram"));
 	add_option(command, "-accel", text_format(machine->kvm ? "kvm" : "tcg"));
-	if (machine->kvm)
-		add_option(command, "-cpu", text_format("host"));
+	add_option(command, "-cpu", text_format(machine->kvm ? "host" : EMULATED_CPU));
 	add_option(command, "-smp", text_format("%u", machine->cpus));
 	add_option(
 		command, "-m",

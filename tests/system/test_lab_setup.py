@@ -2,6 +2,7 @@
 """What the lab says when it cannot start. None of these boots a guest."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -66,3 +67,13 @@ def test_bad_input(drill, options, message):
 def test_a_cache_that_cannot_be_written(drill):
     run = start(drill, RDMADRILL_CACHE=str(drill.write("file", "") / "cache"))
     assert run.status == 3 and "RDMADRILL_CACHE" in run.stderr, run
+
+
+def test_a_warning_from_qemu_does_not_hide_its_error(drill):
+    wrapper = drill.write("bin/qemu-system-x86_64", f"""#!/bin/sh
+echo "warning: this is deprecated" >&2
+exec {shutil.which("qemu-system-x86_64")} "$@"
+""")
+    wrapper.chmod(0o755)
+    run = start(drill, "--kernel", fake_tree(drill), PATH=f"{wrapper.parent}:{os.environ['PATH']}")
+    assert run.status == 3 and "QEMU said:\nwarning: this is deprecated\nqemu" in run.stderr, run
