@@ -14,11 +14,11 @@ PROGRAM = r"""
 
 int main(int one, char **argv)
 {
-	__m256i lanes = _mm256_mullo_epi32(_mm256_set1_epi32(one + 2), _mm256_set1_epi32(one + 4));
+    __m256i lanes = _mm256_mullo_epi32(_mm256_set1_epi32(one + 2), _mm256_set1_epi32(one + 4));
 
-	printf("%d %x %x %d\n", _mm_popcnt_u32(one + 6), _mm_crc32_u8(0, one),
-	       _pdep_u32(one, 0xf0), _mm256_extract_epi32(lanes, 7));
-	return !__builtin_cpu_supports("x86-64-v2") || !__builtin_cpu_supports("x86-64-v3");
+    printf("%d %x %x %d\n", _mm_popcnt_u32(one + 6), _mm_crc32_u8(0, one),
+           _pdep_u32(one, 0xf0), _mm256_extract_epi32(lanes, 7));
+    return !__builtin_cpu_supports("x86-64-v2") || !__builtin_cpu_supports("x86-64-v3");
 }
 """
 
