@@ -28,6 +28,7 @@ endfunction()
 
 require(archive libarchive libarchive-dev)
 require(crypto libcrypto libssl-dev)
+require(dw libdw libdw-dev)
 require(isal libisal libisal-dev)
 require(jansson jansson libjansson-dev)
 require(pcap libpcap libpcap-dev)

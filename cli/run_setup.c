@@ -178,6 +178,7 @@ enum exit_status run_read_input(struct run *run)
 	status = select_scenarios(run);
 	if (status)
 		return status;
+	run->known_hangs = json_object();
 	run->report.on_demand = options->serve;
 	run->report.lists = run->lists;
 	run->report.list_count = run->list_count;
@@ -210,6 +211,7 @@ void run_free(struct run *run)
 		must_pass_free(&run->lists[i]);
 	free(run->lists);
 	json_decref(run->earlier);
+	json_decref(run->known_hangs);
 	expectations_free(&run->expected);
 	expectations_free(&run->to_update);
 	selection_free(&run->selection);

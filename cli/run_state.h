@@ -19,6 +19,7 @@ struct run {
 
 	pthread_mutex_t lock; /* protects all below */
 	struct report report;
+	json_t *known_hangs; /* that have been waited out */
 	size_t next;
 	bool stopping;
 	nsec_t saved_at;

@@ -20,6 +20,7 @@
 struct job {
 	struct run *run;
 	struct record_place place; /* where the next attempt goes if it is not the final one */
+	json_t *known_hangs;	   /* a copy of the run's */
 	struct error error;
 };
 
@@ -54,9 +55,13 @@ static int run_repeatedly(struct job *job, const struct scenario *scenario, cons
 	const struct run *run = job->run;
 	struct target target =
 		run->live.name ? run->live : target_model_for(scenario->protocols, scenario->needs);
-	struct run_setup setup = { &target,	 run->options->seed,
-				   capture,	 run->options->bundle,
-				   keep_attempt, job };
+	struct run_setup setup = { &target,
+				   run->options->seed,
+				   capture,
+				   run->options->bundle,
+				   keep_attempt,
+				   job,
+				   .known_hangs = job->known_hangs };
 
 	for (unsigned int runs = 1;; runs++, setup.seed++) {
 		int err = run_scenario(scenario, &setup, result);
@@ -75,7 +80,9 @@ const json_t *run_one(struct run *run, size_t index)
 {
 	const struct scenario *scenario = run->selection.scenarios[index];
 	const struct record_place place = { run->options->out, scenario->id };
-	struct job job = { run, { place.directory, place.id, 1 } };
+	struct job job = { run,
+			   { place.directory, place.id, 1 },
+			   json_deep_copy(run->known_hangs) };
 	char *capture = record_path(&place, FILE_CAPTURE);
 	const json_t *entry = NULL;
 	struct result result;
@@ -91,6 +98,8 @@ const json_t *run_one(struct run *run, size_t index)
 		record_write(&place, &result, start_time(run), &job.error);
 	pthread_mutex_lock(&run->lock);
 
+	if (ran && result.hang)
+		json_object_update_missing(run->known_hangs, result.hang);
 	if (ran)
 		entry = report_add(&run->report, index, &result);
 	if (!run->output_error.code)
@@ -98,6 +107,7 @@ const json_t *run_one(struct run *run, size_t index)
 	/* The model gets through a scenario far faster than all results can be written. */
 	if (ran && (run->live.name || clock_now() - run->saved_at > SAVE_INTERVAL))
 		run_save_results(run);
+	json_decref(job.known_hangs);
 	free(capture);
 	return entry;
 }

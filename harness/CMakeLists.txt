@@ -5,4 +5,4 @@ add_library(harness STATIC ${sources} agent/call.c agent/line.c)
 target_compile_definitions(harness PUBLIC _GNU_SOURCE RDMADRILL_VERSION="${PROJECT_VERSION}")
 target_include_directories(harness PUBLIC .)
 target_link_libraries(harness PUBLIC models PkgConfig::jansson PRIVATE PkgConfig::pcap
-  PkgConfig::archive PkgConfig::umad PkgConfig::zlib)
+  PkgConfig::archive PkgConfig::dw PkgConfig::umad PkgConfig::zlib)

@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "exec/run.h"
+#include "instruments/stack.h"
 #include "replay/play.h"
 #include "reports/bundle.h"
 #include "reports/digest.h"
@@ -145,6 +146,7 @@ static enum agreement compare_verdict(struct replay *replay, const char *where,
 static void copy_unrecorded_keys(struct result *result, const json_t *stored, size_t earlier)
 {
 	result->seconds = number_at(stored, "seconds");
+	stack_copy_lines(result->observations, stored);
 	json_put(result->observations, "runs", json_incref(json_object_get(stored, "runs")));
 	if (earlier)
 		json_put(result->observations, "earlier_attempts",
@@ -164,14 +166,15 @@ static int run_tape(struct replay *replay, const struct scenario *scenario, cons
 		    struct result *result, bool *stalled, struct error *error)
 {
 	struct tape_player *player = alloc_zeroed(sizeof(*player));
+	const struct run_setup setup = { &player->target, tape->seed,
+					 .known_hangs = tape->known_hangs };
 	int err;
 
 	tape_play(player, tape);
 	/* The results of the model name no device. */
 	if (json_object_get(replay->audit->document, "declared"))
 		player->target.identity = replay->audit->document;
-	*stalled =
-		run_attempt(scenario, &(struct run_setup){ &player->target, tape->seed }, result);
+	*stalled = run_attempt(scenario, &setup, result);
 	err = tape_stop(player, error);
 	free(player);
 	if (result->on_other_device)

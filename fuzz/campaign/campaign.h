@@ -6,8 +6,8 @@
 #include <pthread.h>
 
 #include "campaign/feedback.h"
-#include "campaign/signature.h"
 #include "campaign/throttle.h"
+#include "exec/signature.h"
 #include "lab/lab.h"
 #include "os/string_list.h"
 

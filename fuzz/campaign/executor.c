@@ -6,15 +6,6 @@
 #include "input/print.h"
 #include "script/parse.h"
 
-static bool is_known_hang(void *owner, const struct fault *hang)
-{
-	const struct executor *executor = owner;
-	struct signatures seen = { .count = 0 };
-
-	signatures_add_fault(&seen, hang);
-	return executor->is_known && executor->is_known(executor->owner, seen.list->name);
-}
-
 static void take_feedback(void *owner, struct session *session)
 {
 	struct executor *executor = owner;
@@ -30,13 +21,14 @@ static void take_feedback(void *owner, struct session *session)
 void executor_init(struct executor *executor, const struct target *target, enum feedback feedback,
 		   uint64_t seed)
 {
+	json_t *known_hangs = json_object();
 	const struct exec_policy policy = { .skips_evidence = true,
 					    .keeps_device = true,
-					    .is_known_hang = is_known_hang,
+					    .known_hangs = known_hangs,
 					    .after_teardown = take_feedback,
 					    .owner = executor };
 
-	*executor = (struct executor){ { target, policy }, feedback, seed };
+	*executor = (struct executor){ { target, policy }, feedback, seed, known_hangs };
 }
 
 /* Frees @result. */
@@ -44,6 +36,9 @@ static int take_result(struct executor *executor, struct result *result)
 {
 	signatures_clear(&executor->signatures);
 	signatures_add_result(&executor->signatures, result);
+	if (result->hang && executor->is_known &&
+	    executor->is_known(executor->owner, executor->signatures.list->name))
+		json_object_update(executor->known_hangs, result->hang);
 	executor->lost_device = !executor->exec.runner && (result->verdict == VERDICT_CRASH ||
 							   result->verdict == VERDICT_ERROR);
 	executor->has_heard_device |= result->verdict == VERDICT_CRASH;
@@ -92,5 +87,6 @@ void executor_release(struct executor *executor)
 void executor_free(struct executor *executor)
 {
 	executor_release(executor);
+	json_decref(executor->known_hangs);
 	signatures_clear(&executor->signatures);
 }

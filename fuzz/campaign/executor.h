@@ -3,14 +3,15 @@
 /* Runs one input after another on the same device, and gives its signatures and its feedback. */
 
 #include "campaign/feedback.h"
-#include "campaign/signature.h"
 #include "exec/exec.h"
+#include "exec/signature.h"
 #include "input/input.h"
 
 struct executor {
 	struct exec exec;
 	enum feedback feedback;
 	uint64_t random;
+	json_t *known_hangs;
 	/* The caller may set these two, so that a hang which is known is not waited out. */
 	bool (*is_known)(void *owner, const char *signature);
 	void *owner;

@@ -43,6 +43,7 @@ static json_t *detail_of(const void *directory, const json_t *entry)
 
 static json_t *entry_of(const struct campaign *campaign, const json_t *finding)
 {
+	static const char *const copied[] = { "stack", "stack_note" };
 	bool violation = !strcmp(text_at(finding, "kind"), signature_kind_name(FAULT_NONE));
 	json_t *entry = json_pack(
 		"{ss ss ss so sb s[{so}]}", "id", text_at(finding, "signature"), "verdict",
@@ -61,6 +62,10 @@ static json_t *entry_of(const struct campaign *campaign, const json_t *finding)
 		json_array_append(json_member(entry, "rules", json_array),
 				  json_object_get(each, "rule"));
 	}
+	for (size_t i = 0; i < ARRAY_SIZE(copied); i++)
+		json_put(
+			entry, copied[i],
+			json_incref(json_object_get(json_object_get(record, "result"), copied[i])));
 	json_decref(record);
 	return entry;
 }

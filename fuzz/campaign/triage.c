@@ -10,6 +10,7 @@
 #include "campaign/store.h"
 #include "exec/run.h"
 #include "input/print.h"
+#include "instruments/stack.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "reports/records.h"
@@ -227,8 +228,9 @@ static void publish(struct campaign *campaign, struct bucket *entry, struct buck
 	struct text symbolised = { 0 };
 	struct error error = { 0 };
 
-	if (campaign->lab) {
-		lab_symbolise(campaign->lab, &artifacts.log, &symbolised);
+	if (campaign->target->symbols) {
+		stack_annotate_log(&symbolised, text_str(&artifacts.log),
+				   campaign->target->symbols);
 		artifacts.log = symbolised;
 	}
 	pthread_mutex_lock(&campaign->lock);

@@ -45,11 +45,10 @@ static bool is_owner(const char *word, size_t len)
 	char line[NAME_SIZE];
 
 	snprintf(line, sizeof(line), "\n%.*s\n", (int)len, word);
-	return len && strstr(owners, line);
+	return len && owners && strstr(owners, line);
 }
 
-/* @frame starts like "cm_alloc_id_priv+0x2d/0x1c0 [ib_cm]". */
-static bool is_driver_code(const char *frame)
+bool health_is_driver_code(const char *frame)
 {
 	const char *next = frame + strcspn(frame, " \n");
 
@@ -106,7 +105,7 @@ static int count_cache(struct allocations *counted, size_t cache, const char *pa
 		else if (!whole_stack)
 			continue;
 		frame += strspn(frame, " ");
-		if (!uncounted || !is_driver_code(frame))
+		if (!uncounted || !health_is_driver_code(frame))
 			continue;
 		snprintf(name, sizeof(name), "%.*s", (int)strcspn(frame, "+ \n"), frame);
 		add_objects(counted, cache, name, uncounted);
@@ -126,7 +125,7 @@ static void count_vmalloc(struct allocations *counted, size_t cache)
 		char *frame = line + strcspn(line, " ");
 
 		frame += strspn(frame, " 0123456789");
-		if (!is_driver_code(frame))
+		if (!health_is_driver_code(frame))
 			continue;
 		frame[strcspn(frame, "+ \n")] = '\0';
 		add_objects(counted, cache, frame, 1);

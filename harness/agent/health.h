@@ -4,4 +4,7 @@
 
 #include "request.h"
 
+/* @frame starts like "cm_alloc_id_priv+0x2d/0x1c0 [ib_cm]". It needs the baseline. */
+bool health_is_driver_code(const char *frame);
+
 command_handler health_take_baseline, health_check, health_read_build_id, health_find_section;

@@ -17,6 +17,7 @@
 #include "libibcm.h"
 #include "probes.h"
 #include "tasks.h"
+#include "timers.h"
 
 #define THREAD_STACK_SIZE ((size_t)256 * 1024)
 #define SETTLE_MICROSECONDS 20000
@@ -51,6 +52,7 @@ static const struct command own_commands[] = {
 	{ "build_id", CALL_DEVICE, health_read_build_id },
 	{ "section", CALL_DEVICE, health_find_section },
 	{ "blocked", CALL_DEVICE, tasks_list_blocked },
+	{ "timers", CALL_DEVICE, timers_start },
 	{ 0 },
 };
 

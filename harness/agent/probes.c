@@ -5,13 +5,14 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "tracefs.h"
 
 #define INSTANCE "instances/rdmadrill"
 #define OBJECT "object=$arg1:x64"
@@ -41,58 +42,45 @@ static const struct point {
 };
 
 static pthread_mutex_t reporting = PTHREAD_MUTEX_INITIALIZER;
-static int tracing = -1, records = -1;
-static char own_mark[32];
-
-__attribute__((format(printf, 2, 3))) static int put(const char *path, const char *format, ...)
-{
-	int fd = openat(tracing, path, O_WRONLY | O_APPEND | O_CLOEXEC), err;
-	va_list args;
-
-	if (fd < 0)
-		return last_error();
-	va_start(args, format);
-	err = vdprintf(fd, format, args) < 0 ? last_error() : 0;
-	va_end(args);
-	close(fd);
-	return err;
-}
+static struct trace_pipe records = { -1 };
+static char own_mark[32]; /* empty until the probes are first started */
 
 void probes_stop(void)
 {
-	if (tracing < 0)
+	if (!*own_mark)
 		return;
 	pthread_mutex_lock(&reporting);
-	if (records >= 0)
-		close(records);
-	records = -1;
+	if (records.fd >= 0)
+		close(records.fd);
+	records.fd = -1;
 	pthread_mutex_unlock(&reporting);
-	if (unlinkat(tracing, INSTANCE, AT_REMOVEDIR) && errno == ENOENT)
+	if (unlinkat(tracefs_fd(), INSTANCE, AT_REMOVEDIR) && errno == ENOENT)
 		return;
 	for (const struct point *point = points; point->name; point++) {
-		put("kprobe_events", "-:rdmadrill/%s\n", point->name);
-		put("kprobe_events", "-:rdmadrill/%s_return\n", point->name);
+		tracefs_put("kprobe_events", "-:rdmadrill/%s\n", point->name);
+		tracefs_put("kprobe_events", "-:rdmadrill/%s_return\n", point->name);
 	}
 }
 
 static int add_probe(const struct point *point, const char *function)
 {
 	bool in_module = point->function && !access("/sys/module/iw_cm/sections", F_OK);
-	int err = put("kprobe_events", "p:rdmadrill/%s %s%s %s%s\n", point->name,
-		      in_module ? "iw_cm:" : "", function, point->on_entry,
-		      point->own ? " by=$comm" : "");
+	int err = tracefs_put("kprobe_events", "p:rdmadrill/%s %s%s %s%s\n", point->name,
+			      in_module ? "iw_cm:" : "", function, point->on_entry,
+			      point->own ? " by=$comm" : "");
 
 	if (err || !point->on_return)
 		return err;
-	return put("kprobe_events", "r1024:rdmadrill/%s_return %s %s\n", point->name, function,
-		   point->on_return);
+	return tracefs_put("kprobe_events", "r1024:rdmadrill/%s_return %s %s\n", point->name,
+			   function, point->on_return);
 }
 
 static int start(const struct line *line, struct answer *answer)
 {
 	/* A counter orders the records of all CPUs. */
-	int err = mkdirat(tracing, INSTANCE, 0700) ? last_error()
-						   : put(INSTANCE "/trace_clock", "counter\n");
+	int err = mkdirat(tracefs_fd(), INSTANCE, 0700)
+			  ? last_error()
+			  : tracefs_put(INSTANCE "/trace_clock", "counter\n");
 
 	for (const struct point *point = points; !err && point->name; point++) {
 		const char *function =
@@ -103,27 +91,20 @@ static int start(const struct line *line, struct answer *answer)
 			answer_add(answer, " function=%.100s", function);
 	}
 	if (!err)
-		err = put(INSTANCE "/events/rdmadrill/enable", "1\n");
+		err = tracefs_put(INSTANCE "/events/rdmadrill/enable", "1\n");
 	if (err)
 		return err;
-	records = openat(tracing, INSTANCE "/trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	return records < 0 ? last_error() : 0;
+	records.fd =
+		openat(tracefs_fd(), INSTANCE "/trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return records.fd < 0 ? last_error() : 0;
 }
 
 int probes_start(struct request *request)
 {
-	static const char *const places[] = { "/sys/kernel/tracing", "/sys/kernel/debug/tracing" };
 	char program[17] = "";
 	int err;
 
-	for (size_t i = 0; i < 2 && tracing < 0; i++) {
-		tracing = open(places[i], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-		if (tracing >= 0 && faccessat(tracing, "kprobe_events", W_OK, 0)) {
-			close(tracing);
-			tracing = -1;
-		}
-	}
-	if (tracing < 0)
+	if (faccessat(tracefs_fd(), "kprobe_events", W_OK, 0))
 		return -EOPNOTSUPP;
 	prctl(PR_GET_NAME, program);
 	snprintf(own_mark, sizeof(own_mark), " by=\"%s\"", program);
@@ -165,21 +146,7 @@ static void report(const char *record)
 
 void probes_drain(void)
 {
-	static char chars[8192];
-	static size_t len;
-	ssize_t got;
-
 	pthread_mutex_lock(&reporting);
-	while (records >= 0 && (got = read(records, chars + len, sizeof(chars) - 1 - len)) > 0) {
-		char *record = chars, *end;
-
-		chars[len + got] = '\0';
-		for (; (end = strchr(record, '\n')); record = end + 1) {
-			*end = '\0';
-			report(record);
-		}
-		len = strlen(record);
-		memmove(chars, record, len);
-	}
+	tracefs_drain(&records, report);
 	pthread_mutex_unlock(&reporting);
 }

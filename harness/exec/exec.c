@@ -10,7 +10,9 @@
 #include "exec/evidence.h"
 #include "exec/no_agent.h"
 #include "exec/run_block.h"
+#include "exec/signature.h"
 #include "exec/teardown.h"
+#include "instruments/stack.h"
 #include "target/identity.h"
 #include "target/target_json.h"
 
@@ -59,6 +61,7 @@ static int open_device(struct exec *exec, uint64_t seed, struct error *error)
 	exec->runner = alloc_zeroed(sizeof(*exec->runner));
 	session = &exec->runner->session;
 	session_open(session, exec->target, link, recorder, seed);
+	session->known_hangs = exec->policy.known_hangs;
 	if (exec->policy.keeps_device)
 		session->log_timeout = KEPT_LOG_TIMEOUT;
 	if (exec->policy.keeps_device && !session->tester.past)
@@ -162,7 +165,7 @@ static bool play(struct exec *exec, struct result *result, uint64_t seed, bool i
 
 	runner->step = NULL;
 	if (policy->keeps_device)
-		teardown_quickly(session, policy->is_known_hang, policy->owner);
+		teardown_quickly(session);
 	else
 		teardown_fully(session);
 	note_drops(runner, drops);
@@ -171,6 +174,17 @@ static bool play(struct exec *exec, struct result *result, uint64_t seed, bool i
 	if (policy->keeps_device && !session_has_ended(session))
 		session_check_up(session);
 	return in_doubt && !policy->keeps_device;
+}
+
+static void describe_fault(json_t *result, const struct fault *fault, struct symbols *symbols)
+{
+	struct signatures signatures = { .count = 0 };
+
+	signatures_add_fault(&signatures, fault);
+	for (size_t i = 0; i < signatures.count; i++)
+		json_array_append_new(json_member(result, "signatures", json_array),
+				      json_string(signatures.list[i].name));
+	stack_describe(result, fault, symbols);
 }
 
 /* Moves to the result what the session has ended with, if anything. */
@@ -185,6 +199,9 @@ static void close_device(struct exec *exec, struct result *result)
 		json_put(result->observations, "missed_report",
 			 json_text(text_str(&session->kernel.todays_report.title)));
 	kernel_log_free(&session->kernel);
+	result->hang = session->hang;
+	if (result->observations && !exec->policy.skips_evidence)
+		describe_fault(result->observations, &session->fault, exec->target->symbols);
 	result->on_other_device = session->error.code == -ESTALE;
 	if (session->fault.kind)
 		result_set_fault(result, &session->fault);

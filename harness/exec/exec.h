@@ -19,8 +19,9 @@ struct exec_policy {
 	 * is assumed after seconds, and leaks are left to exec_check_leaks().
 	 */
 	bool keeps_device;
-	/* These may be null. A hang that is known need not be waited out. */
-	bool (*is_known_hang)(void *owner, const struct fault *hang);
+	/* These may be null. The first gathers the `hang` of results, which need not be waited out.
+	 */
+	const json_t *known_hangs;
 	void (*after_teardown)(void *owner, struct session *session);
 	void *owner;
 };

@@ -140,6 +140,7 @@ void result_free(struct result *result)
 	free(result->message);
 	json_decref(result->ladder);
 	json_decref(result->observations);
+	json_decref(result->hang);
 	fault_free(&result->fault);
 	text_free(&result->tape);
 	text_free(&result->kernel_log);

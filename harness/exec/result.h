@@ -45,6 +45,7 @@ struct result {
 	json_t *observations; /* further keys of results.json, on which no gate depends */
 	struct text kernel_log, tape;
 	struct fault fault; /* of the verdict `crash` */
+	json_t *hang; /* where a call was blocked, for the `known_hangs` of later ones; or null */
 };
 
 const char *verdict_name(enum verdict verdict);

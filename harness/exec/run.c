@@ -19,11 +19,13 @@ static uint64_t seed_for(const struct scenario *scenario, uint64_t seed)
 bool run_attempt(const struct scenario *scenario, const struct run_setup *setup,
 		 struct result *result)
 {
-	struct exec exec = { setup->target, { setup->capture_path, setup->skips_evidence } };
+	struct exec exec = { setup->target,
+			     { setup->capture_path, setup->skips_evidence,
+			       .known_hangs = setup->known_hangs } };
 	struct tape_recorder tape = { 0 };
 
 	if (setup->taped) {
-		tape_record(&tape, setup->target, setup->seed);
+		tape_record(&tape, setup->target, setup->seed, setup->known_hangs);
 		exec.target = &tape.target;
 	}
 	exec_scenario(&exec, scenario, seed_for(scenario, setup->seed), result);

@@ -12,7 +12,9 @@ struct run_setup {
 	/* Unless null, this gets each attempt that is about to be made again, its capture whole. */
 	void (*superseded)(void *owner, const struct result *result);
 	void *owner;
-	bool skips_evidence; /* as in struct exec_policy */
+	/* As in struct exec_policy. */
+	bool skips_evidence;
+	const json_t *known_hangs;
 };
 
 /* Returns 0, or -EINTR with no result. An attempt that a stall casts doubt on is made again. */

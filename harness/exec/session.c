@@ -11,6 +11,7 @@
 /* Both leave the kernel's own detectors time to speak first, with a trace. */
 #define SILENCE_LIMIT (30 * SEC)
 #define CALL_LIMIT (40 * SEC)
+#define LOOK_INTERVAL (500 * MSEC)
 #define FROZEN (5 * SEC)
 #define MOST_IDLE_ROUNDS 4
 #define LOG_LINES_TRACED 200
@@ -249,20 +250,58 @@ const struct line *session_await(struct session *session, size_t tag, nsec_t dea
 	return session_has_ended(session) ? NULL : agent_client_reply(&session->agent, tag);
 }
 
+/* Returns whether the call is in a known hang. */
+static bool watch_until(struct session *session, struct hang_watch *watch, size_t tag,
+			nsec_t deadline)
+{
+	while (!agent_client_reply(&session->agent, tag) && session_now(session) < deadline &&
+	       session_pump(session, MIN(deadline, watch->due)))
+		if (!agent_client_reply(&session->agent, tag) &&
+		    hang_watch_poll(watch, session_now(session)))
+			return true;
+	return false;
+}
+
+static void end_in_hang(struct session *session, const struct hang_watch *watch, const char *doing,
+			bool is_known)
+{
+	if (is_known)
+		fault_set(&session->fault, FAULT_HANG,
+			  "hang: %s is blocked at the same stack as an earlier hang", doing);
+	else
+		fault_set(&session->fault, FAULT_HANG, "hang: %s has not returned after %d seconds",
+			  doing, (int)(watch->policy.limit / SEC));
+	kernel_log_keep_blocked(&session->kernel, &session->fault, text_str(&watch->stack));
+}
+
+const struct line *session_await_by(struct session *session, size_t tag, const char *doing,
+				    struct hang_policy policy)
+{
+	struct hang_watch watch = { &session->agent, policy, session->known_hangs,
+				    session_now(session) };
+	bool is_known = false, had_ended = session_has_ended(session);
+
+	watch.policy.limit = session_scale(session, policy.limit);
+	watch.policy.interval = session_scale(session, policy.interval);
+	watch.due = watch.start + watch.policy.interval;
+	/* In slices, so that a freeze of this machine uses up only one. */
+	for (nsec_t spent = 0; spent < watch.policy.limit && !is_known; spent += SEC)
+		is_known = watch_until(session, &watch, tag, session_now(session) + SEC);
+	if (!session_has_ended(session) && !agent_client_reply(&session->agent, tag))
+		end_in_hang(session, &watch, doing, is_known);
+	if (!had_ended && session->fault.kind == FAULT_HANG)
+		session->hang = hang_watch_describe(&watch);
+	text_free(&watch.stack);
+	/* No reply may be left to come when the session is renewed. */
+	if (watch.tag)
+		session_await(session, watch.tag, session_now(session) + CALL_LIMIT);
+	return session_has_ended(session) ? NULL : agent_client_reply(&session->agent, tag);
+}
+
 const struct line *session_await_or_hang(struct session *session, size_t tag, const char *doing)
 {
-	const struct line *reply = NULL;
-
-	/* In slices, so that a freeze of this machine uses up only one. */
-	for (nsec_t spent = 0; spent < session_scale(session, CALL_LIMIT) && !reply; spent += SEC) {
-		reply = session_await(session, tag, session_now(session) + SEC);
-		if (session_has_ended(session))
-			return NULL;
-	}
-	if (!reply)
-		fault_set(&session->fault, FAULT_HANG, "hang: %s has not returned after %d seconds",
-			  doing, (int)(session_scale(session, CALL_LIMIT) / SEC));
-	return reply;
+	return session_await_by(session, tag, doing,
+				(struct hang_policy){ CALL_LIMIT, LOOK_INTERVAL });
 }
 
 const struct line *session_ask(struct session *session, const char *command)

@@ -5,6 +5,7 @@
 
 #include "capture/recorder.h"
 #include "exec/crowd.h"
+#include "exec/hang_watch.h"
 #include "exec/probes.h"
 #include "instruments/kernel_log.h"
 #include "target/agent_client.h"
@@ -37,6 +38,9 @@ struct session {
 	struct error error;
 	bool interrupted;
 	bool fault_is_in_log;
+
+	const json_t *known_hangs; /* as in struct hang_watch; may be null */
+	json_t *hang;		   /* the same for the one that has ended the session, or null */
 
 	size_t frames_sent;
 	bool awaits_idle;
@@ -78,11 +82,15 @@ const struct line *session_await(struct session *session, size_t tag, nsec_t dea
 /* The same for a call that must return. If it does not, the device has hung in @doing. */
 const struct line *session_await_or_hang(struct session *session, size_t tag, const char *doing);
 
+/* The same, with other times than a run's. They are scaled here. */
+const struct line *session_await_by(struct session *session, size_t tag, const char *doing,
+				    struct hang_policy policy);
+
 /* The same for a call without arguments, whose failure is an error. */
 const struct line *session_ask(struct session *session, const char *command);
 
 /* Reads the log of a device that has no console, and sees whether it still answers. */
 void session_check_up(struct session *session);
 
-/* Frees all but `kernel`, `fault` and `error`, which are complete only now. */
+/* Frees all but `kernel`, `fault`, `hang` and `error`, which are complete only now. */
 void session_close(struct session *session);

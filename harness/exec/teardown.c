@@ -7,10 +7,6 @@
 #define LEAK_GRACE (10 * SEC)
 #define LONGEST_TIME_WAIT (120 * SEC)
 #define FIRST_PAUSE (200 * MSEC)
-/* Far less than a run allows. Triage then asks a run whether it was a hang. */
-#define QUICK_TIMEOUT (2 * SEC)
-#define KNOWN_HANG_TIMEOUT (100 * MSEC)
-#define HANG_TITLE "hang: destroying the ids does not return"
 
 static nsec_t longest_time_wait(const struct tester *tester)
 {
@@ -93,59 +89,25 @@ void teardown_fully(struct session *session)
 	session_await_or_hang(session, teardown_start(session), "destroying the ids");
 	if (session->probes.count && !session_has_ended(session))
 		await_releases(session);
-	/* A kernel that has crashed at once had no time to let go. */
-	session->torn_down = !session_has_ended(session) ||
+	/* A kernel that has crashed at once had no time to let go. One that hangs never will. */
+	session->torn_down = !session_has_ended(session) || session->hang ||
 			     (session->fault.kind && session_now(session) - start > LEAK_GRACE);
 	if (session->target->checks_memory && !session_has_ended(session))
 		check_memory(session);
 }
 
-/* Ends the session with a hang, unless @is_known is given and does not know this one. */
-static void report_hang(struct session *session,
-			bool (*is_known)(void *owner, const struct fault *hang), void *owner)
+void teardown_quickly(struct session *session)
 {
-	const struct line *reply = session_await_or_hang(
-		session, agent_client_call(&session->agent, "blocked"), "reading stacks");
-	struct kernel_log blocked = { 0 };
-	struct fault hang = { FAULT_NONE };
-
-	if (reply && line_value(reply, "text"))
-		kernel_log_keep_blocked(&blocked, line_value(reply, "text"));
-	fault_set(&hang, FAULT_HANG, HANG_TITLE);
-	kernel_log_read_stack(&blocked, &hang);
-	if (!session_has_ended(session) &&
-	    (!is_known || (hang.frame_count && is_known(owner, &hang)))) {
-		fault_set(&session->fault, FAULT_HANG, HANG_TITLE);
-		text_add(&session->kernel.text, "%s", text_str(&blocked.text));
-	}
-	fault_free(&hang);
-	kernel_log_free(&blocked);
-}
-
-static bool returns_within(struct session *session, size_t tag, nsec_t timeout)
-{
-	if (!session_await(session, tag, session_now(session) + session_scale(session, timeout)))
-		return false;
-	session_idle(session);
-	return true;
-}
-
-void teardown_quickly(struct session *session,
-		      bool (*is_known)(void *owner, const struct fault *hang), void *owner)
-{
-	bool idles = session->target->idles;
+	/* Far less than a run allows. Triage then asks a run whether it was a hang. */
+	const struct hang_policy policy = { 2 * SEC, 100 * MSEC, .guesses = true };
 	size_t tag;
 
 	if (session_has_ended(session))
 		return;
 	tag = teardown_start(session);
-	if (idles && session_idle(session) && agent_client_reply(&session->agent, tag))
+	if (session->target->idles && session_idle(session) &&
+	    agent_client_reply(&session->agent, tag))
 		return;
-	if (idles && is_known) {
-		if (returns_within(session, tag, KNOWN_HANG_TIMEOUT))
-			return;
-		report_hang(session, is_known, owner);
-	}
-	if (!session_has_ended(session) && !returns_within(session, tag, QUICK_TIMEOUT))
-		report_hang(session, NULL, NULL);
+	if (session_await_by(session, tag, "destroying the ids", policy))
+		session_idle(session);
 }

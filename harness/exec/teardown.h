@@ -8,9 +8,8 @@
 size_t teardown_start(struct session *session);
 /* Destroys all ids, and waits until the device has freed what it held for them. */
 void teardown_fully(struct session *session);
-/* Only destroys them, and soon takes a slow device for hung. @is_known may be null. */
-void teardown_quickly(struct session *session,
-		      bool (*is_known)(void *owner, const struct fault *hang), void *owner);
+/* Only destroys them, and soon takes a slow device for hung. */
+void teardown_quickly(struct session *session);
 /*
  * Sets @leak if the drivers hold more than at the start. With @in_time_wait, what they hold for
  * TimeWait does not count. With @last, the kernel checks its caches for damage in any case.

@@ -35,15 +35,10 @@ void fault_set(struct fault *fault, enum fault_kind kind, const char *format, ..
 	snprintf(fault->bug_type, sizeof(fault->bug_type), "%s", text_str(&fault->title));
 }
 
-void fault_add_frame(struct fault *fault, const char *function, size_t len, bool in_driver)
+void fault_add_frame(struct fault *fault, const struct frame *frame)
 {
-	struct frame *frame;
-
-	if (fault->frame_count == FAULT_MAX_FRAMES)
-		return;
-	frame = ARRAY_PUSH(fault->frames, fault->frame_count);
-	snprintf(frame->function, sizeof(frame->function), "%.*s", (int)len, function);
-	frame->in_driver = in_driver;
+	if (fault->frame_count < FAULT_MAX_FRAMES)
+		*ARRAY_PUSH(fault->frames, fault->frame_count) = *frame;
 }
 
 void fault_free(struct fault *fault)

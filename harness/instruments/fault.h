@@ -19,6 +19,11 @@ enum fault_kind {
 struct frame {
 	char function[FAULT_NAME_SIZE]; /* without a suffix such as ".cold" */
 	bool in_driver;
+	/* A leak's frames have none of these. */
+	char symbol[FAULT_NAME_SIZE], module[FAULT_NAME_SIZE / 2];
+	uint64_t offset, size;
+	bool is_caller;	     /* so its address lies just behind a call */
+	const char *heading; /* if another stack of the report starts here */
 };
 
 /* A zeroed struct is no fault. */
@@ -30,6 +35,7 @@ struct fault {
 	/* The stacks of the report, innermost first. For a leak, each function that allocated. */
 	struct frame *frames;
 	size_t frame_count;
+	size_t report_frame_count; /* the rest are from later reports */
 };
 
 const char *fault_kind_name(enum fault_kind kind);
@@ -39,5 +45,5 @@ enum fault_kind fault_kind_named(const char *name);
 void fault_set(struct fault *fault, enum fault_kind kind, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 /* Frames beyond FAULT_MAX_FRAMES are left out. */
-void fault_add_frame(struct fault *fault, const char *function, size_t len, bool in_driver);
+void fault_add_frame(struct fault *fault, const struct frame *frame);
 void fault_free(struct fault *fault);

@@ -25,7 +25,8 @@ static const struct report_form {
 	const char *bug_type;	/* for a line that goes on with a path; the stack tells more */
 	const char *type_after; /* or else the bug type follows this, if the line has it */
 	bool hang, timeout;
-	bool preamble; /* a later line says which report it is */
+	bool preamble;	  /* a later line says which report it is */
+	bool follows_rip; /* the faulting function is named before it */
 } forms[] = {
 	/* Watchdogs */
 	{ "BUG: workqueue lockup", .timeout = true },
@@ -45,6 +46,8 @@ static const struct report_form {
 	{ "UBSAN:" },
 	{ "BUG [^ ]+( \\(.*\\))?: ", .type_after = "): " }, /* SLUB */
 	{ "([kK]ernel )?BUG at ", "bug" },
+	{ "Kernel panic - not syncing: (Kernel mode|Kernel tried to access|Segfault with no mm)",
+	  .follows_rip = true }, /* User-Mode Linux */
 	{ "Kernel panic" },
 
 	/* WARN(), which names its file first since Linux 6.19 */
@@ -240,37 +243,99 @@ void kernel_log_read_report(const struct kernel_log *log, struct fault *fault)
 			 mark ? mark + strlen(form->type_after) : form->bug_type);
 }
 
-/* @offset is the "+0x1a/0x90 [module]" of a frame. */
-static bool is_in_driver(const char *offset)
+static bool is_driver(const char *module)
 {
-	const char *rest = offset + strcspn(offset, " \n");
-	char module[FAULT_NAME_SIZE];
-
-	if (strncmp(rest, " [", 2) != 0 || !strspn(rest + 2, NAME_CHARACTERS))
-		return false;
-	snprintf(module, sizeof(module), "%.*s", (int)strspn(rest + 2, NAME_CHARACTERS), rest + 2);
 	for (size_t i = 0; i < ARRAY_SIZE(other_modules); i++)
 		if (!fnmatch(other_modules[i], module, 0))
 			return false;
-	return true;
+	return *module;
+}
+
+/* @offset is the "+0x1a/0x90 [module]" behind @name. */
+static struct frame read_frame(const char *name, const char *offset)
+{
+	const char *module = offset + strcspn(offset, " \n");
+	struct frame frame = { .is_caller = false };
+	char *size;
+
+	snprintf(frame.function, sizeof(frame.function), "%.*s", (int)strspn(name, NAME_CHARACTERS),
+		 name);
+	snprintf(frame.symbol, sizeof(frame.symbol), "%.*s", (int)(offset - name), name);
+	frame.offset = strtoull(offset + 1, &size, 16);
+	frame.size = *size == '/' ? strtoull(size + 1, NULL, 16) : UINT64_MAX;
+	if (!strncmp(module, " [", 2))
+		snprintf(frame.module, sizeof(frame.module), "%.*s",
+			 (int)strspn(module + 2, NAME_CHARACTERS), module + 2);
+	frame.in_driver = is_driver(frame.module);
+	return frame;
+}
+
+static const char *find_in(const char *line, size_t len, const char *word)
+{
+	return memmem(line, len, word, strlen(word));
 }
 
 /* A frame is "name.cold+0x1a/0x90 [module]", behind "? " if it is only a leftover on the stack. */
+void kernel_log_read_frames(const char *line, size_t len, struct fault *fault)
+{
+	bool is_exact = find_in(line, len, "RIP: ") || find_in(line, len, "WARNING: ");
+
+	for (const char *offset = find_in(line, len, "+0x"); offset;
+	     offset = find_in(offset + 1, line + len - offset - 1, "+0x")) {
+		const char *name = offset;
+		struct frame frame;
+
+		while (name > line && strchr(NAME_CHARACTERS ".", name[-1]))
+			name--;
+		if (!strspn(name, NAME_CHARACTERS) || (name - line >= 2 && name[-2] == '?'))
+			continue;
+		frame = read_frame(name, offset);
+		frame.is_caller = frame.offset && !is_exact;
+		fault_add_frame(fault, &frame);
+	}
+}
+
+static const char *find_start(const struct kernel_log *log, const struct fault *fault)
+{
+	const char *text = text_str(&log->text), *title = strstr(text, text_str(&fault->title));
+	const char *start = title ? title : text;
+
+	if (title && log->report.form && log->report.form->follows_rip)
+		for (const char *at = text; (at = strstr(at, "RIP: ")) && at < title; at++)
+			start = at;
+	return start;
+}
+
 void kernel_log_read_stack(const struct kernel_log *log, struct fault *fault)
 {
-	const char *start = strstr(text_str(&log->text), text_str(&fault->title));
+	/* SLUB and KASAN say where an object came from and went. */
+	static const char *const headings[][2] = {
+		{ "Allocated in ", "allocated" },
+		{ "Allocated by ", "allocated" },
+		{ "Freed in ", "freed" },
+		{ "Freed by ", "freed" },
+	};
+	static const char *const ends[] = { "---[ end ", "[ cut here ]", "INFO: task ",
+					    "related work creation" };
+	const char *heading = NULL;
+	bool has_ended = false;
+	size_t len;
 
-	start = start ? start : text_str(&log->text);
-	for (const char *offset = strstr(start, "+0x"); offset;
-	     offset = strstr(offset + 1, "+0x")) {
-		const char *name = offset;
-		size_t len;
+	for (const char *line = find_start(log, fault); *line; line += len + (line[len] == '\n')) {
+		size_t first = fault->frame_count;
 
-		while (name > start && strchr(NAME_CHARACTERS ".", name[-1]))
-			name--;
-		len = strspn(name, NAME_CHARACTERS);
-		if (len && (name - start < 2 || name[-2] != '?'))
-			fault_add_frame(fault, name, len, is_in_driver(offset));
+		len = strcspn(line, "\n");
+		for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+			heading = find_in(line, len, headings[i][0]) ? headings[i][1] : heading;
+		for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
+			has_ended |= first && find_in(line, len, ends[i]);
+		kernel_log_read_frames(line, len, fault);
+		if (fault->frame_count > first) {
+			fault->frames[first].heading = heading;
+			heading = NULL;
+		}
+		if (!has_ended)
+			fault->report_frame_count = fault->frame_count;
 	}
 }
 
@@ -281,13 +346,17 @@ void kernel_log_free(struct kernel_log *log)
 	text_free(&log->todays_report.title);
 }
 
-/* The frames stand on one line, and each ends with its "[module]". */
-void kernel_log_keep_blocked(struct kernel_log *log, const char *frames)
+/* The frames stand on one line. */
+void kernel_log_keep_blocked(struct kernel_log *log, const struct fault *hang, const char *frames)
 {
-	for (size_t len; *frames; frames += len) {
-		len = strcspn(frames, "]") + !!strchr(frames, ']');
-		text_add(&log->text, "%.*s\n", (int)len, frames);
+	if (!*frames)
+		return;
+	text_add(&log->text, "rdmadrill: %s", text_str(&hang->title));
+	for (size_t len; *(frames += strspn(frames, " ")); frames += len) {
+		len = strcspn(frames, " ");
+		text_add(&log->text, "%s %.*s", *frames == '[' ? "" : "\n", (int)len, frames);
 	}
+	text_add(&log->text, "\n");
 }
 
 /* It lists "N from FUNCTION". */
@@ -295,7 +364,11 @@ void kernel_log_read_leaks(const char *leaks, struct fault *fault)
 {
 	fault_set(fault, FAULT_LEAK, "leak: still allocated after teardown: %s", leaks);
 	for (const char *from = strstr(leaks, " from "); from; from = strstr(from, " from ")) {
+		struct frame frame = { .in_driver = true };
+
 		from += strlen(" from ");
-		fault_add_frame(fault, from, strspn(from, NAME_CHARACTERS), true);
+		snprintf(frame.function, sizeof(frame.function), "%.*s",
+			 (int)strspn(from, NAME_CHARACTERS), from);
+		fault_add_frame(fault, &frame);
 	}
 }

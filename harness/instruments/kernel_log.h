@@ -41,8 +41,10 @@ bool kernel_log_reports_timeout(const struct kernel_log *log);
 void kernel_log_read_report(const struct kernel_log *log, struct fault *fault);
 /* Adds the frames from the fault's title on, or those of the whole log if it is not there. */
 void kernel_log_read_stack(const struct kernel_log *log, struct fault *fault);
+/* Adds those of one line, which is part of a string. */
+void kernel_log_read_frames(const char *line, size_t len, struct fault *fault);
 void kernel_log_free(struct kernel_log *log);
 
 /* These take the `text` of the agent's replies to `blocked` and `health`. */
-void kernel_log_keep_blocked(struct kernel_log *log, const char *frames);
+void kernel_log_keep_blocked(struct kernel_log *log, const struct fault *hang, const char *frames);
 void kernel_log_read_leaks(const char *leaks, struct fault *fault);

@@ -124,6 +124,14 @@ static int start_probes(struct boot *boot, const char *call, struct error *error
 	return err;
 }
 
+/* A kernel that cannot trace them only has each of its hangs waited out. */
+static int start_timers(struct boot *boot, struct error *error)
+{
+	const struct line *reply;
+
+	return await_reply(boot, agent_client_call(&boot->agent, "timers"), &reply, error);
+}
+
 static int locate_section(struct boot *boot, struct coverage_section *section, struct error *error)
 {
 	size_t tag = agent_client_call(&boot->agent, "section module=%s name=%s", section->module,
@@ -156,6 +164,8 @@ static int check_guest(struct boot *boot, struct lab *lab, struct error *error)
 		err = locate_section(boot, &lab->coverage.sections[i], error);
 	if (!err && lab->trace_call)
 		err = start_probes(boot, lab->trace_call, error);
+	if (!err && lab->traces_timers)
+		err = start_timers(boot, error);
 	if (!err)
 		err = call_agent(boot, "sync", "the agent does not work", error);
 	if (!err)

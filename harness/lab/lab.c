@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "instruments/symbols.h"
 #include "lab/boot.h"
 #include "lab/guest.h"
 #include "lab/scripts.h"
@@ -21,6 +22,20 @@ const char *lab_fact(const struct lab *lab, const char *kind)
 		if (!strcmp(line_command(&lab->facts[i]), kind))
 			return line_value(&lab->facts[i], "text");
 	return NULL;
+}
+
+static struct symbols *open_symbols(const struct lab *lab)
+{
+	struct symbols *symbols = symbols_new();
+
+	for (const struct line *fact = lab->facts; fact < lab->facts + lab->fact_count; fact++) {
+		const char *module = line_value(fact, "module"), *path = line_value(fact, "text");
+		const char *build_id = line_value(fact, "build_id");
+
+		if (!strcmp(line_command(fact), "built") && path && build_id)
+			symbols_add(symbols, module ? module : "", path, build_id);
+	}
+	return symbols;
 }
 
 static int read_sites(struct lab *lab, struct error *error)
@@ -88,6 +103,7 @@ int lab_open(struct lab *lab, const struct lab_options *options, struct error *e
 
 	*lab = (struct lab){ .target = lab_target(options->driver),
 			     .trace_call = options->trace_call,
+			     .traces_timers = !options->without_probes,
 			     .data_directory = alloc_string(options->data_directory) };
 	lab->target.open = open_link;
 	lab->target.backend = machine;
@@ -102,6 +118,7 @@ int lab_open(struct lab *lab, const struct lab_options *options, struct error *e
 
 	err = script_prepare(lab, options, error);
 	machine->qemu = lab_fact(lab, "qemu");
+	lab->target.symbols = open_symbols(lab);
 	if (lab_fact(lab, "slow"))
 		lab->target.time_percent *= SLOW_KERNEL_SCALE;
 	if (!err && options->instrumented)
@@ -117,17 +134,13 @@ int lab_open(struct lab *lab, const struct lab_options *options, struct error *e
 	return err;
 }
 
-void lab_symbolise(const struct lab *lab, const struct text *log, struct text *out)
-{
-	script_symbolise(lab, log, out);
-}
-
 void lab_close(struct lab *lab)
 {
 	close(lab->machine.kernel);
 	close(lab->machine.initramfs);
 	close(lab->machine.memory);
 	text_free(&lab->machine.device_state);
+	symbols_free(lab->target.symbols);
 	coverage_free(&lab->coverage);
 	free(lab->data_directory);
 	free(lab->facts);

@@ -20,6 +20,4 @@ int lab_open(struct lab *lab, const struct lab_options *options, struct error *e
 /* The text of the first fact of this kind, or null. */
 const char *lab_fact(const struct lab *lab, const char *kind);
 
-/* Adds the log with source lines behind those frames whose code has debugging information. */
-void lab_symbolise(const struct lab *lab, const struct text *log, struct text *out);
 void lab_close(struct lab *lab);

@@ -7,6 +7,3 @@
 
 /* Writes the guest's kernel and initramfs, and fills in lab->facts. It fails as lab_open() does. */
 int script_prepare(struct lab *lab, const struct lab_options *options, struct error *error);
-
-/* Adds the log to @out, unchanged if the script fails. */
-void script_symbolise(const struct lab *lab, const struct text *log, struct text *out);

@@ -38,6 +38,7 @@ struct lab {
 	struct target target;
 	struct machine machine;
 	const char *trace_call;
+	bool traces_timers;
 	struct coverage coverage;
 	struct line description; /* of the device, by the agent */
 	char *data_directory;

@@ -139,10 +139,11 @@ static int open_link(const struct target *target, struct link **link, struct err
 	return 0;
 }
 
-void tape_record(struct tape_recorder *tape, const struct target *real, uint64_t seed)
+void tape_record(struct tape_recorder *tape, const struct target *real, uint64_t seed,
+		 const json_t *known_hangs)
 {
 	*tape = (struct tape_recorder){ *real, real };
 	tape->target.open = open_link;
 	tape->target.backend = tape;
-	tape_print_head(&tape->lines, real, seed);
+	tape_print_head(&tape->lines, real, seed, known_hangs);
 }

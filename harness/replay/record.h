@@ -14,4 +14,5 @@ struct tape_recorder {
 };
 
 /* One link may be opened. The caller takes over `lines` once that link is closed. */
-void tape_record(struct tape_recorder *tape, const struct target *real, uint64_t seed);
+void tape_record(struct tape_recorder *tape, const struct target *real, uint64_t seed,
+		 const json_t *known_hangs);

@@ -18,7 +18,8 @@ static const char *const kind_names[TAPE_KIND_COUNT] = {
 	"opened", "failed", "woke",  "checked", "prodded",
 };
 
-void tape_print_head(struct text *out, const struct target *target, uint64_t seed)
+void tape_print_head(struct text *out, const struct target *target, uint64_t seed,
+		     const json_t *known_hangs)
 {
 	json_t *ids = target->past ? json_array() : NULL, *head;
 
@@ -26,6 +27,8 @@ void tape_print_head(struct text *out, const struct target *target, uint64_t see
 		json_array_append_new(ids, json_integer(target->past->first_ids[i]));
 	head = json_pack("{si ss sI so so*}", "format", TAPE_FORMAT, "version", RDMADRILL_VERSION,
 			 "seed", (json_int_t)seed, "target", target_to_json(target), "past", ids);
+	if (json_object_size(known_hangs))
+		json_put(head, "known_hangs", json_deep_copy(known_hangs));
 	json_print(out, head, false);
 	text_add(out, "\n");
 	json_decref(head);
@@ -51,6 +54,7 @@ static int parse_head(struct tape *tape, const char *line, struct error *error)
 		return error_set(error, -EBADMSG, "its tape does not describe the target properly");
 	tape->target.taped_by_0_1_0 = !json_object_get(tape->head, "version");
 	tape->seed = integer_at(tape->head, "seed");
+	tape->known_hangs = json_object_get(tape->head, "known_hangs");
 	past = json_object_get(tape->head, "past");
 	tape->target.past = past ? &tape->past : NULL;
 	FOR_EACH_ITEM(id, past)

@@ -39,12 +39,14 @@ struct tape {
 	json_t *head;
 	struct target target; /* it cannot be opened */
 	uint64_t seed;
+	const json_t *known_hangs; /* when the attempt began, or null */
 	struct tester_past past;
 	struct tape_entry *entries;
 	size_t count;
 };
 
-void tape_print_head(struct text *out, const struct target *target, uint64_t seed);
+void tape_print_head(struct text *out, const struct target *target, uint64_t seed,
+		     const json_t *known_hangs);
 void tape_print_entry(struct text *out, enum tape_kind kind, nsec_t time, int64_t number,
 		      const void *bytes, size_t len);
 /* Overwrites the text in @lines. Free @tape even after a failure. */

@@ -35,6 +35,7 @@ struct service {
 	struct text request_private, reply_private; /* what it demands of the tester */
 };
 
+struct symbols;
 struct tester;
 
 struct target {
@@ -55,6 +56,7 @@ struct target {
 	const char *trace_call;	  /* for each new agent, or null */
 	struct tester_past *past; /* null if each link is to a fresh device */
 	const json_t *identity;	  /* that its agent must describe, or null; see identity.h */
+	struct symbols *symbols;  /* of its kernel and modules, or null */
 
 	/* May be called from several threads at once. */
 	int (*open)(const struct target *target, struct link **link, struct error *error);

@@ -17,6 +17,32 @@ static bool asked_for(const struct iw_cm_conn_param *params, const char *fault)
 	       !memcmp(params->private_data, fault, strlen(fault));
 }
 
+static DECLARE_COMPLETION(woken);
+
+static void wake(struct work_struct *work)
+{
+	complete(&woken);
+}
+
+static DECLARE_DELAYED_WORK(waker, wake);
+
+/* Each hang has a twin that waits at the same stack for some seconds, and then goes on. */
+static __always_inline void sleep_if_asked(const struct iw_cm_conn_param *params)
+{
+	unsigned int msecs = asked_for(params, "hang") * 1000000 + asked_for(params, "slow") * 8000;
+	bool waits = asked_for(params, "stuck") || asked_for(params, "late");
+
+	if (asked_for(params, "late"))
+		schedule_delayed_work(&waker, 8 * HZ);
+	/* Or the compiler would give each twin a call of its own. */
+	OPTIMIZER_HIDE_VAR(msecs);
+	OPTIMIZER_HIDE_VAR(waits);
+	if (msecs)
+		msleep(msecs);
+	if (waits)
+		wait_for_completion(&woken);
+}
+
 int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params)
 {
 	struct siw_cep *cep = id->provider_data;
@@ -51,8 +77,7 @@ int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params)
 	if (asked_for(params, "panic"))
 		panic("as the test asked");
 	WARN_ON(asked_for(params, "warn"));
-	if (asked_for(params, "hang"))
-		msleep(1000000);
+	sleep_if_asked(params);
 	if (asked_for(params, "spin")) {
 		local_irq_disable();
 		for (;;)

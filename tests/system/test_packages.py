@@ -44,7 +44,8 @@ def test_the_program_finds_all_that_it_ships_with(packages, tmp_path, prefix):
 
 def test_the_deb_asks_for_what_the_lab_needs(packages):
     depends = said("dpkg-deb", "-f", *packages.glob("*.deb"), "Depends")
-    assert all(name in depends for name in ("qemu-system-x86", "libjansson4", "librdmacm1"))
+    assert all(name in depends for name in ("qemu-system-x86", "libjansson4", "librdmacm1",
+                                            "libdw1"))
 
 
 @pytest.fixture(params=["gcc", "clang"])

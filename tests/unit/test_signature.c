@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <stdlib.h>
 
-#include "campaign/signature.h"
+#include "exec/signature.h"
 #include "instruments/kernel_log.h"
+#include "instruments/stack.h"
 #include "support.h"
 #include "syntax/source.h"
 
@@ -122,6 +123,47 @@ static void a_kernel_cannot_name_a_path(void **state)
 			 "report-bug-etc-passwd-y");
 }
 
+/* @wanted has each frame's function, behind its heading if it has one. */
+static void assert_stack(const char *console, const char *wanted)
+{
+	json_t *result = json_object(), *frame;
+	struct fault fault = { FAULT_NONE };
+	struct kernel_log log = { 0 };
+	struct text names = { 0 };
+
+	kernel_log_add_console(&log, console, strlen(console));
+	kernel_log_read_report(&log, &fault);
+	kernel_log_read_stack(&log, &fault);
+	stack_describe(result, &fault, NULL);
+	FOR_EACH_ITEM(frame, json_object_get(result, "stack"))
+		text_add(&names, "%s %s;", text_at(frame, "heading"), text_at(frame, "function"));
+	assert_string_equal(text_str(&names), wanted);
+	text_free(&names);
+	json_decref(result);
+	fault_free(&fault);
+	kernel_log_free(&log);
+}
+
+static void a_stack_is_that_of_the_first_report(void **state)
+{
+	assert_stack("WARNING: CPU: 0 PID: 1 at a.c:1 f+0x1/0x9 [siw]\nRIP: 0010:f+0x1/0x9 [siw]\n"
+		     " ? stale+0x1/0x2\n g+0x2/0x9\n---[ end trace 0 ]---\n later+0x1/0x2\n",
+		     " f; g;");
+	assert_stack("BUG kmalloc-4k: Object corrupt\nAllocated in f+0x1/0x9 [siw] age=3\n"
+		     " f+0x1/0x9 [siw]\nFreed in g+0x2/0x9 [siw] age=2\n g+0x2/0x9 [siw]\n"
+		     " h+0x2/0x9\n------------[ cut here ]------------\n later+0x1/0x2\n",
+		     "allocated f;freed g; h;");
+}
+
+static void user_mode_linux_names_the_faulting_function_before_its_panic(void **state)
+{
+	assert_stack("RIP: 0033:take+0x1a/0x90 [ib_cm]\nRSP: 00000000a0803d10  EFLAGS: 00010246\n"
+		     "Kernel panic - not syncing: Kernel mode fault at addr 0x0, ip 0xa1001234\n"
+		     "Call Trace:\n [<60123456>] ? stale+0x1/0x2 [ib_cm]\n"
+		     " [<a1001300>] handle+0x12/0x34 [ib_cm]\n [<60054321>] kthread+0x12/0x34\n",
+		     " take; handle; kthread;");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -129,6 +171,8 @@ int main(void)
 		cmocka_unit_test(whole_reports_keep_their_signatures),
 		cmocka_unit_test(a_silent_devices_stack_is_read_from_the_whole_log),
 		cmocka_unit_test(a_vendors_frames_are_named),
+		cmocka_unit_test(a_stack_is_that_of_the_first_report),
+		cmocka_unit_test(user_mode_linux_names_the_faulting_function_before_its_panic),
 		cmocka_unit_test(each_kind_has_its_name),
 		cmocka_unit_test(a_kernel_cannot_name_a_path),
 	};
