@@ -60,8 +60,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/harness/libibcm)
-# What the lab needs, to put a guest together and to build siw for it.
+# What the lab needs, to put a guest together and to build drivers and kernels for it.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS qemu-system-x86 "busybox-static | busybox"
-  ibverbs-providers iproute2 kmod cpio xz-utils binutils gcc libc6-dev make libelf1)
+  ibverbs-providers iproute2 kmod cpio xz-utils binutils gcc libc6-dev make rsync bc bison flex libelf-dev
+  libssl-dev debian-archive-keyring)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "afl++, libisal-dev, python3-pytest, python3-pytest-xdist")
 include(CPack)

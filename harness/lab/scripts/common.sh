@@ -33,11 +33,11 @@ step() {
 		sleep 0.1
 		if ((SECONDS - shown >= 10)); then
 			shown=$SECONDS
-			say "  ... $((SECONDS - started)) s"
+			say "  ... $((SECONDS - started)) s$(awk '$1 == "CC" { n++ } END { if (n) print ", " n " files compiled" }' "$log")"
 		fi
 	done
 	wait "$pid" && return
-	tail -n 25 "$log" >&2
+	{ grep -vE '^  [A-Z]{2,}|^make.*ing directory' "$log" || true; } | tail -n 25 >&2
 	return 1
 }
 
@@ -61,14 +61,55 @@ open_cache() {
 	cache=$(realpath "$cache")
 
 	exec 9>"$cache/lock"
-	if ! flock -n 9; then
-		say "waiting for another rdmadrill to finish with $cache"
-		flock 9
-	fi
-	work=$cache/work
-	rm -rf "$work"
-	mkdir -p "$work" "$cache"/{packages,series,builds}
+	lock_cache
+	mkdir -p "$cache"/{packages,series,builds,work}
+	# What a killed run has left.
+	for work in "$cache"/work/*; do
+		[[ ! -e $work ]] || ! flock -n "$work" true || rm -rf "$work"
+	done
+	work=$(mktemp -dp "$cache/work")
+	exec 7<"$work"
+	flock 7
 	trap 'rm -rf "$work"' EXIT
+}
+
+# lock DESCRIPTOR WHAT
+lock() {
+	flock -n "$1" && return
+	say "waiting for another rdmadrill to finish with $2"
+	flock "$1"
+}
+
+lock_cache() {
+	lock 9 "$cache"
+}
+
+# unlock_cache_for DIRECTORY: a long job holds up only those who need the same.
+unlock_cache_for() {
+	flock -u 9
+	[[ $1 != "${locked:-}" ]] || return 0
+	exec 8<"$1"
+	lock 8 "$1"
+	locked=$1
+}
+
+# digest [FILE]...: a name for the contents of the files, or of standard input.
+digest() {
+	cat "$@" | sha256sum | cut -c 1-16
+}
+
+# key TEXT: the same for a text, wherever the cache has been moved to.
+key() {
+	digest <<<"${1//"$cache"/}"
+}
+
+# is_current DIRECTORY INPUTS: whether it has been built whole from these.
+is_current() {
+	[[ -f $1/complete && $(<"$1/complete") == "$2" ]]
+}
+
+mark_current() {
+	echo "$2" >"$1/complete"
 }
 
 # need_to_write WHAT

@@ -67,7 +67,7 @@ fill_root() {
 	[[ -z $command ]] || add_command "$root"
 
 	list_owners >"$root/etc/rdmadrill/owners"
-	! is_set CONFIG_KASAN y || touch "$root/etc/rdmadrill/kasan"
+	! is_set CONFIG_KASAN || touch "$root/etc/rdmadrill/kasan"
 	cat >"$root/etc/rdmadrill/settings" <<-END
 		driver=$driver
 		modules='${load_order[*]}'
