@@ -190,7 +190,7 @@ enum exit_status command_report(const struct options *options)
 	resolved.out = options->out_given ? options->out : options->operands[0];
 	status = (options->out_given ? join_runs : rewrite_reports)(&resolved, &document);
 	if (!status) {
-		terminal_show_totals(document);
+		terminal_show_summary(document, resolved.out);
 		printf("Report:  %s/report.html\n", resolved.out);
 	}
 	json_decref(document);

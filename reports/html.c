@@ -2,6 +2,7 @@
 #include "reports/html.h"
 
 #include "base/minmax.h"
+#include "reports/causes.h"
 #include "reports/details.h"
 #include "reports/document.h"
 #include "reports/files.h"
@@ -116,7 +117,7 @@ static void add_details(struct text *out, const struct page *page)
 	}
 }
 
-static json_t *index_of(const struct page *page)
+static json_t *index_of(const struct page *page, json_t *causes)
 {
 	json_t *index = json_deep_copy(page->document), *entry;
 
@@ -124,6 +125,7 @@ static json_t *index_of(const struct page *page)
 		json_object_del(entry, "behaviour");
 		json_put(entry, "needs_a_look", json_boolean(entry_needs_a_look(entry)));
 	}
+	json_put(index, "causes", causes);
 	json_put(index, "kind", json_string(page->kind));
 	json_put(index, "summary", json_text(page->summary));
 	json_put(index, "facts", document_facts(page->document));
@@ -162,7 +164,10 @@ void html_print(struct text *out, const struct page *page)
 	markup_add(out, page->summary, false);
 	text_add(out, "</title>\n<style>\n%s</style>\n</head>\n<body>\n", html_style);
 	add_fallback(out, page);
-	add_data(out, "index", 0, index_of(page));
+	/* A capture and a campaign have groups of their own. */
+	add_data(out, "index", 0,
+		 index_of(page,
+			  strcmp(page->kind, "run") ? json_array() : causes_of(page->document)));
 	add_details(out, page);
 	text_add(out, "<script>\n%s</script>\n</body>\n</html>\n", html_script);
 }

@@ -5,6 +5,7 @@
 const VERDICTS = ["crash", "fail", "error", "warn", "skip", "pass"];
 const PAGE_SIZE = 200;
 const OPEN_AT_FIRST = 3;
+const OTHERS_NAMED = 12;
 
 function shellWord(word) {
     return /^[\w./=:+-]+$/.test(word) ? word : `'${word.replace(/'/g, "'\\''")}'`;
@@ -19,6 +20,19 @@ function findingBox(finding, rule) {
         el("div", {}, "Breaks ", el("code", {}, finding.rule),
             ` (${finding.level}${finding.known ? ", known everywhere" : ""}): ${finding.text || ""}`),
         rule && el("div", {class: "dim"}, `${rule.source}; ${rule.evidence}`));
+}
+
+function stackView(result) {
+    const row = (frame, name, place, inlined) => el("tr", {class: !frame.driver && "dim"},
+        el("td", {}, name, inlined && el("span", {class: "dim"}, " (inlined)")),
+        el("td", {}, place), el("td", {}, frame.module));
+    const rows = result.stack.map(frame => [
+        frame.heading && el("tr", {}, el("th", {colspan: 3}, `${frame.heading} at`)),
+        frame.source ? frame.source.map((place, index) =>
+            row(frame, place.function, `${place.file}:${place.line}`, index + 1 < frame.source.length))
+            : row(frame, frame.function)].flat()).flat();
+    return el("div", {class: "stack"}, table("", ["Function", "Source", "Module"], rows),
+        result.stack_note && el("p", {class: "dim"}, result.stack_note));
 }
 
 function sourceListing(text, marked) {
@@ -56,6 +70,7 @@ function resultBody(run, result) {
     const notes = Object.entries(result.notes || {}).map(([name, value]) => `${name}=${value}`);
     return el("div", {class: "body"},
         ["crash", "error", "skip"].includes(result.verdict) && el("p", {class: "detail"}, result.message),
+        result.stack && stackView(result),
         result.diagnosis && el("p", {class: "diagnosis"}, result.diagnosis),
         result.waived && el("p", {}, el("b", {}, "Waived: "), result.waived),
         [...fresh, ...findings.filter(finding => finding.known)].map(finding =>
@@ -63,7 +78,7 @@ function resultBody(run, result) {
         result.expectation && el("pre", {}, result.expectation),
         notes.length ? el("p", {}, "Notes: ", el("code", {}, notes.join(" "))) : null,
         result.unseen && el("p", {}, "Not seen without an agent: ", el("code", {}, result.unseen.join("; "))),
-        shown.log && fold("Kernel log", result.verdict === "crash", el("pre", {class: "log"}, shown.log)),
+        shown.log && fold("Kernel log", result.verdict === "crash" && !result.stack, el("pre", {class: "log"}, shown.log)),
         shown.ladder && shown.ladder.length ? drawLadder(shown, fresh, run.kind, result.roles_unknown) : null,
         !detail && el("p", {class: "dim"}, "The page had no room for this ladder; see its .trace file."),
         shown.text && fold("Scenario", false, sourceListing(shown.text, lines)),
@@ -102,6 +117,20 @@ function resultRow(run, result, open) {
     return row;
 }
 
+// The others get their rows only when they are asked for.
+function causeView(run, cause, number) {
+    const [first, ...others] = cause.results.map(index => run.results[index]);
+    const count = cause.results.length;
+    const fill = event => setChildren(event.target.lastChild, others.map(result => resultRow(run, result)));
+    return el("div", {class: "cause"},
+        el("h2", {}, `Cause ${number + 1}, in ${count} scenario${count === 1 ? "" : "s"}: ${cause.title}`),
+        resultRow(run, first, number < OPEN_AT_FIRST),
+        others.length ? el("details", {class: "others", toggle: fill},
+            el("summary", {}, `${others.length} more with this cause: `, el("span", {class: "dim"},
+                others.slice(0, OTHERS_NAMED).map(result => result.id).join(", "),
+                others.length > OTHERS_NAMED && ", ...")), el("div")) : null);
+}
+
 // Returns the view, and a function that sets its filter.
 function resultsView(run) {
     const rank = result => (result.fails_run ? 0 : result.needs_a_look ? 10 : 20) + VERDICTS.indexOf(result.verdict);
@@ -121,10 +150,16 @@ function resultsView(run) {
         const exact = sorted.filter(result => result.id === search.value);
         const matches = (exact.length ? exact : sorted.filter(result =>
             wanted.every(word => result.words.includes(word)))).filter(result => !hidden.has(result.verdict));
+        const grouped = run.causes.length && !search.value && !hidden.size;
+        const rest = grouped ? matches.filter(result => !result.needs_a_look) : matches;
+        const views = [
+            ...(grouped ? run.causes : []).map((cause, number) => () => causeView(run, cause, number)),
+            ...grouped && rest.length ? [() => el("h2", {}, "The other scenarios")] : [],
+            ...rest.map((result, index) => () => resultRow(run, result,
+                matches.length === 1 || (result.needs_a_look && index < OPEN_AT_FIRST)))];
         const rowsFrom = start => [
-            matches.slice(start, start + PAGE_SIZE).map((result, index) => resultRow(run, result,
-                matches.length === 1 || (result.needs_a_look && start + index < OPEN_AT_FIRST))),
-            matches.length > start + PAGE_SIZE ? el("button", {id: "more", click: event =>
+            views.slice(start, start + PAGE_SIZE).map(view => view()),
+            views.length > start + PAGE_SIZE ? el("button", {id: "more", click: event =>
                 event.target.replaceWith(...rowsFrom(start + PAGE_SIZE))}, "Show more") : []].flat();
         count.textContent = `${matches.length} of ${sorted.length}`;
         setChildren(list, rowsFrom(0));

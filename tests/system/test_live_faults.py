@@ -4,8 +4,11 @@
 import pytest
 
 from driver.broken_modules import broken_ib_cm, broken_siw
+from driver.program import ROOT
 
 pytestmark = pytest.mark.live
+
+FAULTY_ACCEPT = ROOT / "tests/drivers/faulty_accept.c"
 
 ACCEPT = """
 rules iwarp.responder.accept
@@ -85,6 +88,11 @@ def test_each_fault_of_a_broken_siw_gets_its_verdict_and_the_run_carries_on(dril
     for fault, (message, logged) in CRASHES.items():
         assert message in run.results[fault]["message"]
         assert logged in run.file(fault, "log").read_text()
+    for fault, code in ("panic", "panic("), ("warn", "WARN_ON("), ("hang", "msleep(msecs)"):
+        place = next(frame for frame in run.results[fault]["stack"]
+                     if frame["function"] == "faulty_accept")["source"][0]
+        assert code in FAULTY_ACCEPT.read_text().splitlines()[place["line"] - 1], fault
+        assert fault == "hang" or f"faulty_accept.c:{place['line']}\n" in run.stdout, run
     for fault, (rule, detail) in BREACHES.items():
         assert rule in run.results[fault]["rules"], run
         assert detail in run.stdout

@@ -9,6 +9,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import WebDriverWait
 
 from driver.captures import CAPTURES
 
@@ -64,6 +65,33 @@ def test_a_failure_is_on_top_with_its_step_marked_and_both_values(drill, page):
     page.find(".trace-entry.offending").click()
     assert page.texts(".fields .wrong td") == ["mtu", "3", "5"]
     assert "retry_count" in page.texts(".fields td")
+
+
+def test_failures_with_one_cause_are_one_entry(drill, page):
+    names = [drill.write(f"{name}.drill", text) for name, text in {
+        "a": "check 1 = 2", "b": "call connect\nrecv REQ mtu=5", "c": "call connect\nrecv REQ mtu=4",
+        "fine": "call listen"}.items()]
+    page.open(drill.command("run", *names).out)
+    assert page.texts(".cause h2")[0] == "Cause 1, in 2 scenarios: a wrong mtu"
+    assert page.texts(".result .id") == ["b", "a", "fine"]
+    page.find(".others summary").click()
+    WebDriverWait(page.browser, 60).until(lambda _: page.texts(".others .id") == ["c"])
+    page.find("#filter").send_keys("mtu")
+    assert page.texts(".result .id") == ["b", "c"] and page.texts(".cause") == []
+
+
+def test_a_crash_shows_its_stack_with_source_lines(drill, page):
+    run = drill.play("call listen")
+    places = [{"function": "inner", "file": HOSTILE, "line": 7},
+              {"function": "outer", "file": "cm.c", "line": 90}]
+    stack = [{"function": "schedule"},
+             {"function": "outer", "module": "ib_cm", "driver": True, "source": places}]
+    crashed = run.only | {"verdict": "crash", "fails_run": True, "stack": stack}
+    (run.out / "results.json").write_text(json.dumps(run.report | {"results": [crashed]}))
+    drill.command("report", run.out)
+    page.open(run.out)
+    assert page.texts(".stack td") == ["schedule", "", "", "inner (inlined)", f"{HOSTILE}:7",
+                                       "ib_cm", "outer", "cm.c:90", "ib_cm"]
 
 
 def test_a_missing_message_has_its_place(drill, page):
