@@ -69,8 +69,8 @@ def test_a_failure_is_on_top_with_its_step_marked_and_both_values(drill, page):
 
 def test_failures_with_one_cause_are_one_entry(drill, page):
     names = [drill.write(f"{name}.drill", text) for name, text in {
-        "a": "check 1 = 2", "b": "call connect\nrecv REQ mtu=5", "c": "call connect\nrecv REQ mtu=4",
-        "fine": "call listen"}.items()]
+        "a": "check 1 = 2", "b": "call connect\nrecv REQ mtu=5",
+        "c": "call connect\nrecv REQ mtu=4", "fine": "call listen"}.items()]
     page.open(drill.command("run", *names).out)
     assert page.texts(".cause h2")[0] == "Cause 1, in 2 scenarios: a wrong mtu"
     assert page.texts(".result .id") == ["b", "a", "fine"]
