@@ -7,7 +7,8 @@ make_relative() {
 	local text
 	text=$(<"$1/Makefile")
 	rm "$1/Makefile"
-	echo "${text//"$2"/"\$(dir \$(realpath \$(lastword \$(MAKEFILE_LIST))))$3"}" >"$1/Makefile"
+	printf '%s\n' "own_directory := \$(dir \$(realpath \$(lastword \$(MAKEFILE_LIST))))" \
+		"${text//"$2"/"\$(own_directory)$3"}" >"$1/Makefile"
 }
 
 # Those of another suite need that suite's compiler and C library.
