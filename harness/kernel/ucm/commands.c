@@ -3,7 +3,6 @@
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
-#include <linux/version.h>
 #include <rdma/ib_marshall.h>
 
 #include "commands.h"
@@ -214,7 +213,8 @@ static int send_plain(struct call *call)
 		return ib_send_cm_drep(call->id->cm, call->data, in->data_len);
 	if ((in->service_timeout & ~MRA_DELAY) > MAX_TIMEOUT)
 		return -EINVAL;
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+	/* Linux 6.16 dropped this flag with the call, and distributions may have backported that. */
+#ifdef IB_CM_MRA_FLAG_DELAY
 	return ib_send_cm_mra(call->id->cm, in->service_timeout, call->data, in->data_len);
 #else
 	return -EOPNOTSUPP;
