@@ -61,9 +61,13 @@ static void on_frame(void *owner, const uint8_t *frame, size_t len)
 static void on_agent(void *owner, const char *chars, size_t len)
 {
 	struct session *session = owner;
+	size_t returned = session->agent.returned_count;
 
 	session_now(session);
 	agent_client_input(&session->agent, chars, len);
+	/* A ping waits behind a crowd's calls, for as long as a slow device takes to start them. */
+	if (session->agent.returned_count != returned && !session->target->taped_by_0_1_0)
+		session->silence = 0;
 }
 
 static void on_console(void *owner, const char *chars, size_t len)

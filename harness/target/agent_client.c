@@ -14,10 +14,12 @@ static bool take_reply(struct agent_client *client, const struct line *line)
 
 	if (tag < 0 || (size_t)tag > client->call_count || line_number(line, "error", -1) < 0)
 		return false;
-	if (tag == PING_TAG)
+	if (tag == PING_TAG) {
 		client->ping_pending = false;
-	else if (!client->replies[tag - 1])
+	} else if (!client->replies[tag - 1]) {
 		client->replies[tag - 1] = alloc_copy(line, sizeof(*line));
+		client->returned_count++;
+	}
 	return true;
 }
 

@@ -19,7 +19,7 @@ struct agent_client {
 
 	struct lines input;
 	struct line **replies;
-	size_t call_count;
+	size_t call_count, returned_count;
 };
 
 void agent_client_input(struct agent_client *client, const char *chars, size_t len);
