@@ -136,6 +136,14 @@ static enum exit_status complete(struct options *options)
 	if (options->has_file && options->jobs > 1)
 		return print_error(EXIT_USAGE,
 				   "a target file names one device, which takes one job at a time");
+	if (options->lab.baseline && !options->lab.source)
+		return print_error(EXIT_USAGE, "--baseline needs --source, with a git tree");
+	if (options->lab.baseline && options->expect)
+		return print_error(EXIT_USAGE,
+				   "--baseline and --expect both say what to expect; give one");
+	if (options->lab.baseline && options->bundle)
+		return print_error(EXIT_USAGE, "a bundle holds the evidence of one device, so "
+					       "--baseline does not go with --bundle");
 	if (!options->jobs)
 		options->jobs = options->lab.driver ? default_jobs(options->lab.cpus) : 1;
 	return EXIT_FINE;

@@ -5,6 +5,7 @@
 #include "cli/expect.h"
 #include "cli/message.h"
 #include "cli/output.h"
+#include "cli/run_baseline.h"
 #include "cli/run_resume.h"
 #include "cli/run_serve.h"
 #include "cli/run_setup.h"
@@ -73,7 +74,8 @@ static enum exit_status finish_run(struct run *run)
 	fflush(stdout);
 	if (options->write_expect && !err)
 		err = write_expected(options->write_expect,
-				     run->to_update.source.path ? &run->to_update : &run->expected,
+				     run->to_update.source.path || run->baseline ? &run->to_update
+										 : &run->expected,
 				     &run->report, error);
 	status = err ? print_error(EXIT_SETUP, "%s; --resume goes on from what is saved",
 				   error->message)
@@ -90,10 +92,14 @@ static enum exit_status run_selection(struct run *run, const struct lab *lab)
 		status = run_resume(run);
 	if (!status && !run->options->outdir->cleared)
 		status = output_clear(run->options, run->earlier);
+	if (!status && run->baseline)
+		status = baseline_begin(run);
 	if (status)
 		return status;
 	run_save_results(run);
 	(run->options->serve ? run_serve : run_workers)(run);
+	if (run->baseline)
+		baseline_finish(run);
 	return finish_run(run);
 }
 
@@ -125,38 +131,30 @@ static enum exit_status run_on_target(void *owner, const struct target *target, 
 	return status;
 }
 
-static enum exit_status claim_directory(const struct run *run)
-{
-	json_t *ids = json_object();
-	enum exit_status status;
-
-	for (size_t i = 0; i < run->selection.count; i++)
-		json_put(ids, run->selection.scenarios[i]->id, json_true());
-	status = output_claim(run->options, run->options->bundle ? OUTDIR_BUNDLE : OUTDIR_RUN, ids);
-	json_decref(ids);
-	return status;
-}
-
 enum exit_status command_run(const struct options *options)
 {
 	struct run run = { .options = options, .lock = PTHREAD_MUTEX_INITIALIZER };
 	enum exit_status status = run_read_input(&run);
 
-	status = status ? status : claim_directory(&run);
+	status = status ? status : run_claim_directory(&run);
 	if (!status)
 		interrupt_catch();
 	/* Replace an earlier run's results at once, so that nobody takes them for this one's. */
 	if (!status && !run.earlier)
 		status = output_clear(options, false);
 	if (!status && !run.earlier) {
+		baseline_discard(options);
 		run_save_results(&run);
 		if (run.output_error.code)
 			status = print_error(EXIT_SETUP, "%s", run.output_error.message);
 	}
+	if (!status && options->lab.baseline)
+		status = baseline_open(&run);
 	if (!status)
 		status = options->lab.driver || options->has_file
 				 ? with_target(options, run_on_target, &run)
 				 : run_selection(&run, NULL);
+	baseline_close(&run);
 	run_free(&run);
 	return status;
 }

@@ -16,13 +16,19 @@ static void restore_result(struct run *run, size_t index)
 	json_t *sources = sources_to_json(scenario);
 	struct result result = { 0 };
 
-	if (!strcmp(text_at(record, "started"), text_at(run->earlier, "started")) &&
+	if (!strcmp(text_at(record, "started"), text_at(run->report.head, "started")) &&
 	    json_prints_alike(json_object_get(stored, "sources"), sources) &&
 	    !result_from_json(&result, scenario, stored) && result.verdict != VERDICT_ERROR)
 		report_add(&run->report, index, &result);
 	result_free(&result);
 	json_decref(sources);
 	json_decref(record);
+}
+
+void run_restore_results(struct run *run)
+{
+	for (size_t i = 0; i < run->selection.count; i++)
+		restore_result(run, i);
 }
 
 static const char *find_deselected(const struct run *run)
@@ -72,8 +78,7 @@ enum exit_status run_resume(struct run *run)
 		return start_again(run);
 	}
 	json_object_set(run->report.head, "started", json_object_get(run->earlier, "started"));
-	for (size_t i = 0; i < run->selection.count; i++)
-		restore_result(run, i);
+	run_restore_results(run);
 	print_notice("resuming, with %zu of %zu scenarios done", run->report.finished,
 		     run->report.count);
 	return EXIT_FINE;

@@ -6,3 +6,5 @@
 #include "cli/run_state.h"
 
 enum exit_status run_resume(struct run *run);
+/* Only takes over the records that have the run's time of start. */
+void run_restore_results(struct run *run);

@@ -24,7 +24,7 @@ static void serve_request(struct run *run, const char *id)
 
 	while (index < run->selection.count && strcmp(run->selection.scenarios[index]->id, id) != 0)
 		index++;
-	if (index < run->selection.count && (entry = run_one(run, index))) {
+	if (index < run->selection.count && (entry = run_one(run, index, run->options->seed))) {
 		gate = entry_gate(entry, &message);
 		entry_explain(&details, run->report.head, entry, run->options->out, prefix);
 	} else {

@@ -10,6 +10,7 @@
 #include "base/alloc.h"
 #include "cli/expect.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "cli/paths.h"
 #include "cli/selection.h"
 #include "os/clock.h"
@@ -186,6 +187,18 @@ enum exit_status run_read_input(struct run *run)
 	return EXIT_FINE;
 }
 
+enum exit_status run_claim_directory(const struct run *run)
+{
+	json_t *ids = json_object();
+	enum exit_status status;
+
+	for (size_t i = 0; i < run->selection.count; i++)
+		json_put(ids, run->selection.scenarios[i]->id, json_true());
+	status = output_claim(run->options, run->options->bundle ? OUTDIR_BUNDLE : OUTDIR_RUN, ids);
+	json_decref(ids);
+	return status;
+}
+
 void run_describe_target(struct run *run, const struct lab *lab, const struct line *description)
 {
 	json_t *head = run->report.head;
@@ -195,6 +208,8 @@ void run_describe_target(struct run *run, const struct lab *lab, const struct li
 	json_put(head, "declared", target_to_json(&run->live));
 	if (!lab)
 		return;
+	changes_read(&run->changes, lab->facts, lab->fact_count);
+	json_put(head, "changes", json_incref(run->changes.described));
 	json_put(head, "cpus", json_integer(lab->machine.cpus));
 	for (const struct line *fact = lab->facts; fact < lab->facts + lab->fact_count; fact++)
 		if (!strcmp(line_command(fact), "built"))
@@ -211,6 +226,7 @@ void run_free(struct run *run)
 		must_pass_free(&run->lists[i]);
 	free(run->lists);
 	json_decref(run->earlier);
+	changes_free(&run->changes);
 	json_decref(run->known_hangs);
 	expectations_free(&run->expected);
 	expectations_free(&run->to_update);

@@ -7,6 +7,7 @@
 
 /* Free @run even if this fails. */
 enum exit_status run_read_input(struct run *run);
+enum exit_status run_claim_directory(const struct run *run);
 /* Once the target is open. @lab may be null. */
 enum exit_status run_take_expectations(struct run *run, const struct lab *lab);
 void run_describe_target(struct run *run, const struct lab *lab, const struct line *description);

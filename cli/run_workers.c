@@ -19,9 +19,12 @@
 /* One scenario, with all its attempts. */
 struct job {
 	struct run *run;
+	size_t index;
+	uint64_t seed;
 	struct record_place place; /* where the next attempt goes if it is not the final one */
 	json_t *known_hangs;	   /* a copy of the run's */
 	struct error error;
+	uint8_t coverage[COVERAGE_SIZE];
 };
 
 static const char *start_time(const struct run *run)
@@ -48,41 +51,54 @@ static void keep_attempt(void *owner, const struct result *result)
 	job->place.attempt++;
 }
 
+static bool fails_run(struct run *run, const struct result *result)
+{
+	bool fails;
+
+	pthread_mutex_lock(&run->lock);
+	fails = report_fails_run(&run->report, result);
+	pthread_mutex_unlock(&run->lock);
+	return fails;
+}
+
 /* The final result is the first that fails the run, or else the last. */
 static int run_repeatedly(struct job *job, const struct scenario *scenario, const char *capture,
 			  struct result *result)
 {
-	const struct run *run = job->run;
+	struct run *run = job->run;
 	struct target target =
 		run->live.name ? run->live : target_model_for(scenario->protocols, scenario->needs);
 	struct run_setup setup = { &target,
-				   run->options->seed,
+				   job->seed,
 				   capture,
 				   run->options->bundle,
 				   keep_attempt,
 				   job,
-				   .known_hangs = job->known_hangs };
+				   .known_hangs = job->known_hangs,
+				   .coverage = job->coverage };
 
 	for (unsigned int runs = 1;; runs++, setup.seed++) {
 		int err = run_scenario(scenario, &setup, result);
 
+		if (!err && run->compare)
+			err = run->compare(run, job->index, &setup, result);
 		if (!err && runs > 1)
 			json_put(result->observations, "runs", json_integer(runs));
 		if (err || runs == run->options->repeat || result->verdict >= VERDICT_SKIP ||
-		    report_fails_run(&run->report, result))
+		    fails_run(run, result))
 			return err;
 		keep_attempt(job, result);
 		result_free(result);
 	}
 }
 
-const json_t *run_one(struct run *run, size_t index)
+const json_t *run_one(struct run *run, size_t index, uint64_t seed)
 {
 	const struct scenario *scenario = run->selection.scenarios[index];
 	const struct record_place place = { run->options->out, scenario->id };
-	struct job job = { run,
-			   { place.directory, place.id, 1 },
-			   json_deep_copy(run->known_hangs) };
+	struct job job = {
+		run, index, seed, { place.directory, place.id, 1 }, json_deep_copy(run->known_hangs)
+	};
 	char *capture = record_path(&place, FILE_CAPTURE);
 	const json_t *entry = NULL;
 	struct result result;
@@ -91,6 +107,8 @@ const json_t *run_one(struct run *run, size_t index)
 	pthread_mutex_unlock(&run->lock);
 	ran = !record_clear(&place, &job.error) &&
 	      !run_repeatedly(&job, scenario, capture, &result);
+	if (ran)
+		changes_mark(&run->changes, job.coverage, &result);
 	if (ran && job.place.attempt > 1)
 		json_put(result.observations, "earlier_attempts",
 			 json_integer((json_int_t)job.place.attempt - 1));
@@ -124,7 +142,8 @@ static void *worker_main(void *argument)
 	pthread_mutex_lock(&run->lock);
 	while (run->next < run->selection.count && run_may_continue(run)) {
 		size_t index = run->next++;
-		const json_t *entry = run->report.entries[index] ? NULL : run_one(run, index);
+		const json_t *entry =
+			run->report.entries[index] ? NULL : run_one(run, index, run->options->seed);
 
 		if (!entry)
 			continue;

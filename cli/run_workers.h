@@ -12,7 +12,7 @@ void run_workers(struct run *run);
  * Runs one scenario, and gives its entry in the report, or null if it has no result. The caller
  * holds the lock, which is released while the scenario runs.
  */
-const json_t *run_one(struct run *run, size_t index);
+const json_t *run_one(struct run *run, size_t index, uint64_t seed);
 bool run_may_continue(const struct run *run);
 
 /* A failure goes to run->output_error. */

@@ -13,7 +13,7 @@ endfunction()
 
 embed(html_style html/page.css)
 embed(html_script html/dom.js html/ladder.js html/results.js html/matrix.js html/overview.js
-  html/page.js)
+  html/changes.js html/page.js)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(reports STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/html_style.c
   ${CMAKE_CURRENT_BINARY_DIR}/html_script.c)

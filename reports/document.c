@@ -8,6 +8,7 @@
 #include "reports/digest.h"
 #include "reports/files.h"
 #include "reports/records.h"
+#include "reports/suspects.h"
 #include "target/identity.h"
 
 static bool is_well_formed(const json_t *document)
@@ -115,12 +116,14 @@ void document_complete(json_t *document, json_t *results, json_t *not_run)
 	json_put(document, "not_run", not_run);
 	json_put(document, "results", results);
 	json_put(document, "rules", rule_table(results));
+	suspects_complete(document);
 }
 
 const char *document_mismatch(const json_t *one, const json_t *other)
 {
-	static const char *const keys[] = { "version", "target", "seed",    "repeat",
-					    "cpus",    "bundle", "modules", "declared" };
+	static const char *const keys[] = { "version", "target",   "seed",
+					    "repeat",  "cpus",	   "bundle",
+					    "modules", "declared", "baseline_commit" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		if (!json_prints_alike(json_object_get(one, keys[i]),
@@ -132,8 +135,8 @@ const char *document_mismatch(const json_t *one, const json_t *other)
 json_t *document_facts(const json_t *document)
 {
 	static const char *const keys[] = { "target",	"device",  "guid",     "driver",
-					    "firmware", "kernel",  "baseline", "version",
-					    "started",	"capture", "adopt" };
+					    "firmware", "kernel",  "revision", "baseline",
+					    "version",	"started", "capture",  "adopt" };
 	const json_t *options = json_object_get(document, "options");
 	json_t *facts = json_object();
 	struct text words = { 0 };

@@ -140,8 +140,8 @@ static bool needs_quotes(const char *value)
 	return note_may_be_short(value) || strpbrk(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 }
 
-static void print_entry(struct text *out, const struct expectations *all,
-			const struct result *result)
+void expectations_print_entry(struct text *out, const struct expectations *all,
+			      const struct result *result)
 {
 	enum verdict verdict = result->verdict > VERDICT_FAIL ? result->verdict : VERDICT_PASS;
 	struct text rest = { 0 };
@@ -181,7 +181,7 @@ void expectations_compare(struct text *out, const struct expectations *expectati
 	for (; entry; entry = next_entry(expectations, id, entry))
 		text_add(out, "  expected: %s\n", expectations->source.lines[entry->line - 1]);
 	text_add(out, "  actual:   ");
-	print_entry(out, expectations, result);
+	expectations_print_entry(out, expectations, result);
 	text_add(out, "\n");
 }
 
@@ -239,7 +239,7 @@ static void update_entry(struct text *out, const struct expectations *old,
 	if (entry == next_entry(old, entry->id, NULL) &&
 	    (*entry->comment || old->merged || !is_plain_pass(old, result) ||
 	     is_later(first_suite, result->scenario))) {
-		print_entry(out, old, result);
+		expectations_print_entry(out, old, result);
 		text_add(out, "%s%s\n", *entry->comment ? "  " : "", entry->comment);
 	} else if (*entry->comment) {
 		text_add(out, "%s\n", entry->comment);
@@ -286,7 +286,7 @@ void expectations_update(struct text *out, const struct expectations *old,
 		if (!says_something(result) || next_entry(old, result->scenario->id, NULL) ||
 		    !needs_entry(old, first_suite, result))
 			continue;
-		print_entry(out, old, result);
+		expectations_print_entry(out, old, result);
 		text_add(out, "\n");
 	}
 }

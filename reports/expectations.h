@@ -89,5 +89,9 @@ void expectations_compare(struct text *out, const struct expectations *expectati
 void expectations_update(struct text *out, const struct expectations *old,
 			 const json_t *first_suite, const struct result *results, size_t count);
 
+/* The line that allows just this result, less the rules of the `*` lines and the newline. */
+void expectations_print_entry(struct text *out, const struct expectations *all,
+			      const struct result *result);
+
 /* In quotes, if it needs them. */
 void expectations_print_id(struct text *out, const char *id);

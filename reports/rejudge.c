@@ -148,6 +148,8 @@ static void copy_unrecorded_keys(struct result *result, const json_t *stored, si
 	result->seconds = number_at(stored, "seconds");
 	stack_copy_lines(result->observations, stored);
 	json_put(result->observations, "runs", json_incref(json_object_get(stored, "runs")));
+	json_put(result->observations, "changed_lines",
+		 json_incref(json_object_get(stored, "changed_lines")));
 	if (earlier)
 		json_put(result->observations, "earlier_attempts",
 			 json_integer((json_int_t)earlier));

@@ -11,6 +11,7 @@
 #include "reports/details.h"
 #include "reports/document.h"
 #include "reports/must_pass.h"
+#include "reports/suspects.h"
 
 #define LINE_WIDTH 100
 #define MOST_LINES_OF_IDS 4
@@ -171,6 +172,8 @@ void terminal_show_summary(const json_t *document, const char *directory)
 		recap(document, causes, directory);
 	json_decref(causes);
 	printf("\n");
+	suspects_explain(&text, document);
+	terminal_show(&text);
 	terminal_show_totals(document);
 	if (*text_at(document, "adopt"))
 		text_add(&text, "New scenarios do not fail the run. To adopt them:\n  %s\n",

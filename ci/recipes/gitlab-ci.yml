@@ -7,14 +7,18 @@ rdmadrill:
       - TARGET: [rxe, siw]
   variables:
     RDMADRILL_CACHE: $CI_PROJECT_DIR/.rdmadrill-cache
+    GIT_DEPTH: 50  # earlier commits tell what has changed
   cache:
     key: rdmadrill-$TARGET
     paths: [.rdmadrill-cache]
   before_script:
-    - apt-get update && apt-get install -y ca-certificates curl
+    - apt-get update && apt-get install -y ca-certificates curl git
     - curl -fsSLo /tmp/rdmadrill.deb "$RDMADRILL_DEB"
     - apt-get install -y /tmp/rdmadrill.deb
+    - git config --global --add safe.directory "$CI_PROJECT_DIR"
   script:
+    # To compare a merge request with its base instead, replace "--expect stock" by
+    # --baseline "$CI_MERGE_REQUEST_DIFF_BASE_SHA".
     - rdmadrill run --target "$TARGET" --source . --expect stock
   artifacts:
     when: always

@@ -187,11 +187,22 @@ static void describe_fault(json_t *result, const struct fault *fault, struct sym
 	stack_describe(result, fault, symbols);
 }
 
+static void add_coverage(uint8_t *sums, struct link *link)
+{
+	uint8_t counts[COVERAGE_SIZE];
+
+	link->take_coverage(link, counts);
+	for (size_t i = 0; i < COVERAGE_SIZE; i++)
+		sums[i] = MIN(sums[i] + counts[i], UINT8_MAX);
+}
+
 /* Moves to the result what the session has ended with, if anything. */
 static void close_device(struct exec *exec, struct result *result)
 {
 	struct session *session = &exec->runner->session;
 
+	if (exec->policy.coverage && session->link->take_coverage)
+		add_coverage(exec->policy.coverage, session->link);
 	session_close(session);
 	result->kernel_log = session->kernel.text;
 	session->kernel.text = (struct text){ 0 };

@@ -24,6 +24,7 @@ struct exec_policy {
 	const json_t *known_hangs;
 	void (*after_teardown)(void *owner, struct session *session);
 	void *owner;
+	uint8_t *coverage; /* unless null, the link's counts are added to these, up to 255 */
 };
 
 /* Set the first two, and zero the rest. */

@@ -15,6 +15,7 @@ struct run_setup {
 	/* As in struct exec_policy. */
 	bool skips_evidence;
 	const json_t *known_hangs;
+	uint8_t *coverage;
 };
 
 /* Returns 0, or -EINTR with no result. An attempt that a stall casts doubt on is made again. */

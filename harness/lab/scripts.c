@@ -36,6 +36,10 @@ static void build_prepare_command(struct command *command, const struct lab_opti
 	command_add(command, "%s", options->command ? options->command : "");
 	if (options->instrumented)
 		command_add(command, "instrumented=yes");
+	if (options->baseline)
+		command_add(command, "baseline=%s", options->baseline);
+	if (options->revision)
+		command_add(command, "revision=%s", options->revision);
 	if (options->guest)
 		command_add(command, "guest=%s", options->guest);
 	if (options->export)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* global el, readData, setChildren, resultsView, matrixResults, matrixView */
-/* global headerView, diagnosesView, rulesView, listsView, progressView */
+/* global headerView, diagnosesView, rulesView, listsView, progressView, changesView */
 
 function showPage(run) {
     run.results.forEach((result, index) => Object.assign(result, {index}));
@@ -27,7 +27,7 @@ function showPage(run) {
 
     document.getElementById("fallback").replaceWith(
         ...[headerView(run), run.kind === "fuzz" && progressView(run),
-            run.kind === "check" && diagnosesView(run, show), nav, main].filter(Boolean));
+            run.kind === "check" && diagnosesView(run, show), run.changes && changesView(run), nav, main].filter(Boolean));
     // A link may name a scenario, as in report.html#ibcm/active/connect.
     if (location.hash)
         filter(decodeURIComponent(location.hash.slice(1)));

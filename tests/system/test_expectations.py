@@ -70,7 +70,7 @@ def test_several_entries_are_alternatives(gate):
 
 def test_a_file_of_differences_replaces_and_cancels(drill, gate):
     drill.write("all mine/base", KNOWN.replace("rdmacm.call.result@step1 ", "") +
-                "good crash\ngood skip\nuse pass\n* ibcm.message.tid rdmacm.call.result  # why\n")
+                "good crash\ngood skip\nuse pass\n* ibcm.message.tid rdmacm.call.result # why")
     drill.write("all mine/series", "format 1\nuse base\ngood pass\nnotde pass\n")
     uses = '\ufeffformat 1\r\nUSE "all mine/series"  # shared\r\n'
     run = gate(uses)
@@ -78,7 +78,8 @@ def test_a_file_of_differences_replaces_and_cancels(drill, gate):
     assert gate(uses + "noted pass\n").status == 1
     assert gate(uses + "* not rdmacm.call.result\n").status == 1
 
-    assert gate(uses + "* not ibcm.message.tid\n", "--write-expect", "whole", "--bundle").status == 0
+    run = gate(uses + "* not ibcm.message.tid\n", "--write-expect", "whole", "--bundle")
+    assert run.status == 0, run
     shutil.rmtree(drill.directory / "all mine")
     assert drill.command("verify", "rdmadrill-out").status == 0
     assert "\n* rdmacm.call.result  # why\n" in (drill.directory / "whole").read_text()

@@ -4,8 +4,9 @@
 
 declare -A module_file
 
-# Without the second, a function's last call would seem to come from its caller.
-coverage_flags='-fsanitize-coverage=trace-pc -fno-optimize-sibling-calls'
+# Without the second, a function's last call would seem to come from its caller. Without the
+# last two, branches that end alike would share their sites.
+coverage_flags='-fsanitize-coverage=trace-pc -fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge'
 
 # Whatever we build from source is measured if it can be, so that one build serves every command.
 start_measuring() {
@@ -60,13 +61,13 @@ list_module_sites() {
 	done
 }
 
-# Sets $sites. The other protocol's connection manager is left out.
+# Sets $sites, for the modules chosen so far. The other protocol's connection manager is left out.
 list_sites() {
 	local name other=iw_cm list
 	[[ $driver != siw ]] || other=ib_cm
 	list=$driver_build/drivers/infiniband/sw/$driver/all.sites
 	if [[ ! -s $list ]]; then
-		for name in $(printf '%s\n' "${!module_file[@]}" | sort); do
+		for name in $(printf '%s\n' "${load_order[@]}" | sort); do
 			[[ $name == "$other" || ${module_file[$name]} != "$driver_build"/* ]] || list_module_sites "$name"
 		done | root=${source:-$driver_source} awk '{ at = index($0, " text=") + 5
 			print substr($0, 1, at) ENVIRON["root"] substr($0, at + 1) }' >"$work/sites"

@@ -115,8 +115,7 @@ build_rdma() {
 	! is_built_in ib_core ||
 		cannot "--source and coverage need the RDMA drivers as modules, and Linux $release has them built in"
 	start_measuring
-	build_drivers "$driver_source" "${source:-$driver_source}" core "sw/$driver" || return 1
-	[[ -z $measured ]] || list_sites
+	build_drivers "$driver_source" "${source:-$driver_source}" core "sw/$driver"
 }
 
 find_kernel_source() {

@@ -109,6 +109,7 @@ gather_modules() {
 		ib_uverbs rdma_ucm "$main"; do
 		choose "$name" "$root"
 	done
+	[[ -z $measured ]] || list_sites
 	for name in "${extra_modules[@]}"; do
 		choose "$name" "$root"
 		[[ -n ${module_is_chosen[${name//-/_}]:-} ]] || is_built_in "${name//-/_}" ||
