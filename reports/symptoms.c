@@ -5,9 +5,11 @@
 
 #include "base/minmax.h"
 #include "exec/result.h"
+#include "exec/signature.h"
 
 #define EXPECTED "  expected: "
 #define GOT ", got "
+#define UNCALLED "nothing calls for this " /* as the monitor has it */
 
 /* Whether @steps, as in "@step3@step7", allow the finding. An older form gives lines. */
 static bool steps_allow(const char *steps, const json_t *finding)
@@ -64,6 +66,11 @@ static void add(json_t *symptoms, enum symptom_weight weight, char *words)
 	free(words);
 }
 
+static void add_unexpected(json_t *symptoms, enum symptom_weight weight, const char *name)
+{
+	add(symptoms, weight, text_format("an unexpected %.*s", (int)strcspn(name, " ;"), name));
+}
+
 /*
  * One bug breaks whichever rule a step happens to name, so what the device did counts as well:
  * it has sent a wrong value or something that was not due, or has left something out.
@@ -74,6 +81,10 @@ static void add_deed(json_t *symptoms, enum symptom_weight weight, const json_t 
 	const char *wanted = detail + strcspn(detail, " ");
 	const json_t *field;
 
+	if (weight == SYMPTOM_FAILURE && json_object_get(finding, "rung"))
+		weight = SYMPTOM_MESSAGE;
+	if (!strncmp(detail, UNCALLED, strlen(UNCALLED)))
+		add_unexpected(symptoms, weight, detail + strlen(UNCALLED));
 	if (!got || !json_object_get(finding, "unmet_line"))
 		return;
 	FOR_EACH_ITEM(field, json_object_get(finding, "fields"))
@@ -85,9 +96,7 @@ static void add_deed(json_t *symptoms, enum symptom_weight weight, const json_t 
 		add(symptoms, weight,
 		    text_format("a missing%.*s", (int)MAX(got - wanted, 0), wanted));
 	else if (json_object_get(finding, "rung") && strstr(got, GOT "it ") != got)
-		add(symptoms, weight,
-		    text_format("an unexpected %.*s", (int)strcspn(got + strlen(GOT), " "),
-				got + strlen(GOT)));
+		add_unexpected(symptoms, weight, got + strlen(GOT));
 }
 
 static void add_finding(json_t *symptoms, const json_t *finding)
@@ -110,6 +119,8 @@ static void add_crash(json_t *symptoms, const json_t *entry)
 	enum symptom_weight weight =
 		json_object_get(entry, "stack") ? SYMPTOM_STACK : SYMPTOM_FAILURE;
 
+	if (signature_kind_of(text_in(signatures, 0)) == FAULT_HANG && weight == SYMPTOM_STACK)
+		weight = SYMPTOM_HANG;
 	for (size_t i = 0; i < json_array_size(signatures); i++)
 		add(symptoms, weight, text_format("the crash %s", text_in(signatures, i)));
 	if (!json_array_size(signatures))

@@ -10,6 +10,8 @@ enum symptom_weight {
 	SYMPTOM_OTHER,
 	SYMPTOM_WARNING,
 	SYMPTOM_FAILURE,
+	SYMPTOM_HANG,	 /* its stack shows who waits, and seldom who is wrong */
+	SYMPTOM_MESSAGE, /* a failure that points at a wrong message or event */
 	SYMPTOM_STACK,
 };
 

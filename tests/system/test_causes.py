@@ -70,6 +70,21 @@ def test_a_crash_shows_its_stack_and_is_grouped_by_it(drill):
         "msleep", "faulty_accept", "iw_cm_accept", "rdma_accept", "ucma_accept", "ucma_write"]
 
 
+def test_a_wrong_message_comes_before_a_commoner_hang_and_after_a_report(drill):
+    run = run_all(drill, {"repeat": REPEAT})
+    crashes = [{"id": f"{kind}-{n}", "verdict": "crash", "fails_run": True,
+                "signatures": [f"{kind}-f"], "stack": [{"function": "f"}]}
+               for kind, count in (("hang", 5), ("report", 1)) for n in range(count)]
+    uncalled = {"id": "uncalled", "verdict": "fail", "fails_run": True, "findings": [
+        {"rule": "ibcm.message.state", "level": "must", "rung": 99,
+         "detail": "nothing calls for this REP; its sender can only be in Idle"}]}
+    (run.out / "results.json").write_text(
+        json.dumps(run.report | {"results": [*crashes, uncalled, run.only]}))
+    found = causes(drill.command("report", run.out))
+    assert list(found) == ["the crash report-f", "an unexpected REP", "the crash hang-f"]
+    assert found["an unexpected REP"] == ["repeat", "uncalled"]
+
+
 def test_a_damaged_result_still_gets_a_cause(drill):
     run = drill.play(WRONG_MTU)
     damaged = [{"id": "bare", "verdict": "fail"}, {"id": "crash", "verdict": "crash", "stack": [1]},
