@@ -109,3 +109,13 @@ def test_an_edited_verdict_still_shows_in_that_bundle(drill, scenario, verdict):
     forge(bundle, scenario, {"verdict": verdict})
     verified = drill.command("verify", bundle)
     assert verified.status == 1 and f"\n{scenario}: results.json " in verified.stdout, verified
+
+
+def test_a_ping_that_waits_behind_a_slow_crowd_is_no_hang(drill):
+    with simulated(drill.directory, "agent = sh agent\n") as target:
+        agent = drill.directory / "agent"
+        agent.write_text(agent.read_text().replace(
+            "    more=\n", '    more=\n    [ "$call" = connect ] && sleep 2\n'))
+        run = drill.play("protocol iwarp\ncrowd listen 18\nwait 37s\ntally repeats=0",
+                         "--target", target)
+    assert run.status == 0 and run.only["margins"]["longest_stall"] > 30, run
