@@ -126,13 +126,31 @@ static unsigned int default_jobs(unsigned int guest_cpus)
 	return MAX(MIN(cpus / guest_cpus, MOST_JOBS_BY_DEFAULT), 1);
 }
 
+static enum exit_status check_machine(const struct options *options)
+{
+	const struct lab_options *lab = &options->lab;
+
+	if (lab->machine == LAB_UML && lab->cpus > 1)
+		return print_error(EXIT_USAGE,
+				   "virtual time has one CPU, so --cpus needs --machine qemu");
+	if (lab->machine == LAB_UML && lab->accelerator != LAB_ANY_ACCELERATOR)
+		return print_error(EXIT_USAGE, "--accel needs --machine qemu");
+	if (lab->debugged && lab->machine != LAB_UML)
+		return print_error(EXIT_USAGE, "--gdb needs --machine uml");
+	if (lab->debugged && (lab->guest || options->serve || options->repeat > 1))
+		return print_error(EXIT_USAGE,
+				   "--gdb does not go with --guest, --serve or --repeat");
+	return EXIT_FINE;
+}
+
 /* Fills in what depends on several options. */
 static enum exit_status complete(struct options *options)
 {
 	options->out_given = options->out;
 	options->out = options->out ? options->out : "rdmadrill-out";
 	options->lab.instrumented = options->coverage || options->command == COMMAND_FUZZ;
-	options->lab.without_probes = options->command == COMMAND_FUZZ;
+	options->slow |= options->lab.machine == LAB_UML;
+	options->lab.for_fuzzing = options->command == COMMAND_FUZZ;
 	if (options->has_file && options->jobs > 1)
 		return print_error(EXIT_USAGE,
 				   "a target file names one device, which takes one job at a time");
@@ -146,7 +164,7 @@ static enum exit_status complete(struct options *options)
 					       "--baseline does not go with --bundle");
 	if (!options->jobs)
 		options->jobs = options->lab.driver ? default_jobs(options->lab.cpus) : 1;
-	return EXIT_FINE;
+	return check_machine(options);
 }
 
 enum exit_status options_parse(struct options *options, enum command_id command, int argc,

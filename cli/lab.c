@@ -22,12 +22,12 @@ static enum exit_status run_in_guest(struct lab *lab, const struct lab_options *
 
 static void print_facts(const struct lab *lab)
 {
-	static const char *const shown[] = { "release", "image", "headers", "sources" };
+	static const char *const shown[] = { "release", "image", "headers", "symbols", "sources" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(shown); i++)
 		if (lab_fact(lab, shown[i]))
 			printf("%s: %s\n", shown[i], lab_fact(lab, shown[i]));
-	printf("accelerator: %s\n", lab->machine.kvm ? "kvm" : "tcg");
+	printf("accelerator: %s\n", lab_accelerator_name(lab));
 }
 
 enum exit_status command_lab(const struct options *options)

@@ -199,6 +199,7 @@ static const struct words roles = {
 static const struct words accelerators = {
 	{ [LAB_ANY_ACCELERATOR] = "auto", [LAB_KVM] = "kvm", [LAB_EMULATION] = "tcg" }, 3
 };
+static const struct words machines = { { [LAB_QEMU] = "qemu", [LAB_UML] = "uml" }, 2 };
 static const struct words protocols = { { [WIRE_IBCM] = "roce", [WIRE_IWARP] = "iwarp" }, 2 };
 static const struct words engines = { { [ENGINE_LIBFUZZER] = "libfuzzer", [ENGINE_AFL] = "afl" },
 				      2 };
@@ -271,9 +272,13 @@ const struct option_row option_table[] = {
 	{ "--waivers", "FILE", RUN, "excuse these failures, each with its reason", TEXT(waivers) },
 	{ "--coverage", "FILE", RUN, "write the drivers' line coverage, for lcov", TEXT(coverage),
 	  .needs_lab = true },
+	{ "--machine", "M", LAB, "qemu (the default), or uml for User-Mode Linux in virtual time",
+	  CHOICE(lab.machine, "machine", machines), .needs_lab = true, .replayed_by = ALL },
+	{ "--gdb", NULL, RUN, "run one scenario with the kernel under gdb; needs --machine uml",
+	  FLAG(lab.debugged), .needs_lab = true },
 	{ "--kernel", "K", LAB,
-	  "a Debian series (6.12, 6.1, 6.12-kasan), a release or a built tree", TEXT(lab.kernel),
-	  .needs_lab = true, .replayed_by = ALL },
+	  "a Debian series (6.12, latest), a release, a .deb, an image or a built tree",
+	  TEXT(lab.kernel), .needs_lab = true, .replayed_by = ALL },
 	{ "--module", "FILE.ko", LAB, "load this in place of the module of its name",
 	  LIST(lab.modules), .needs_lab = true, .replayed_by = ALL },
 	{ "--source", "DIR", LAB, "build the RDMA drivers from this Linux tree", TEXT(lab.source),

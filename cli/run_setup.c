@@ -179,6 +179,9 @@ enum exit_status run_read_input(struct run *run)
 	status = select_scenarios(run);
 	if (status)
 		return status;
+	if (options->lab.debugged && run->selection.count != 1)
+		return print_error(EXIT_USAGE, "--gdb takes one scenario, not %zu",
+				   run->selection.count);
 	run->known_hangs = json_object();
 	run->report.on_demand = options->serve;
 	run->report.lists = run->lists;
@@ -211,6 +214,7 @@ void run_describe_target(struct run *run, const struct lab *lab, const struct li
 	changes_read(&run->changes, lab->facts, lab->fact_count);
 	json_put(head, "changes", json_incref(run->changes.described));
 	json_put(head, "cpus", json_integer(lab->machine.cpus));
+	json_put(head, "machine", json_string(lab->target.lockstep ? "uml" : "qemu"));
 	for (const struct line *fact = lab->facts; fact < lab->facts + lab->fact_count; fact++)
 		if (!strcmp(line_command(fact), "built"))
 			json_put(json_member(head, "modules", json_object),

@@ -22,7 +22,7 @@ enum exit_status close_remote(struct remote *remote, enum exit_status status)
 static bool needs_probes(const struct lab_options *options)
 {
 	return !strcmp(options->driver, "siw") && !options->for_building && !options->command &&
-	       !options->without_probes;
+	       !options->for_fuzzing;
 }
 
 enum exit_status open_lab(struct lab *lab, const struct options *options, bool for_building)

@@ -11,7 +11,8 @@ _rdmadrill() {
 	else
 		case $previous in
 		--target) words='model rxe siw ucm' ;;
-		--kernel) words='6.12 6.1 6.12-kasan' ;;
+		--kernel) words='latest 6.12 6.1 latest-kasan 6.12-kasan' ;;
+		--machine) words='qemu uml' ;;
 		--expect) words=stock ;;
 		--must-pass) words='ibcm-1 libibcm-1 iwarp-1' ;;
 		--accel) words='auto kvm tcg' ;;

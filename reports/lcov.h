@@ -3,7 +3,7 @@
 
 /* The drivers' coverage by source line. A line counts if a basic block starts on it. */
 
-#include "lab/coverage.h"
+#include "instruments/coverage.h"
 #include "os/error.h"
 
 void lcov_print(const struct coverage *coverage, struct text *out);

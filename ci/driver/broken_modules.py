@@ -14,7 +14,10 @@ def _build(lab: dict[str, str], work: Path, directory: str, kbuild: str, fault: 
     shutil.copy(ROOT / "tests/drivers" / fault, build)
     (work / "include/trace").mkdir(parents=True)
     (build / "Kbuild").write_text(f"ccflags-y += -Werror -I{work}/include/trace\n{kbuild}")
-    subprocess.run(["make", "-s", "-j2", "-C", lab["headers"], f"M={build}", "modules"], check=True)
+    for_uml = ["ARCH=um", f"KBUILD_EXTRA_SYMBOLS={lab['symbols']}",
+               "KCFLAGS=-g -fpatchable-function-entry=10 -fno-ipa-ra"] if "symbols" in lab else []
+    subprocess.run(["make", "-s", "-j2", "-C", lab["headers"], f"M={build}", *for_uml, "modules"],
+                   check=True)
     return build
 
 

@@ -50,6 +50,18 @@ class Outcome:
         (result,) = self.report["results"]
         return result
 
+    @property
+    def evidence(self) -> dict[str, Any]:
+        """Each scenario's files, without the real time that it has taken."""
+        files: dict[str, Any] = {}
+        for path in (self.out / "scenarios").rglob("*.*"):
+            content: Any = path.read_bytes()
+            if path.suffix == ".json":
+                content = json.loads(content) | {"started": None}
+                content["result"]["seconds"] = None
+            files[str(path.relative_to(self.out))] = content
+        return files
+
     def file(self, scenario: str, kind: str) -> Path:
         return self.out / "scenarios" / f"{scenario}.{kind}"
 
@@ -90,7 +102,7 @@ class Drill:
         return [line.split()[0] for line in listed if not line.endswith("(slow)")]
 
     def sample(self, target: str) -> list[str]:
-        """This run's third of the default tier, with the scenarios that crash the stock driver."""
+        """This run's part of the default tier, with the scenarios that crash the stock driver."""
         return SAMPLE.take(self.default_tier(target), expected_crashes(target))
 
     def lab(self, target: str, *options: str | Path) -> dict[str, str]:

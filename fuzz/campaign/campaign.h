@@ -68,7 +68,7 @@ struct campaign {
 	uint64_t executions, earlier_executions, held_back, restores;
 	uint64_t repeats;
 	double stability; /* summed over the repeats */
-	bool seen[COVERAGE_SIZE];
+	uint8_t seen[COVERAGE_SIZE];
 	struct bucket buckets[CAMPAIGN_MAX_BUCKETS];
 	size_t bucket_count;
 	struct crash_throttle throttle;

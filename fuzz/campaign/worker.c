@@ -188,12 +188,24 @@ static bool admit(struct worker *worker, const uint8_t *bytes, size_t len)
 	return !held_back;
 }
 
+/* Both hold only 0 and 1. Without a branch, the compiler takes many bytes at a time. */
+static bool add_seen(uint8_t *restrict seen, const uint8_t *restrict counts)
+{
+	uint8_t novel = 0;
+
+	for (size_t i = 0; i < COVERAGE_SIZE; i++) {
+		novel |= counts[i] & ~seen[i];
+		seen[i] |= counts[i];
+	}
+	return novel;
+}
+
 /* An input that crashes the device counts nothing, so that the engine does not build on it. */
 static void execute(struct worker *worker, const uint8_t *bytes, size_t len)
 {
 	struct campaign *campaign = worker->campaign;
 	nsec_t start = clock_now();
-	bool survived = play(worker, bytes, len), novel = false;
+	bool survived = play(worker, bytes, len), novel;
 
 	if (survived && !campaign->disk_full)
 		memcpy(worker->counts, worker->executor.counts, COVERAGE_SIZE);
@@ -202,10 +214,7 @@ static void execute(struct worker *worker, const uint8_t *bytes, size_t len)
 	throttle_learn(&campaign->throttle, &worker->input, !survived);
 	throttle_charge(&campaign->throttle, clock_now() - start,
 			!survived || worker->history.count <= WARMING_UP);
-	for (size_t i = 0; survived && i < COVERAGE_SIZE; i++) {
-		novel |= worker->executor.counts[i] && !campaign->seen[i];
-		campaign->seen[i] |= worker->executor.counts[i];
-	}
+	novel = survived && add_seen(campaign->seen, worker->executor.counts);
 	pthread_mutex_unlock(&campaign->lock);
 
 	if (survived && ++worker->played % REPEAT_INTERVAL == 0 && !campaign->disk_full)

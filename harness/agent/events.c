@@ -79,7 +79,8 @@ void events_drain(void)
 	pthread_mutex_lock(&poller_lock);
 	while (poller_next(&source)) {
 		/* A connection is reported as established before its first Send is. */
-		report_ready(POLLER_EVENT_CHANNEL);
+		if (source != POLLER_EVENT_CHANNEL)
+			report_ready(POLLER_EVENT_CHANNEL);
 		report_ready(source);
 	}
 	pthread_mutex_unlock(&poller_lock);

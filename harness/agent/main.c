@@ -2,7 +2,6 @@
 /* Reads commands from standard input and runs each in a thread, so that none can block the rest. */
 #include <errno.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,9 +16,9 @@
 #include "libibcm.h"
 #include "probes.h"
 #include "tasks.h"
+#include "threads.h"
 #include "timers.h"
 
-#define THREAD_STACK_SIZE ((size_t)256 * 1024)
 #define SETTLE_MICROSECONDS 20000
 
 static int reset(struct request *request)
@@ -89,19 +88,17 @@ static void finish(struct job *job, int err)
 	free(job);
 }
 
-static void *run_job(void *argument)
+static void run_job(void *argument)
 {
 	struct job *job = argument;
 
 	finish(job, job->command->run(&job->request));
-	return NULL;
 }
 
 /* Ids are looked up here, in the order of the lines, before the threads can race. */
-static int start_job(struct job *job, const pthread_attr_t *attributes)
+static int start_job(struct job *job)
 {
 	int64_t number = line_number(&job->line, "id", -1);
-	pthread_t thread;
 	int err = 0;
 
 	job->command = find_command(line_command(&job->line));
@@ -111,18 +108,14 @@ static int start_job(struct job *job, const pthread_attr_t *attributes)
 		job->request.endpoint = endpoint_hold(number);
 		err = job->request.endpoint ? 0 : -EBADF;
 	}
-	return err ? err : -pthread_create(&thread, attributes, run_job, job);
+	return err ? err : threads_run(run_job, job);
 }
 
 static void serve(void)
 {
-	pthread_attr_t attributes;
 	char *chars = NULL;
 	size_t room = 0;
 
-	pthread_attr_init(&attributes);
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-	pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
 	while (getline(&chars, &room, stdin) > 0) {
 		struct job *job = calloc(1, sizeof(*job));
 		int err;
@@ -145,7 +138,7 @@ static void serve(void)
 			finish(job, err);
 			continue;
 		}
-		err = start_job(job, &attributes);
+		err = start_job(job);
 		if (err)
 			finish(job, err);
 	}
@@ -154,6 +147,8 @@ static void serve(void)
 
 int main(int argc, char **argv)
 {
+	static char output[2 * LINE_MAX_SIZE];
+
 	if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
 		fputs("usage: rdmadrill-agent [DEVICE]\n"
 		      "Makes the rdma_cm calls that rdmadrill writes to its standard input.\n",
@@ -161,6 +156,8 @@ int main(int argc, char **argv)
 		return 2;
 	}
 	device_name = argv[1];
+	/* One write for each line, since the lab's kernel adds lines of its own. */
+	setvbuf(stdout, output, _IOFBF, sizeof(output));
 	if (events_start()) {
 		perror("rdmadrill-agent: cannot open rdma_cm (is the rdma_ucm module loaded?)");
 		return 3;

@@ -15,6 +15,7 @@
 #include "tracefs.h"
 
 #define INSTANCE "instances/rdmadrill"
+#define LOCKSTEP_PROBE "/sys/module/rdmadrill_lockstep/parameters/probe"
 #define OBJECT "object=$arg1:x64"
 #define RESULT "value=$retval:s32"
 
@@ -99,11 +100,32 @@ static int start(const struct line *line, struct answer *answer)
 	return records.fd < 0 ? last_error() : 0;
 }
 
+/* In User-Mode Linux our own module sets the probes, and tells the harness of each hit. */
+static int start_in_lockstep(const struct line *line, struct answer *answer)
+{
+	for (const struct point *point = points; point->name; point++) {
+		const char *function =
+			point->function ? point->function : line_value(line, point->name);
+		int err = function ? tracefs_put(LOCKSTEP_PROBE, "%s %s%s %d %d", point->name,
+						 point->function ? "iw_cm:" : "", function,
+						 !!point->on_return, point->own)
+				   : 0;
+
+		if (err) {
+			answer_add(answer, " function=%.100s", function);
+			return err;
+		}
+	}
+	return 0;
+}
+
 int probes_start(struct request *request)
 {
 	char program[17] = "";
 	int err;
 
+	if (!access(LOCKSTEP_PROBE, W_OK))
+		return start_in_lockstep(request->arguments.line, &request->answer);
 	if (faccessat(tracefs_fd(), "kprobe_events", W_OK, 0))
 		return -EOPNOTSUPP;
 	prctl(PR_GET_NAME, program);

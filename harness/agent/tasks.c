@@ -76,7 +76,8 @@ static bool read_stack(long thread, struct answer *frames)
 	while (file && fgets(line, sizeof(line), file)) {
 		const char *frame = line + strcspn(line, " ");
 
-		in_driver |= (strstr(frame, " [") && !strstr(frame, " [virtio")) ||
+		in_driver |= (strstr(frame, " [") && !strstr(frame, " [virtio") &&
+			      !strstr(frame, " [rdmadrill_")) ||
 			     (*frame && health_is_driver_code(frame + 1));
 		answer_add(frames, "%.*s", (int)strcspn(frame, "\n"), frame);
 	}

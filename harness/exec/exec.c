@@ -61,7 +61,9 @@ static int open_device(struct exec *exec, uint64_t seed, struct error *error)
 	exec->runner = alloc_zeroed(sizeof(*exec->runner));
 	session = &exec->runner->session;
 	session_open(session, exec->target, link, recorder, seed);
-	session->known_hangs = exec->policy.known_hangs;
+	/* Where waiting is free, a result must not depend on which scenarios have run before. */
+	if (!exec->target->lockstep || exec->policy.keeps_device)
+		session->known_hangs = exec->policy.known_hangs;
 	if (exec->policy.keeps_device)
 		session->log_timeout = KEPT_LOG_TIMEOUT;
 	if (exec->policy.keeps_device && !session->tester.past)

@@ -124,7 +124,8 @@ static bool follows_its_row(struct runner *runner, const struct step *step,
 {
 	const char *ignored = line_value(reply, "ignored"),
 		   *undeclared = line_value(reply, "undeclared");
-	const char *side = runner->session.target->virtual_time ? "model" : "agent";
+	const struct target *target = runner->session.target;
+	const char *side = target->virtual_time && !target->lockstep ? "model" : "agent";
 
 	if (ignored)
 		return runner_error(runner, "call_%s() in harness/%s has not read the key '%s'",

@@ -12,6 +12,7 @@
 #define SILENCE_LIMIT (30 * SEC)
 #define CALL_LIMIT (40 * SEC)
 #define LOOK_INTERVAL (500 * MSEC)
+#define SETTLE_TIME (20 * MSEC) /* as the agent's "sync" has it */
 #define FROZEN (5 * SEC)
 #define MOST_IDLE_ROUNDS 4
 #define LOG_LINES_TRACED 200
@@ -335,6 +336,9 @@ bool session_settle(struct session *session)
 {
 	size_t tag;
 
+	if (session->target->lockstep)
+		return session_pump_until(session, session_now(session) + SETTLE_TIME) &&
+		       session_idle(session);
 	/* What we sent has arrived; the device has had its turn; what it sent has arrived. */
 	probe(session);
 	tag = agent_client_call(&session->agent, "sync");
@@ -344,12 +348,26 @@ bool session_settle(struct session *session)
 	return !session_has_ended(session);
 }
 
+/* In lockstep, the link's wait() returns only when nothing on the device can run. */
+static bool take_turns(struct session *session)
+{
+	size_t sent = session->frames_sent + 1;
+
+	for (int round = 0; round < MOST_IDLE_ROUNDS && sent != session->frames_sent; round++) {
+		sent = session->frames_sent;
+		session_pump(session, 0);
+	}
+	return !session_has_ended(session);
+}
+
 /* What the tester sends by itself, such as a DREP or an ACK, gives the device more to do. */
 bool session_idle(struct session *session)
 {
 	struct text call = { 0 };
 	size_t sent = session->frames_sent + 1;
 
+	if (session->target->lockstep)
+		return take_turns(session);
 	if (!session->target->idles)
 		return session_settle(session);
 	text_add(&call, "idle port=%d address=", AGENT_IDLE_PORT);

@@ -6,6 +6,7 @@
 /* Memory goes back late: through work queues, through RCU, and after TimeWait. */
 #define LEAK_GRACE (10 * SEC)
 #define LONGEST_TIME_WAIT (120 * SEC)
+#define KMEMLEAK_MIN_AGE (6 * SEC)
 #define FIRST_PAUSE (200 * MSEC)
 
 static nsec_t longest_time_wait(const struct tester *tester)
@@ -42,6 +43,12 @@ static void check_memory(struct session *session)
 	bool can_wait = time_wait <= LONGEST_TIME_WAIT;
 	struct fault leak = { FAULT_NONE };
 
+	/* Where waiting is free, one look at the end is enough. */
+	if (session->target->lockstep) {
+		waited = LEAK_GRACE + (can_wait ? time_wait : 0);
+		if (!session_pump_until(session, session_now(session) + waited))
+			return;
+	}
 	for (;; waited += pause, pause = MIN(2 * pause, 2 * SEC)) {
 		bool last = waited >= LEAK_GRACE + (can_wait ? time_wait : 0);
 
@@ -54,6 +61,14 @@ static void check_memory(struct session *session)
 		fault_free(&leak);
 	else
 		session->fault = leak;
+}
+
+/* Once the agent has exited, the guest's init has kmemleak look. What that finds is in the log. */
+static void scan_after_exit(struct session *session)
+{
+	session->link->tell_agent(session->link, "quit\n");
+	if (session_pump_until(session, session_now(session) + KMEMLEAK_MIN_AGE))
+		session_ask(session, "scan");
 }
 
 /* A driver lets go of a connection once its close is through. */
@@ -94,6 +109,8 @@ void teardown_fully(struct session *session)
 			     (session->fault.kind && session_now(session) - start > LEAK_GRACE);
 	if (session->target->checks_memory && !session_has_ended(session))
 		check_memory(session);
+	if (session->target->scans && !session_has_ended(session))
+		scan_after_exit(session);
 }
 
 void teardown_quickly(struct session *session)

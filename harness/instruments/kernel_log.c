@@ -77,7 +77,7 @@ static const struct report_form {
 	{ "pagealloc: (memory corruption|single bit error)" },
 	{ "(softirq: )?huh, entered softirq", "softirq preempt count" },
 	{ "irq [0-9]+: nobody cared" },
-	{ "unreferenced object (\\(percpu\\) )?0x", "memory leak" },
+	{ "(kmemleak: )?unreferenced object (\\(percpu\\) )?0x", "memory leak" },
 
 	/* The rest may be all that a dying kernel gets out. */
 	{ "-{12}\\[ cut here ]", .preamble = true },
@@ -103,8 +103,8 @@ static regex_t compiled[ARRAY_SIZE(forms) + 1];
 
 /* Vendors name their modules as they like, so any module counts as a driver but for these. */
 static const char *const other_modules[] = {
-	"virtio*",     "*failover", "ipv6", "8021q",	       "garp",	  "mrp",  "stp",    "llc",
-	"*udp_tunnel", "*crc32*",   "nf_*", "rdmadrill_cover", "bonding", "veth", "bridge",
+	"virtio*",     "*failover", "ipv6", "8021q",	   "garp",    "mrp",  "stp",	"llc",
+	"*udp_tunnel", "*crc32*",   "nf_*", "rdmadrill_*", "bonding", "veth", "bridge",
 };
 
 static void compile(regex_t *regex, const char *start)

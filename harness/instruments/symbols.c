@@ -44,8 +44,9 @@ void symbols_free(struct symbols *symbols)
 {
 	if (!symbols)
 		return;
-	for (struct object *object = symbols->objects; object < symbols->objects + symbols->count;
-	     object++) {
+	for (size_t i = 0; i < symbols->count; i++) {
+		struct object *object = &symbols->objects[i];
+
 		if (object->fd >= 0)
 			close(object->fd);
 		dwfl_end(object->dwfl);
@@ -95,8 +96,9 @@ static const struct object *find_object(struct symbols *symbols, const char *mod
 {
 	static const struct object unknown;
 
-	for (struct object *object = symbols->objects; object < symbols->objects + symbols->count;
-	     object++) {
+	for (size_t i = 0; i < symbols->count; i++) {
+		struct object *object = &symbols->objects[i];
+
 		if (strcmp(object->module, module) != 0)
 			continue;
 		if (object->fd >= 0)
@@ -141,7 +143,7 @@ static json_t *path_in_tree(const char *file, const char *directory, bool in_mod
 	static const char *const tops[] = {
 		"/drivers/infiniband/", "/arch/x86/", "/arch/um/", "/include/",
 		/* A module of the user's own may lie below a directory of these names. */
-		NULL, "/drivers/", "/net/", "/mm/", "/fs/", "/kernel/", "/lib/"
+		NULL, "/drivers/", "/net/", "/mm/", "/fs/", "/kernel/", "/lib/", "/init/"
 	};
 	char *path =
 		text_format("%s%s%s", *file == '/' ? "" : directory, *file == '/' ? "" : "/", file);

@@ -2,25 +2,25 @@
 #include "lab/boot.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "instruments/kernel_log.h"
-#include "lab/guest.h"
-#include "lab/guest_link.h"
-#include "os/clock.h"
+#include "lab/uml/debugger.h"
 #include "target/agent_client.h"
 
 #define BOOT_TIMEOUT (300 * SEC)
 #define KVM_SILENCE_TIMEOUT (20 * SEC)
 #define LINES_SHOWN 25
+#define REPORT_BYTES_SHOWN 3000
 
 struct boot {
-	struct guest *guest;
+	const struct machine *machine;
+	struct link *guest;
 	struct agent_client agent;
 	struct kernel_log kernel;
 	nsec_t start;
-	bool kvm;
 };
 
 static void ignore_frame(void *owner, const uint8_t *frame, size_t len)
@@ -52,19 +52,21 @@ static int quote_console(const struct boot *boot, struct error *error)
 static int poll_guest(struct boot *boot, struct error *error)
 {
 	const struct link_listener listener = { ignore_frame, on_agent, on_console, boot };
-	struct link *link = &boot->guest->link;
-	int err = link->wait(link, clock_now() + SEC, &listener);
-	bool silent_kvm = boot->kvm && !boot->kernel.text.len;
+	struct link *link = boot->guest;
+	int err = link->wait(link, link->now(link) + SEC, &listener);
+	bool silent_kvm = boot->machine->kvm && !boot->kernel.text.len;
 
 	if (!err && !boot->agent.error.code &&
-	    clock_now() - boot->start < (silent_kvm ? KVM_SILENCE_TIMEOUT : BOOT_TIMEOUT))
+	    link->now(link) - boot->start < (silent_kvm ? KVM_SILENCE_TIMEOUT : BOOT_TIMEOUT))
 		return 0;
 	error_set(error, -EIO, "the guest %s while booting",
 		  err			   ? "stopped"
 		  : boot->agent.error.code ? "lost its agent"
 					   : "hung");
 	quote_console(boot, error);
-	return guest_quote_qemu(boot->guest, error);
+	if (boot->machine->ops->quote)
+		boot->machine->ops->quote(link, error);
+	return error->code;
 }
 
 static int await_reply(struct boot *boot, size_t tag, const struct line **reply,
@@ -132,24 +134,33 @@ static int start_timers(struct boot *boot, struct error *error)
 	return await_reply(boot, agent_client_call(&boot->agent, "timers"), &reply, error);
 }
 
-static int locate_section(struct boot *boot, struct coverage_section *section, struct error *error)
+/* Gives 0 for a section that the module does not have. */
+static int find_section(struct boot *boot, const char *module, const char *name, uint64_t *address,
+			struct error *error)
 {
-	size_t tag = agent_client_call(&boot->agent, "section module=%s name=%s", section->module,
-				       section->name);
+	size_t tag = agent_client_call(&boot->agent, "section module=%s name=%s", module, name);
 	const struct line *reply;
 	int err = await_reply(boot, tag, &reply, error);
 
-	if (err)
-		return err;
-	section->address = (uint32_t)line_number(reply, "address", 0);
-	if (!section->address)
+	*address = err ? 0 : line_number(reply, "address", 0);
+	return err;
+}
+
+static int locate_section(struct boot *boot, struct coverage_section *section, struct error *error)
+{
+	uint64_t address;
+	int err = find_section(boot, section->module, section->name, &address, error);
+
+	section->address = (uint32_t)address;
+	if (!err && !address)
 		return error_set(error, -EIO, "the guest does not say where %s is loaded",
 				 section->module);
-	return 0;
+	return err;
 }
 
 static int check_guest(struct boot *boot, struct lab *lab, struct error *error)
 {
+	const char *report;
 	int err = 0;
 
 	for (size_t i = 0; i < lab->fact_count && !err; i++)
@@ -175,19 +186,71 @@ static int check_guest(struct boot *boot, struct lab *lab, struct error *error)
 		err = call_agent(boot, "sync", "the agent does not work", error);
 	if (err || !boot->kernel.report.title.len)
 		return err;
-	error_set(error, -EIO, "the kernel reported a fault before any test: %s",
-		  text_str(&boot->kernel.report.title));
-	return quote_console(boot, error);
+	report = strstr(text_str(&boot->kernel.text), text_str(&boot->kernel.report.title));
+	return error_set(error, -EIO, "the kernel reported a fault before any test: %.*s",
+			 REPORT_BYTES_SHOWN,
+			 report ? report : text_str(&boot->kernel.report.title));
+}
+
+/* In a clone, so that a scenario finds the same guest with the debugger as without it. */
+static int add_symbols(struct boot *boot, const struct line *built, struct command *debugger,
+		       struct error *error)
+{
+	static const char *const names[] = { ".text", ".text.unlikely", ".rodata", ".data",
+					     ".bss" };
+	struct text sections = { 0 };
+	uint64_t address;
+	int err = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names) && !err; i++) {
+		err = find_section(boot, line_value(built, "module"), names[i], &address, error);
+		if (address)
+			text_add(&sections, " -s %s %#" PRIx64, names[i], address);
+	}
+	debugger_add_module(debugger, line_value(built, "text"), text_str(&sections));
+	text_free(&sections);
+	return err;
+}
+
+static void end_boot(struct boot *boot)
+{
+	boot->guest->close(boot->guest);
+	agent_client_free(&boot->agent);
+	kernel_log_free(&boot->kernel);
+}
+
+int lab_set_debugger(struct lab *lab, struct error *error)
+{
+	struct machine *machine = &lab->machine;
+	struct boot boot = { machine };
+	struct command debugger = { 0 };
+	int err = machine->ops->restore(machine, &boot.guest, error);
+
+	if (err)
+		return err;
+	boot.agent.link = boot.guest;
+	/* The kernel is listed first. */
+	for (const struct line *fact = lab->facts; !err && fact < lab->facts + lab->fact_count;
+	     fact++)
+		if (!strcmp(line_command(fact), "built") && line_value(fact, "module"))
+			err = add_symbols(&boot, fact, &debugger, error);
+		else if (!strcmp(line_command(fact), "built"))
+			debugger_begin(&debugger, line_value(fact, "text"));
+	end_boot(&boot);
+	machine->debugger = debugger;
+	return err;
 }
 
 int lab_boot(struct lab *lab, struct error *error)
 {
-	struct boot boot = { .start = clock_now(), .kvm = lab->machine.kvm };
+	struct machine *machine = &lab->machine;
+	struct boot boot = { machine };
 	int err = 0;
 
-	if (guest_boot(&lab->machine, &boot.guest, error))
+	if (machine->ops->boot(machine, &boot.guest, error))
 		return error->code = -ENODEV;
-	boot.agent.link = &boot.guest->link;
+	boot.agent.link = boot.guest;
+	boot.start = boot.guest->now(boot.guest);
 	while (!boot.agent.greeted && !err)
 		err = poll_guest(&boot, error);
 	if (!boot.agent.greeted)
@@ -195,9 +258,7 @@ int lab_boot(struct lab *lab, struct error *error)
 	if (!err)
 		err = check_guest(&boot, lab, error);
 	if (!err)
-		err = guest_save(boot.guest, &lab->machine, error);
-	guest_end(&boot.guest->link);
-	agent_client_free(&boot.agent);
-	kernel_log_free(&boot.kernel);
+		err = machine->ops->save(machine, boot.guest, error);
+	end_boot(&boot);
 	return err;
 }

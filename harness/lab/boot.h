@@ -7,3 +7,6 @@
 
 /* Returns -ENODEV if the guest never came up, and otherwise -EIO. */
 int lab_boot(struct lab *lab, struct error *error);
+
+/* After the boot: from now on, each guest starts under gdb. */
+int lab_set_debugger(struct lab *lab, struct error *error);

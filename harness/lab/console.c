@@ -15,17 +15,17 @@
 
 #include "base/minmax.h"
 #include "instruments/kernel_log.h"
-#include "lab/guest.h"
-#include "lab/guest_link.h"
+#include "os/channel.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "os/streams.h"
 
 #define ENDED "rdmadrill: the command has exited with status "
 #define LINES_SHOWN 60
+#define TICK (10 * MSEC) /* for a guest that runs only while it is waited for */
 
 enum {
-	WATCH_INPUT = CHANNEL_COUNT,
+	WATCH_INPUT = MACHINE_MOST_WATCHED,
 	WATCH_TAP,
 	WATCH_SERVER,
 	WATCH_CLIENT,
@@ -33,7 +33,9 @@ enum {
 };
 
 struct console {
-	struct guest *guest;
+	const struct machine_ops *ops;
+	struct link *guest;
+	nsec_t lead; /* of the guest's clock over ours */
 	struct kernel_log kernel;
 	bool started; /* the agent has made way for the command */
 	int input, tap, server;
@@ -52,7 +54,7 @@ static void from_guest(void *owner, const uint8_t *frame, size_t len)
 
 static void to_guest(void *owner, const uint8_t *frame, size_t len)
 {
-	struct link *link = &((struct console *)owner)->guest->link;
+	struct link *link = ((struct console *)owner)->guest;
 
 	link->send_frame(link, frame, len);
 }
@@ -120,7 +122,7 @@ static void serve_outside(struct console *console, const struct pollfd *fds)
 
 	if (fds[WATCH_INPUT].revents) {
 		len = read(console->input, block, sizeof(block));
-		channel_send(&console->guest->channels[CHANNEL_AGENT], block, MAX(len, 0));
+		console->ops->write_port(console->guest, block, MAX(len, 0));
 		console->input = len > 0 ? console->input : -1;
 	}
 	while (fds[WATCH_TAP].revents && (len = read(console->tap, block, sizeof(block))) > 0)
@@ -137,6 +139,7 @@ static void serve_outside(struct console *console, const struct pollfd *fds)
 static int poll_once(struct console *console, nsec_t deadline)
 {
 	const struct link_listener listener = { from_guest, on_output, on_console, console };
+	struct link *guest = console->guest;
 	struct pollfd fds[WATCH_COUNT + 1] = {
 		[WATCH_INPUT] = { console->started ? console->input : -1, POLLIN, 0 },
 		[WATCH_TAP] = { console->tap, POLLIN, 0 },
@@ -145,12 +148,17 @@ static int poll_once(struct console *console, nsec_t deadline)
 	};
 	int err;
 
-	guest_watch(console->guest, fds);
+	for (int i = 0; i < MACHINE_MOST_WATCHED; i++)
+		fds[i].fd = -1;
+	if (console->ops->watch)
+		console->ops->watch(console->guest, fds);
+	else
+		deadline = MIN(deadline, guest->now(guest) - console->lead + TICK);
 	err = interrupt_poll(fds, WATCH_COUNT, deadline);
 	if (err)
 		return err;
 	serve_outside(console, fds);
-	return console->guest->link.wait(&console->guest->link, 0, &listener);
+	return guest->wait(guest, clock_now() + console->lead, &listener);
 }
 
 static int await_exit(struct console *console, int *status)
@@ -158,7 +166,8 @@ static int await_exit(struct console *console, int *status)
 	const char *end = NULL;
 	int err = 0;
 
-	console->guest->link.tell_agent(&console->guest->link, "quit\n");
+	console->lead = console->guest->now(console->guest) - clock_now();
+	console->guest->tell_agent(console->guest, "quit\n");
 	while (!err && !(end = strstr(text_str(&console->kernel.text), ENDED)))
 		err = poll_once(console, NEVER);
 	if (err)
@@ -174,12 +183,12 @@ static int run_guest(struct console *console, const struct machine *machine, int
 		     struct error *error)
 {
 	struct text end = { 0 };
-	int err = guest_restore(machine, &console->guest, error);
+	int err = machine->ops->restore(machine, &console->guest, error);
 
 	if (err)
 		return err;
 	err = await_exit(console, status);
-	guest_end(&console->guest->link);
+	console->guest->close(console->guest);
 	if (!console->kernel.report.title.len && !err)
 		return 0;
 	if (!console->kernel.report.title.len && err == -EINTR)
@@ -194,9 +203,8 @@ static int run_guest(struct console *console, const struct machine *machine, int
 int lab_run_command(struct lab *lab, const struct lab_options *options, int *status,
 		    struct error *error)
 {
-	struct console console = {
-		.input = STDIN_FILENO, .tap = -1, .server = -1, .client.fd = -1
-	};
+	struct console console = { lab->machine.ops, .input = STDIN_FILENO, .tap = -1, .server = -1,
+				   .client.fd = -1 };
 	int err = options->tap ? open_tap(&console, options->tap, error) : 0;
 
 	if (!err && options->socket)

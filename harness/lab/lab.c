@@ -10,8 +10,9 @@
 #include "base/alloc.h"
 #include "instruments/symbols.h"
 #include "lab/boot.h"
-#include "lab/guest.h"
+#include "lab/qemu/guest.h"
 #include "lab/scripts.h"
+#include "lab/uml/guest.h"
 #include "os/interrupt.h"
 
 #define SLOW_KERNEL_SCALE 4
@@ -28,7 +29,8 @@ static struct symbols *open_symbols(const struct lab *lab)
 {
 	struct symbols *symbols = symbols_new();
 
-	for (const struct line *fact = lab->facts; fact < lab->facts + lab->fact_count; fact++) {
+	for (size_t i = 0; i < lab->fact_count; i++) {
+		const struct line *fact = &lab->facts[i];
 		const char *module = line_value(fact, "module"), *path = line_value(fact, "text");
 		const char *build_id = line_value(fact, "build_id");
 
@@ -65,22 +67,37 @@ static bool kvm_is_worth_trying(void)
 	return capable;
 }
 
+static void drop_snapshot(struct machine *machine)
+{
+	if (machine->snapshot)
+		machine->ops->free_snapshot(machine);
+	machine->snapshot = NULL;
+}
+
+const char *lab_accelerator_name(const struct lab *lab)
+{
+	if (lab->target.lockstep)
+		return "none";
+	return lab->machine.kvm ? "kvm" : "tcg";
+}
+
 static int boot(struct lab *lab, bool kvm, const char *driver, struct error *error)
 {
+	const char *way = lab->target.lockstep ? "User-Mode Linux" : kvm ? "KVM" : "emulated";
+
+	drop_snapshot(&lab->machine);
 	lab->machine.kvm = kvm;
 	fprintf(stderr, "rdmadrill: booting Linux %s with %s (%s, %u CPU%s)\n",
-		lab_fact(lab, "release"), driver, kvm ? "KVM" : "emulated", lab->machine.cpus,
+		lab_fact(lab, "release"), driver, way, lab->machine.cpus,
 		lab->machine.cpus > 1 ? "s" : "");
 	return lab_boot(lab, error);
 }
 
 static int open_link(const struct target *target, struct link **link, struct error *error)
 {
-	struct guest *guest;
-	int err = guest_restore(target->backend, &guest, error);
+	const struct machine *machine = target->backend;
 
-	*link = err ? NULL : &guest->link;
-	return err;
+	return machine->ops->restore(machine, link, error);
 }
 
 struct target lab_target(const char *driver)
@@ -96,32 +113,32 @@ struct target lab_target(const char *driver)
 
 int lab_open(struct lab *lab, const struct lab_options *options, struct error *error)
 {
-	bool may_choose = options->accelerator == LAB_ANY_ACCELERATOR;
+	bool is_uml = options->machine == LAB_UML;
+	bool may_choose = !is_uml && options->accelerator == LAB_ANY_ACCELERATOR;
 	bool kvm = may_choose ? kvm_is_worth_trying() : options->accelerator == LAB_KVM;
 	struct machine *machine = &lab->machine;
 	int err;
 
 	*lab = (struct lab){ .target = lab_target(options->driver),
 			     .trace_call = options->trace_call,
-			     .traces_timers = !options->without_probes,
+			     .traces_timers = !options->for_fuzzing && !is_uml,
 			     .data_directory = alloc_string(options->data_directory) };
 	lab->target.open = open_link;
 	lab->target.backend = machine;
-	*machine = (struct machine){ .kernel = memfd_create("kernel", MFD_CLOEXEC),
+	lab->target.virtual_time = lab->target.lockstep = is_uml;
+	lab->target.scans = is_uml && !options->for_fuzzing;
+	*machine = (struct machine){ .ops = is_uml ? &uml_ops : &qemu_ops,
+				     .kernel = memfd_create("kernel", MFD_CLOEXEC),
 				     .initramfs = memfd_create("initramfs", MFD_CLOEXEC),
-				     .memory = memfd_create("memory", MFD_CLOEXEC),
+				     .for_fuzzing = options->for_fuzzing,
 				     .cpus = options->cpus,
 				     .identity = lab->target.device };
-	if (machine->memory < 0 || ftruncate(machine->memory, GUEST_MEMORY))
-		return error_set(error, -EIO, "cannot make the guest's memory: %s",
-				 strerror(errno));
-
 	err = script_prepare(lab, options, error);
 	machine->qemu = lab_fact(lab, "qemu");
 	lab->target.symbols = open_symbols(lab);
 	if (lab_fact(lab, "slow"))
 		lab->target.time_percent *= SLOW_KERNEL_SCALE;
-	if (!err && options->instrumented)
+	if (!err && (options->instrumented || lab_fact(lab, "sites")))
 		err = read_sites(lab, error);
 	if (!err)
 		err = boot(lab, kvm, options->driver, error);
@@ -129,6 +146,8 @@ int lab_open(struct lab *lab, const struct lab_options *options, struct error *e
 		fprintf(stderr, "rdmadrill: %s\n", error->message);
 		err = boot(lab, false, options->driver, error);
 	}
+	if (!err && options->debugged)
+		err = lab_set_debugger(lab, error);
 	if (err == -ENODEV)
 		err = error->code = -EIO;
 	return err;
@@ -138,8 +157,8 @@ void lab_close(struct lab *lab)
 {
 	close(lab->machine.kernel);
 	close(lab->machine.initramfs);
-	close(lab->machine.memory);
-	text_free(&lab->machine.device_state);
+	drop_snapshot(&lab->machine);
+	command_free(&lab->machine.debugger);
 	symbols_free(lab->target.symbols);
 	coverage_free(&lab->coverage);
 	free(lab->data_directory);

@@ -20,4 +20,6 @@ int lab_open(struct lab *lab, const struct lab_options *options, struct error *e
 /* The text of the first fact of this kind, or null. */
 const char *lab_fact(const struct lab *lab, const char *kind);
 
+const char *lab_accelerator_name(const struct lab *lab);
+
 void lab_close(struct lab *lab);

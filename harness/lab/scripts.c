@@ -40,6 +40,8 @@ static void build_prepare_command(struct command *command, const struct lab_opti
 		command_add(command, "baseline=%s", options->baseline);
 	if (options->revision)
 		command_add(command, "revision=%s", options->revision);
+	if (options->machine == LAB_UML)
+		command_add(command, "machine=uml");
 	if (options->guest)
 		command_add(command, "guest=%s", options->guest);
 	if (options->export)

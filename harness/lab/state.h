@@ -10,6 +10,11 @@
 
 #define LAB_MAX_CPUS 16
 
+enum lab_machine {
+	LAB_QEMU,
+	LAB_UML
+};
+
 enum lab_accelerator {
 	LAB_ANY_ACCELERATOR,
 	LAB_KVM,
@@ -23,9 +28,11 @@ struct lab_options {
 	const char *revision; /* to build in place of the source as it is, or null */
 	struct string_list modules;
 	unsigned int cpus;
+	enum lab_machine machine;
 	enum lab_accelerator accelerator;
+	bool debugged;
 	bool refresh; /* look for a newer release of the series */
-	bool instrumented, without_probes;
+	bool instrumented, for_fuzzing;
 	bool for_building; /* also fetch the headers and sources */
 	const char *data_directory, *agent;
 	const char *trace_call;	    /* may be null */

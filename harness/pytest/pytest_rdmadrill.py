@@ -6,6 +6,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -127,7 +128,8 @@ class Suite(pytest.Collector):
 
     def collect(self) -> Iterator[Scenario]:
         named = self.config.option.drill
-        with_slow = named or "--slow" in shlex.split(self.config.option.drill_options)
+        words = " ".join(shlex.split(self.config.option.drill_options))
+        with_slow = named or re.search(r"(^| )(--slow|--machine[= ]uml)( |$)", words)
         for name, slow in self.config.stash[KEY].listing(named):
             if with_slow or not slow:
                 yield Scenario.from_parent(self, name=name)

@@ -43,6 +43,8 @@ struct target {
 	enum wire_protocol protocol;
 	uint32_t capabilities; /* BIT() of each */
 	bool virtual_time;
+	bool lockstep;	     /* a real kernel that runs only while it is waited for */
+	bool scans;	     /* after "quit", its init answers "scan" by running kmemleak */
 	bool checks_memory;  /* its agent answers "health" */
 	bool counts_drops;   /* and is to be asked for "drops" */
 	bool idles;	     /* and "idle" */

@@ -25,6 +25,8 @@ static const struct member {
 	size_t offset;
 } members[] = {
 	MEMBER(FLAG, virtual_time),
+	MEMBER(FLAG, lockstep),
+	MEMBER(FLAG, scans),
 	MEMBER(FLAG, checks_memory),
 	MEMBER(FLAG, counts_drops),
 	MEMBER(FLAG, idles),

@@ -27,7 +27,8 @@ function showPage(run) {
 
     document.getElementById("fallback").replaceWith(
         ...[headerView(run), run.kind === "fuzz" && progressView(run),
-            run.kind === "check" && diagnosesView(run, show), run.changes && changesView(run), nav, main].filter(Boolean));
+            run.kind === "check" && diagnosesView(run, show), run.changes && changesView(run), nav,
+            main].filter(Boolean));
     // A link may name a scenario, as in report.html#ibcm/active/connect.
     if (location.hash)
         filter(decodeURIComponent(location.hash.slice(1)));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* Stands in for siw_accept(), and commits the fault that the application's private data names. */
 #include <linux/delay.h>
+#include <linux/skbuff.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -15,6 +16,17 @@ static bool asked_for(const struct iw_cm_conn_param *params, const char *fault)
 {
 	return params->private_data_len == strlen(fault) &&
 	       !memcmp(params->private_data, fault, strlen(fault));
+}
+
+static DEFINE_MUTEX(first_lock);
+static DEFINE_MUTEX(second_lock);
+
+static __always_inline void lock_both(struct mutex *outer, struct mutex *inner)
+{
+	mutex_lock(outer);
+	mutex_lock(inner);
+	mutex_unlock(inner);
+	mutex_unlock(outer);
 }
 
 static DECLARE_COMPLETION(woken);
@@ -59,6 +71,17 @@ int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params)
 		forgotten = kmalloc(3000, GFP_KERNEL);
 		kfree(forgotten);
 		memset(forgotten, 1, 8);
+	}
+	if (asked_for(params, "read-after-free")) {
+		forgotten = kmalloc(100, GFP_KERNEL);
+		kfree(forgotten);
+		READ_ONCE(*(u8 *)forgotten);
+	}
+	if (asked_for(params, "lost-frame"))
+		alloc_skb(100, GFP_KERNEL);
+	if (asked_for(params, "lock-order")) {
+		lock_both(&first_lock, &second_lock);
+		lock_both(&second_lock, &first_lock);
 	}
 	/* The lookup takes a reference. */
 	if (asked_for(params, "qp-leaked"))

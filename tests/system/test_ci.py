@@ -9,39 +9,39 @@ import sys
 import pytest
 
 from driver.program import ROOT, expected_crashes
-from driver.sample import Sample, choose_sample
+from driver.sample import PARTS, Sample, choose_sample
 
 
 @pytest.fixture(autouse=True)
 def no_choice_by_the_caller(monkeypatch):
-    for name in "WHOLE_SUITE", "SUITE_THIRD":
+    for name in "WHOLE_SUITE", "SUITE_PART":
         monkeypatch.delenv(name, raising=False)
 
 
 @pytest.mark.parametrize("target, crashes", [("rxe", False), ("siw", True), ("ucm", True)])
-def test_the_thirds_make_up_the_default_tier_and_share_its_crashes(drill, target, crashes):
+def test_the_parts_make_up_the_default_tier_and_share_its_crashes(drill, target, crashes):
     names, crashing = drill.default_tier(target), expected_crashes(target)
-    thirds = [Sample(third, "").take(names, crashing) for third in (1, 2, 3)]
-    assert len(names) > 100 and sorted(sum(thirds, [])) == sorted(names)
-    assert drill.sample(target) in [*thirds, names]
-    shares = [len(crashing.intersection(third)) for third in thirds]
+    parts = [Sample(part, "").take(names, crashing) for part in range(1, PARTS + 1)]
+    assert len(names) > 100 and sorted(sum(parts, [])) == sorted(names)
+    assert drill.sample(target) in [*parts, names]
+    shares = [len(crashing.intersection(part)) for part in parts]
     assert max(shares) - min(shares) <= 1 and any(shares) == crashes
 
 
-def test_the_commit_chooses_the_third(tmp_path):
+def test_the_commit_chooses_the_part(tmp_path):
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
-    for commit, third in ("000000f", 1), ("0000010", 2), ("0000011", 3):
+    for commit, part in ("0000012", 1), ("0000013", 2), ("0000011", 9):
         (tmp_path / ".git/HEAD").write_text(commit.ljust(40, "a") + "\n")
-        assert choose_sample(tmp_path) == Sample(third, f"chosen by commit {commit}")
+        assert choose_sample(tmp_path) == Sample(part, f"chosen by commit {commit}")
     (tmp_path / "unpacked").mkdir()
-    assert choose_sample(tmp_path / "unpacked").third == 1
+    assert choose_sample(tmp_path / "unpacked").part == 1
 
 
 def test_the_environment_overrides_the_commit(tmp_path, monkeypatch):
-    monkeypatch.setenv("SUITE_THIRD", "3")
-    assert choose_sample(tmp_path).third == 3
-    monkeypatch.setenv("SUITE_THIRD", "0")
-    with pytest.raises(ValueError, match="1, 2 or 3"):
+    monkeypatch.setenv("SUITE_PART", "3")
+    assert choose_sample(tmp_path).part == 3
+    monkeypatch.setenv("SUITE_PART", "0")
+    with pytest.raises(ValueError, match="from 1 to 9"):
         choose_sample(tmp_path)
     monkeypatch.setenv("WHOLE_SUITE", "1")
     assert choose_sample(tmp_path).take(["a", "b"], {"b"}) == ["a", "b"]
@@ -56,14 +56,14 @@ def run_pytest(drill, tests, *options):
         shutil.copy(ROOT / name, drill.directory / name)
     environment = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
     return subprocess.run([sys.executable, "-m", "pytest", *options], cwd=drill.directory,
-                          env=environment | {"PYTHONPATH": str(ROOT / "ci"), "SUITE_THIRD": "2"},
+                          env=environment | {"PYTHONPATH": str(ROOT / "ci"), "SUITE_PART": "2"},
                           capture_output=True, text=True)
 
 
-def test_a_listed_skip_passes_and_the_log_names_the_third(drill):
+def test_a_listed_skip_passes_and_the_log_names_the_part(drill):
     done = run_pytest(drill, {"test_listed": "def test(): pytest.skip('no cable here')"}, "-n1")
     assert done.returncode == 0 and "1 skipped" in done.stdout, done.stdout
-    assert "third 2 of 3" in done.stdout and "no cable here" in done.stdout
+    assert "part 2 of 9" in done.stdout and "no cable here" in done.stdout
 
 
 @pytest.mark.parametrize("workers", ["-n0", "-n2"])

@@ -5,7 +5,9 @@ import json
 
 import pytest
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.xdist_group("uml")]
+
+SIW = "--target", "siw", "--machine", "uml"
 
 
 def reached(path, source):
@@ -16,7 +18,7 @@ def reached(path, source):
 def test_a_violation_is_found_minimised_and_replayed_and_coverage_is_the_drivers(drill):
     drill.write("seed.drill", "protocol iwarp\ncall listen backlog=3\nsend MPA_REQ\ncall reject\n"
                               'other: call connect private="noise"')
-    run = drill.command("fuzz", "--target", "siw", "--jobs", "1", "--out", "campaign",
+    run = drill.command("fuzz", *SIW, "--jobs", "1", "--out", "campaign",
                         "--engine-option=-runs=0", "seed.drill")
 
     assert run.status == 1, run
@@ -28,7 +30,7 @@ def test_a_violation_is_found_minimised_and_replayed_and_coverage_is_the_drivers
     functions = reached(drill.directory / "campaign/coverage.info", "siw_cm.c")
     assert {"siw_connect", "siw_reject"} <= functions and "siw_accept" not in functions
 
-    replay = drill.command("run", "--target", "siw", "--coverage", "run.info", scenario)
+    replay = drill.command("run", *SIW, "--coverage", "run.info", scenario)
     assert replay.only["rules"] == ["iwarp.crc.default"], replay
     functions = reached(drill.directory / "run.info", "siw_cm.c")
     assert "siw_connect" in functions and "siw_reject" not in functions

@@ -99,7 +99,7 @@ def harmless_sample(bench, target):
     """
     crashing = expected_crashes(target)
     names = [name for name in bench.default_tier(target) if name not in crashing]
-    return names[::12] if SAMPLE.third else names
+    return names[::12] if SAMPLE.part else names
 
 
 def needs_the_lab(name):

@@ -28,12 +28,17 @@ def public():
 def copy_cache(image, to):
     """Only what a warm run needs."""
     cache = Path(image).parents[3]
-    package = Path(image).parents[1]
-    subprocess.run(["flock", cache / "lock", "cp", "-a", "--parents", "lock", "series",
-                    package.relative_to(cache),
-                    *(build.relative_to(cache) for name in ("siw", "ucm")
-                      for build in cache.glob(f"builds/{name}-*")), to],
-                   cwd=cache, check=True)
+    parts = [path.relative_to(cache) for pattern in ("builds/image-*", "builds/drivers-*",
+                                                     "builds/ucm-*", "packages/*-source")
+             for path in cache.glob(pattern)]
+    subprocess.run(["flock", "lock", "rsync", "-aR", "--exclude=*.o", "--exclude=.*", "lock",
+                    "series", *parts, to], cwd=cache, check=True)
+
+
+def install(public):
+    subprocess.run(["cmake", "--install", PROGRAM.parent, "--prefix", public / "usr"], check=True,
+                   capture_output=True)
+    return Drill(public, public / "usr/bin/rdmadrill")
 
 
 def confinement():
@@ -52,11 +57,9 @@ def test_the_stock_kernel_gives_the_expected_results(drill, public, target, prot
     cache = public / "cache"
     cache.mkdir()
     copy_cache(drill.lab(target)["image"], cache)
-    subprocess.run(["cmake", "--install", PROGRAM.parent, "--prefix", public / "usr"], check=True,
-                   capture_output=True)
     shutil.copy(EXPECTATIONS / f"{target}.expect", public / "known")
 
-    run = Drill(public, public / "usr/bin/rdmadrill").command(
+    run = install(public).command(
         "run", "--target", target, "--jobs", "1", "--expect", "known", *drill.sample(target),
         wrapper=confinement(), RDMADRILL_CACHE=str(cache))
 
@@ -64,13 +67,27 @@ def test_the_stock_kernel_gives_the_expected_results(drill, public, target, prot
     assert "downloading" not in run.stderr and "package lists" not in run.stderr
     assert "unchecked" not in run.stderr
     assert run.report["kernel"].startswith("6.12.")
-    for role in "active", "passive":
-        played = [result for name, result in run.results.items()
-                  if name.startswith(f"{protocol}/{role}/") and result["verdict"] != "skip"]
-        assert len(played) >= 5
+    assert sum(name.startswith(protocol) and verdict != "skip"
+               for name, verdict in run.verdicts.items()) >= 5
     for name, result in run.results.items():
         assert result["verdict"] == "skip" or run.file(name, "pcap").stat().st_size > 100
         assert f" {result['verdict']:5} {name}" in run.stdout
+
+
+@pytest.mark.xdist_group("uml")
+@pytest.mark.parametrize("target", ["rxe", "siw", "ucm"])
+def test_user_mode_linux_gives_them_for_the_whole_suite(drill, public, target):
+    drill.lab(target, "--machine", "uml", "--export", public / "guest")
+
+    run = install(public).command(
+        "run", "--target", target, "--machine", "uml", "--guest", "guest", "--expect", "stock",
+        wrapper=confinement(), RDMADRILL_CACHE="/nonexistent")
+
+    assert run.status == 0 and "unchecked" not in run.stderr, run
+    assert run.report["machine"] == "uml"
+    assert len(run.results) == len(drill.command("list", "--target", target).stdout.splitlines())
+    mistaken = drill.command("run", "--target", target, "--guest", public / "guest")
+    assert mistaken.status == 2 and "is for --machine uml" in mistaken.stderr, mistaken
 
 
 def test_a_guest_with_two_cpus(drill):

@@ -17,3 +17,5 @@ target_link_libraries(make-diagrams PRIVATE models)
 
 add_executable(make-calls make_calls.c)
 target_link_libraries(make-calls PRIVATE harness)
+
+add_executable(no-personality no_personality.c)

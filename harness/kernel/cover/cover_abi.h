@@ -9,6 +9,7 @@
 #define COVER_SLOTS (1 << COVER_SLOT_BITS)
 #define COVER_REGION_SIZE (2 << 20)
 #define COVER_REGION_ADDRESS (1ull << 32) /* in the guest's physical memory */
+#define COVER_REGION_FD 4		  /* or in User-Mode Linux, its descriptor on the host */
 
 /* Only the guest fills a slot, and for good. The host reads and clears the counts. */
 struct cover_region {

@@ -12,6 +12,10 @@
 
 /* The kernel's Makefiles stay as they are, so this is our only way in. */
 #include "determinism.c"
+#include "hooks.c"
+#include "kmemleak.c"
+/* It needs the hooks. */
+#include "console.c"
 
 /* Frames ascend, and a stack is aligned to its size. */
 static __always_inline struct stack_frame *caller_of(struct stack_frame *frame)

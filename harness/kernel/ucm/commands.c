@@ -213,7 +213,8 @@ static int send_plain(struct call *call)
 		return ib_send_cm_drep(call->id->cm, call->data, in->data_len);
 	if ((in->service_timeout & ~MRA_DELAY) > MAX_TIMEOUT)
 		return -EINVAL;
-	/* Linux 6.16 dropped this flag with the call, and distributions may have backported that. */
+		/* Linux 6.16 dropped this flag with the call, and distributions may have backported
+		 * that. */
 #ifdef IB_CM_MRA_FLAG_DELAY
 	return ib_send_cm_mra(call->id->cm, in->service_timeout, call->data, in->data_len);
 #else

@@ -7,6 +7,13 @@ unused_sources=('drivers/gpu/*.[ch]' 'drivers/net/wireless/*.[ch]' 'drivers/net/
 	'drivers/media/*.[ch]' 'drivers/staging/*.[ch]' 'drivers/scsi/*.[ch]' 'sound/*.[ch]'
 	'arch/*/boot/dts' 'Documentation/devicetree' 'Documentation/*.rst' 'tools/perf' 'tools/testing/selftests')
 
+uml_flags=(
+	# Before gcc 13, KASAN would check SLUB's writes to its own records, and report them.
+	'CFLAGS_slub.o=-Dmemset=__memset'
+	# kmemleak would need a second scan to see that an object does not change. Nothing else runs by then.
+	"CFLAGS_kmemleak.o=-D_LINUX_CRC32_H '-Dcrc32(...)=old_csum'"
+)
+
 need_kernel_tools() {
 	local tool
 	prepare_cache_for_make "$1"
@@ -58,11 +65,11 @@ configure() {
 
 # build_kernel SOURCE DIRECTORY: a build that is interrupted goes on where it was.
 build_kernel() {
-	local from=$1 build=$2/build fragments=(rdmadrill build "${flavours[@]}") overlay=() inputs
+	local from=$1 build=$2/build fragments=(rdmadrill build "${flavours[@]}") overlay=() flags=() inputs
 	fragments=("${fragments[@]/#/$here/image/}")
 	fragments=("${fragments[@]/%/.config}")
-	[[ $machine != uml ]] || overlay=("$here"/../kernel/overlay/*)
-	inputs=$(digest "${fragments[@]}" "${overlay[@]}")
+	[[ $machine != uml ]] || overlay=("$here"/../kernel/overlay/*) flags=("${uml_flags[@]}")
+	inputs=$(digest "${fragments[@]}" "${overlay[@]}" - <<<"${flags[*]}")
 	if ! is_current "$2" "$inputs"; then
 		need_kernel_tools "$kernel_name"
 		[[ $from != debian ]] || { fetch whole_source && from=$package; }
@@ -76,7 +83,7 @@ build_kernel() {
 			[[ -e $build/vmlinux ]] ||
 				say "the first build takes 10 to 20 minutes of CPU time; later ones build only what has changed"
 			# A fixed banner, since the kernel stirs it into its random numbers. -g1 gives source lines.
-			step "building $kernel_name" make -C "$from" "O=$build" -j "$(nproc)" "${arch_flags[@]}" \
+			step "building $kernel_name" make -C "$from" "O=$build" -j "$(nproc)" "${arch_flags[@]}" "${flags[@]}" \
 				CONFIG_INFINIBAND= KCFLAGS=-g1 KBUILD_BUILD_{USER,HOST}=rdmadrill KBUILD_BUILD_VERSION=1 \
 				KBUILD_BUILD_TIMESTAMP=@0 || cannot "$kernel_name does not build"
 			make_relative "$build" "$cache/" ../../../

@@ -46,7 +46,7 @@ compare_in_git() {
 }
 
 list_sources() {
-	(cd "$1" && find -L "${built_directories[@]}" -name '*.[ch]' ! -name '*.mod.c' -print0 2>/dev/null || true)
+	env -C "$1" find -L "${built_directories[@]}" -name '*.[ch]' ! -name '*.mod.c' -print0 2>/dev/null || true
 }
 
 compare_with_debian() {

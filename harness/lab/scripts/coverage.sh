@@ -8,6 +8,9 @@ declare -A module_file
 # last two, branches that end alike would share their sites.
 coverage_flags='-fsanitize-coverage=trace-pc -fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge'
 
+# Direct calls, which User-Mode Linux allows in a small guest, and room for the probes of kernel/lockstep.
+[[ $machine != uml ]] || coverage_flags+=' -mcmodel=small -fpatchable-function-entry=10 -fno-ipa-ra -fcf-protection=none'
+
 # Whatever we build from source is measured if it can be, so that one build serves every command.
 start_measuring() {
 	measured=''
@@ -31,15 +34,10 @@ list_coverage_flags() {
 	done | sort -u
 }
 
-# The last byte of each call in a section, ascending. User-Mode Linux calls through a register.
+# The last byte of each call in a section, ascending.
 list_calls() {
-	objdump -dr --no-show-raw-insn -j "$2" "$1" 2>/dev/null | awk '
-		$NF ~ /^__sanitizer_cov_trace_pc/ { if ($2 == "R_X86_64_64") holds[register] = 1; else called = 1; next }
-		$1 !~ /^[0-9a-f]+:$/ || $2 ~ /^R_/ { next }
-		called { print "0x" $1; called = 0 }
-		$2 == "call" && substr($3, 2) in holds { called = 1 }
-		$2 == "movabs" { register = substr($3, index($3, ",") + 1); delete holds[register] }' |
-		while IFS=: read -r address _; do printf '0x%x\n' $((address - 1)); done
+	objdump -rj "$2" "$1" | awk '$3 ~ /^__sanitizer_cov_trace_pc/ { print $1 }' | sort |
+		while read -r address; do printf '0x%x\n' $((0x$address + 3)); done
 }
 
 # list_module_sites MODULE. Code that is inlined from a header counts for its caller's line.
@@ -47,6 +45,7 @@ list_module_sites() {
 	local file=${module_file[$1]} section
 	nm -u "$file" | grep __sanitizer_cov_trace_pc >/dev/null || return 0
 	for section in .text .text.unlikely; do
+		objdump -hj "$section" "$file" &>/dev/null || continue
 		list_calls "$file" "$section" >"$work/calls"
 		[[ -s $work/calls ]] || continue
 		addr2line -e "$file" -j "$section" -afi <"$work/calls" |

@@ -53,7 +53,8 @@ add_command() {
 }
 
 fill_root() {
-	local root=$1 applet
+	local root=$1 applet console=/dev/console port='/dev/vport*p1'
+	[[ $machine != uml ]] || console=/dev/kmsg port=/dev/lockstep
 	mkdir -p "$root"/{bin,dev,proc,sys,etc/rdmadrill,etc/libibverbs.d}
 	add_program "$root" "$(command -v busybox)" bin/busybox
 	for applet in sh mount insmod ip sleep reboot; do
@@ -70,11 +71,15 @@ fill_root() {
 	! is_set CONFIG_KASAN || touch "$root/etc/rdmadrill/kasan"
 	cat >"$root/etc/rdmadrill/settings" <<-END
 		driver=$driver
+		console=$console
+		port='$port'
 		modules='${load_order[*]}'
 		export LD_LIBRARY_PATH=$(cd "$root" && find . -name '*.so*' -printf '/%h\n' | sort -u | paste -sd :)
 	END
 }
 
+# The same files give the same archive, and so the same guest.
 write_archive() {
-	(cd "$1" && find . | cpio --quiet -o -H newc -R 0:0)
+	find "$1" -exec touch -hd @0 {} +
+	(cd "$1" && find . | sort | cpio --quiet --reproducible -o -H newc -R 0:0)
 }

@@ -47,8 +47,14 @@ use_installed() {
 	check_config
 }
 
+check_series() {
+	[[ $machine != uml ]] || printf '%s\n' 6.12 "$1" | sort -CV ||
+		bad_input "--machine uml needs Linux 6.12 or later, and this is $1. Use --machine qemu"
+}
+
 use_debian_series() {
 	local installed
+	check_series "$1"
 	need_series "$1"
 	if ((${#flavours[@]})); then
 		build_debian_kernel
@@ -145,12 +151,13 @@ check_config() {
 }
 
 default_kernel() {
-	if grep -qsx 'ID=debian' /etc/os-release; then echo 6.12; else uname -r; fi
+	if [[ $machine == uml ]] || grep -qsx 'ID=debian' /etc/os-release; then echo 6.12; else uname -r; fi
 }
 
 find_kernel() {
 	local name=${1:-$(default_kernel)}
 	[[ $machine != uml ]] || flavours=(kasan uml)
+	[[ -z $source_series ]] || check_series "$source_series"
 	# Drivers of another series seldom fit, and User-Mode Linux has to be built in any case.
 	if [[ -z $1 && -n $source_series ]]; then
 		if is_whole_tree "$source"; then

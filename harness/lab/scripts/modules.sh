@@ -89,6 +89,7 @@ gather_modules() {
 		fetch source
 		build_drivers "$package" "$package siw" sw/siw || cannot "Debian's siw does not build for Linux $release"
 	fi
+	[[ $machine != uml ]] || build_own_module lockstep
 	if [[ $target == ucm ]]; then
 		# Kernels before 5.3 have their own.
 		[[ -n ${module_file[ib_ucm]:-}${given[ib_ucm]:-} ]] || build_own_module ucm
@@ -105,7 +106,7 @@ gather_modules() {
 	# Checksums are looked up by name at run time, so no module lists them as dependencies.
 	# A device's clients lose it in reverse order, and rdma_cm must tell applications ahead of
 	# ib_uverbs, which waits for them.
-	for name in virtio_pci virtio_console virtio_net ipv6 8021q crc32_generic crc32c_generic \
+	for name in rdmadrill_lockstep virtio_pci virtio_console virtio_net ipv6 8021q crc32_generic crc32c_generic \
 		ib_uverbs rdma_ucm "$main"; do
 		choose "$name" "$root"
 	done

@@ -2,7 +2,9 @@
 # shellcheck shell=bash
 # A whole guest in one file, which needs no network, compiler or kernel package where it is booted.
 
+# Version 0.1.0 would hand any guest of format 1 to QEMU.
 guest_format=1
+[[ $machine != uml ]] || guest_format=2
 guest_files=(facts image initramfs)
 most_guest_bytes=$((512 << 20))
 
@@ -52,8 +54,12 @@ import_guest() {
 		tar -xzOf - "$file" <"$guest" 2>/dev/null | head -c "$most_guest_bytes" >"$work/guest/$file" ||
 			bad_input "--guest $guest is damaged, holds over 512 MiB, or is not from 'rdmadrill lab --export'"
 	done
-	[[ $(guest_fact format) == "$guest_format" ]] ||
-		bad_input "--guest $guest is of a later format than $guest_format; use a newer rdmadrill"
+	case $(guest_fact format) in
+	"$guest_format") ;;
+	1) bad_input "--guest $guest is for --machine qemu" ;;
+	2) bad_input "--guest $guest is for --machine uml" ;;
+	*) bad_input "--guest $guest is of a later format than 2; use a newer rdmadrill" ;;
+	esac
 	[[ $(guest_fact target) == "$target" ]] ||
 		bad_input "--guest $guest is for --target $(guest_fact target | tr -cd '[:lower:]'), not $target"
 	release=$(guest_fact release)

@@ -6,6 +6,8 @@
 #include "lab/machine.h"
 #include "os/process.h"
 
+#define GUEST_MEMORY ((size_t)768 << 20)
+
 /* The descriptors that the command line names. */
 enum {
 	FD_OUTPUT = 1,

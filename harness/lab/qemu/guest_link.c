@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "lab/guest_link.h"
+#include "lab/qemu/guest_link.h"
 
 #include <errno.h>
 
@@ -8,6 +8,8 @@
 #include "os/process.h"
 
 #define MAX_QEMU_OUTPUT 4096
+
+_Static_assert(CHANNEL_COUNT <= MACHINE_MOST_WATCHED, "each channel can be watched");
 
 static nsec_t now(struct link *link)
 {
@@ -19,9 +21,14 @@ static void send_frame(struct link *link, const uint8_t *frame, size_t len)
 	channel_send_frame(&((struct guest *)link)->channels[CHANNEL_NETWORK], frame, len);
 }
 
+void guest_write_port(struct link *link, const void *bytes, size_t len)
+{
+	channel_send(&((struct guest *)link)->channels[CHANNEL_AGENT], bytes, len);
+}
+
 static void tell_agent(struct link *link, const char *line)
 {
-	channel_send(&((struct guest *)link)->channels[CHANNEL_AGENT], line, strlen(line));
+	guest_write_port(link, line, strlen(line));
 }
 
 /* Returns how much was read, -EPIPE at the end, or another negative errno. */
@@ -46,8 +53,9 @@ static int read_channel(struct guest *guest, enum guest_channel channel,
 	return len;
 }
 
-int guest_quote_qemu(struct guest *guest, struct error *error)
+void guest_quote_qemu(struct link *link, struct error *error)
 {
+	struct guest *guest = (struct guest *)link;
 	const struct text *output = &guest->qemu_output;
 
 	while (read_channel(guest, CHANNEL_QEMU_OUTPUT, NULL) > 0)
@@ -56,7 +64,6 @@ int guest_quote_qemu(struct guest *guest, struct error *error)
 		error_append(error, "\nQEMU said:\n%.*s",
 			     (int)output->len - (output->chars[output->len - 1] == '\n'),
 			     output->chars);
-	return error->code;
 }
 
 /* QEMU exits cleanly when the guest resets, and also when it is told to, which it then says. */
@@ -73,10 +80,10 @@ static int explain_exit(struct guest *guest, const struct link_listener *listene
 		       : -ESHUTDOWN;
 }
 
-void guest_watch(const struct guest *guest, struct pollfd fds[CHANNEL_COUNT])
+void guest_watch(struct link *link, struct pollfd fds[MACHINE_MOST_WATCHED])
 {
 	for (int i = 0; i < CHANNEL_COUNT; i++)
-		fds[i] = channel_watch(&guest->channels[i]);
+		fds[i] = channel_watch(&((struct guest *)link)->channels[i]);
 }
 
 static int wait(struct link *link, nsec_t deadline, const struct link_listener *listener)
@@ -87,7 +94,7 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 
 	if (guest->pid <= 0)
 		return -ESRCH;
-	guest_watch(guest, fds);
+	guest_watch(link, fds);
 	err = interrupt_poll(fds, CHANNEL_COUNT, deadline);
 	for (int i = 0; i < CHANNEL_COUNT && err >= 0; i++)
 		err = fds[i].revents ? read_channel(guest, i, listener) : 0;

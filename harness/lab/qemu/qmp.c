@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "lab/qmp.h"
+#include "lab/qemu/qmp.h"
 
 #include <errno.h>
 #include <poll.h>

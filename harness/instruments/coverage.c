@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "lab/coverage.h"
+#include "instruments/coverage.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -82,7 +82,8 @@ int coverage_tap_open(struct coverage_tap *tap, struct coverage *coverage)
 	if (fd >= 0 && !ftruncate(fd, COVER_REGION_SIZE))
 		region = mmap(NULL, COVER_REGION_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (region != MAP_FAILED) {
-		*tap = (struct coverage_tap){ coverage, region };
+		*tap = (struct coverage_tap){ coverage, region,
+					      alloc_zeroed(COVER_SLOTS * sizeof(void *)) };
 		return fd;
 	}
 	err = -errno;
@@ -113,20 +114,31 @@ static struct coverage_site *site_at(const struct coverage *coverage, uint32_t a
 	return site;
 }
 
+static void take_slot(struct coverage_tap *tap, size_t slot, uint8_t counts[COVERAGE_SIZE])
+{
+	struct coverage_site *site = tap->sites[slot];
+
+	if (!site)
+		site = tap->sites[slot] = site_at(tap->coverage, tap->region->addresses[slot]);
+	if (site) {
+		site->reached = true;
+		counts[site - tap->coverage->sites] = tap->region->counts[slot];
+	}
+	tap->region->counts[slot] = 0;
+}
+
 void coverage_tap_take(struct coverage_tap *tap, uint8_t counts[COVERAGE_SIZE])
 {
 	memset(counts, 0, COVERAGE_SIZE);
-	for (size_t slot = 0; tap->region && slot < COVER_SLOTS; slot++) {
-		struct coverage_site *site;
+	/* A fuzzer does this for each input, and most slots are empty. */
+	for (size_t first = 0; tap->region && tap->coverage && first < COVER_SLOTS;
+	     first += sizeof(uint64_t)) {
+		uint64_t any;
 
-		if (!tap->region->counts[slot])
-			continue;
-		site = site_at(tap->coverage, tap->region->addresses[slot]);
-		if (site) {
-			site->reached = true;
-			counts[site - tap->coverage->sites] = tap->region->counts[slot];
-		}
-		tap->region->counts[slot] = 0;
+		memcpy(&any, tap->region->counts + first, sizeof(any));
+		for (size_t slot = first; any && slot < first + sizeof(any); slot++)
+			if (tap->region->counts[slot])
+				take_slot(tap, slot, counts);
 	}
 }
 
@@ -134,7 +146,9 @@ void coverage_tap_discard(struct coverage_tap *tap)
 {
 	if (tap->region)
 		munmap(tap->region, COVER_REGION_SIZE);
+	free(tap->sites);
 	tap->region = NULL;
+	tap->sites = NULL;
 }
 
 void coverage_tap_close(struct coverage_tap *tap)

@@ -30,6 +30,7 @@ struct coverage {
 struct coverage_tap {
 	struct coverage *coverage;
 	struct cover_region *region;
+	struct coverage_site **sites; /* of the slots that have been looked up */
 };
 
 /* Reads what scripts/coverage.sh has listed. Returns 0 or a negative errno. */
@@ -37,7 +38,10 @@ int coverage_read_sites(struct coverage *coverage, const char *path);
 size_t coverage_reached(const struct coverage *coverage);
 void coverage_free(struct coverage *coverage);
 
-/* Returns a descriptor of the region for QEMU, which the caller closes, or a negative errno. */
+/*
+ * Returns a descriptor of the region for the guest, which the caller closes, or a negative errno.
+ * Without @coverage, nothing is counted.
+ */
 int coverage_tap_open(struct coverage_tap *tap, struct coverage *coverage);
 
 /* Taking and closing mark the sites as reached. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 
-#include "lab/qemu_command.h"
+#include "lab/qemu/command.h"
 
 #include <stdlib.h>
 
@@ -32,15 +32,10 @@ static void add_option(struct command *command, const char *option, char *value)
 
 static char *kernel_arguments(const struct machine *machine)
 {
-	const struct net_identity *identity = &machine->identity;
 	struct text arguments = { 0 };
 
-	text_add(&arguments, KERNEL_ARGUMENTS " ipv4=");
-	ip_addr_print(&arguments, &identity->v4);
-	text_add(&arguments, " ipv6=");
-	ip_addr_print(&arguments, &identity->v6);
-	text_add(&arguments, " vlan=%d vlan_ipv4=", NET_VLAN_ID);
-	ip_addr_print(&arguments, &identity->vlan_v4);
+	text_add(&arguments, KERNEL_ARGUMENTS);
+	machine_add_addresses(machine, &arguments);
 	return text_take(&arguments);
 }
 

@@ -1,21 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 
-#include "lab/guest.h"
+#include "lab/qemu/guest.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/minmax.h"
-#include "lab/guest_link.h"
-#include "lab/qemu_command.h"
+#include "lab/qemu/command.h"
+#include "lab/qemu/guest_link.h"
 #include "os/clock.h"
 #include "os/process.h"
 #include "syntax/json.h"
 
 #define MIGRATION_TIMEOUT (60 * SEC)
+
+/* A booting guest writes to the memory. A restored one has a private copy. */
+struct snapshot {
+	int memory;
+	struct text device_state;
+};
 
 static int spawn(struct guest *guest, const struct machine *machine, bool restoring)
 {
@@ -35,7 +42,7 @@ static int spawn(struct guest *guest, const struct machine *machine, bool restor
 	if (err >= 0) {
 		fds[FD_KERNEL] = machine->kernel;
 		fds[FD_INITRAMFS] = machine->initramfs;
-		fds[FD_MEMORY] = machine->memory;
+		fds[FD_MEMORY] = ((const struct snapshot *)machine->snapshot)->memory;
 		qemu_command_build(&command, machine, restoring);
 		guest->pid = process_start(&command, fds, FD_COUNT, SIGKILL);
 		command_free(&command);
@@ -49,7 +56,7 @@ static int spawn(struct guest *guest, const struct machine *machine, bool restor
 	return err;
 }
 
-void guest_end(struct link *link)
+static void guest_end(struct link *link)
 {
 	struct guest *guest = (struct guest *)link;
 
@@ -68,34 +75,40 @@ void guest_end(struct link *link)
 }
 
 /* Ends a guest that did not come up. */
-static void abandon(struct guest **guest, struct error *error)
+static void abandon(struct link **link, struct error *error)
 {
-	guest_quote_qemu(*guest, error);
-	guest_end(&(*guest)->link);
-	*guest = NULL;
+	guest_quote_qemu(*link, error);
+	guest_end(*link);
+	*link = NULL;
 }
 
-static int start(const struct machine *machine, bool restoring, struct guest **guest,
+static int start(const struct machine *machine, bool restoring, struct link **link,
 		 struct error *error)
 {
+	struct guest *guest = alloc_zeroed(sizeof(*guest));
 	int err;
 
-	*guest = alloc_zeroed(sizeof(**guest));
-	guest_link_init(*guest);
-	(*guest)->link.close = guest_end;
-	err = spawn(*guest, machine, restoring);
+	guest_link_init(guest);
+	guest->link.close = guest_end;
+	*link = &guest->link;
+	err = spawn(guest, machine, restoring);
 	if (err)
 		error_set_errno(error, err, "cannot start QEMU");
 	else
-		err = qmp_execute(&(*guest)->qmp, "qmp_capabilities", NULL, -1, error);
+		err = qmp_execute(&guest->qmp, "qmp_capabilities", NULL, -1, error);
 	if (err)
-		abandon(guest, error);
+		abandon(link, error);
 	return err;
 }
 
-int guest_boot(const struct machine *machine, struct guest **guest, struct error *error)
+static int boot(struct machine *machine, struct link **link, struct error *error)
 {
-	return start(machine, false, guest, error);
+	struct snapshot *snapshot = machine->snapshot = alloc_zeroed(sizeof(*snapshot));
+
+	snapshot->memory = memfd_create("memory", MFD_CLOEXEC);
+	if (snapshot->memory < 0 || ftruncate(snapshot->memory, GUEST_MEMORY))
+		return error_set_errno(error, -errno, "cannot make the guest's memory");
+	return start(machine, false, link, error);
 }
 
 static int await_status(struct guest *guest, const char *query, const char *wanted,
@@ -155,7 +168,7 @@ static int migrate(struct guest *guest, struct text *saved, const struct text *r
 	if (!err)
 		err = qmp_execute(&guest->qmp, saved ? "migrate" : "migrate-incoming",
 				  "{\"uri\": \"fd:state\"}", -1, error);
-	if (!err && !saved)
+	if (!err && restored)
 		channel_send(&channel, restored->chars, restored->len);
 	if (!err)
 		serve_migration(&channel, saved);
@@ -163,37 +176,54 @@ static int migrate(struct guest *guest, struct text *saved, const struct text *r
 	return err ? err : await_status(guest, "query-migrate", "completed", error);
 }
 
-int guest_save(struct guest *guest, struct machine *machine, struct error *error)
+static int save(struct machine *machine, struct link *link, struct error *error)
 {
+	struct snapshot *snapshot = machine->snapshot;
+	struct guest *guest = (struct guest *)link;
 	int err = qmp_execute(&guest->qmp, "stop", NULL, -1, error);
 
 	if (!err) {
 		/* Code that ran while booting must not count as covered by a test. */
 		coverage_tap_discard(&guest->tap);
-		err = migrate(guest, &machine->device_state, NULL, error);
+		err = migrate(guest, &snapshot->device_state, NULL, error);
 	}
 	if (err)
-		guest_quote_qemu(guest, error);
+		guest_quote_qemu(link, error);
 	return err;
 }
 
-int guest_restore(const struct machine *machine, struct guest **guest, struct error *error)
+static int restore(const struct machine *machine, struct link **link, struct error *error)
 {
-	int err = start(machine, true, guest, error);
+	const struct snapshot *snapshot = machine->snapshot;
+	int err = start(machine, true, link, error);
+	struct guest *guest = (struct guest *)*link;
 
 	if (err)
 		return err;
 	/* Without this QEMU announces the migrated MAC address, in frames that the guest never
 	 * sent. */
-	err = qmp_execute(&(*guest)->qmp, "migrate-set-parameters", "{\"announce-rounds\": 0}", -1,
+	err = qmp_execute(&guest->qmp, "migrate-set-parameters", "{\"announce-rounds\": 0}", -1,
 			  error);
 	if (!err)
-		err = migrate(*guest, NULL, &machine->device_state, error);
+		err = migrate(guest, NULL, &snapshot->device_state, error);
 	if (!err)
-		err = qmp_execute(&(*guest)->qmp, "cont", NULL, -1, error);
+		err = qmp_execute(&guest->qmp, "cont", NULL, -1, error);
 	if (!err)
-		err = await_status(*guest, "query-status", "running", error);
+		err = await_status(guest, "query-status", "running", error);
 	if (err)
-		abandon(guest, error);
+		abandon(link, error);
 	return err;
 }
+
+static void free_snapshot(struct machine *machine)
+{
+	struct snapshot *snapshot = machine->snapshot;
+
+	close(snapshot->memory);
+	text_free(&snapshot->device_state);
+	free(snapshot);
+}
+
+const struct machine_ops qemu_ops = {
+	boot, save, restore, free_snapshot, guest_write_port, guest_watch, guest_quote_qemu,
+};
