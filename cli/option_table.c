@@ -281,7 +281,7 @@ const struct option_row option_table[] = {
 	  TEXT(lab.kernel), .needs_lab = true, .replayed_by = ALL },
 	{ "--module", "FILE.ko", LAB, "load this in place of the module of its name",
 	  LIST(lab.modules), .needs_lab = true, .replayed_by = ALL },
-	{ "--source", "DIR", LAB, "build the RDMA drivers from this Linux tree", TEXT(lab.source),
+	{ "--source", "DIR", LAB, "test the code of this Linux tree", TEXT(lab.source),
 	  .needs_lab = true, .replayed_by = ALL },
 	{ "--guest", "FILE", LAB & ~FUZZ, "boot this guest, from 'rdmadrill lab --export'",
 	  TEXT(lab.guest), .needs_lab = true, .replayed_by = ALL },

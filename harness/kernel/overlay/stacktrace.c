@@ -14,6 +14,7 @@
 #include "determinism.c"
 #include "hooks.c"
 #include "kmemleak.c"
+#include "slub.c"
 /* It needs the hooks. */
 #include "console.c"
 

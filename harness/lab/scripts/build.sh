@@ -9,7 +9,8 @@ unused_sources=('drivers/gpu/*.[ch]' 'drivers/net/wireless/*.[ch]' 'drivers/net/
 
 uml_flags=(
 	# Before gcc 13, KASAN would check SLUB's writes to its own records, and report them.
-	'CFLAGS_slub.o=-Dmemset=__memset'
+	# For the second, see kernel/overlay/slub.c.
+	'CFLAGS_slub.o=-Dmemset=__memset -Dstack_trace_save=rdmadrill_slub_trace'
 	# kmemleak would need a second scan to see that an object does not change. Nothing else runs by then.
 	"CFLAGS_kmemleak.o=-D_LINUX_CRC32_H '-Dcrc32(...)=old_csum'"
 )
