@@ -27,7 +27,7 @@ jobs:
           path: /var/cache/rdmadrill
           key: rdmadrill-${{ matrix.target }}-1
       # To compare with the target branch instead, replace "--expect stock" by "--baseline HEAD^".
-      - run: rdmadrill run --target ${{ matrix.target }} --source . --expect stock
+      - run: rdmadrill run --target ${{ matrix.target }} --machine uml --source . --expect stock
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -19,7 +19,7 @@ rdmadrill:
   script:
     # To compare a merge request with its base instead, replace "--expect stock" by
     # --baseline "$CI_MERGE_REQUEST_DIFF_BASE_SHA".
-    - rdmadrill run --target "$TARGET" --source . --expect stock
+    - rdmadrill run --target "$TARGET" --machine uml --source . --expect stock
   artifacts:
     when: always
     paths: [rdmadrill-out]
