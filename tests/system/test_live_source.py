@@ -34,7 +34,8 @@ def test_only_what_the_patch_breaks_fails_and_its_lines_are_named(drill):
     commit(tree)
     cm = tree / "drivers/infiniband/core/cm.c"
     edit_function(cm, "cm_rtu_handler", "\tib_cancel_mad(cm_id_priv->msg);\n", "")
-    edit_function(cm, "cm_apr_handler", "\tib_cancel_mad(", '\tpr_info("APR\\n");\n\tib_cancel_mad(')
+    edit_function(cm, "cm_apr_handler", "\tib_cancel_mad(",
+                  '\tpr_info("APR\\n");\n\tib_cancel_mad(')
     commit(tree)
     before = files_of(tree)
 
@@ -45,7 +46,8 @@ def test_only_what_the_patch_breaks_fails_and_its_lines_are_named(drill):
     assert run.verdicts["ibcm/passive/rej-ids"] == "fail"
     assert [name for name, result in run.results.items() if result["fails_run"]] == [SCENARIOS[0]]
     assert re.search(r"----> RTU .*<---- REP .*run through:\n +cm_rtu_handler\(\).*"
-                     r"No scenario of this run reaches:\n +cm_apr_handler\(\)", run.stdout, re.S), run
+                     r"No scenario of this run reaches:\n +cm_apr_handler\(\)",
+                     run.stdout, re.S), run
     assert drill.command("diff", run.out / "baseline", run.out).status == 1
 
     for options, cause in ((["--baseline", "nowhere"], "is no commit"),
