@@ -154,6 +154,10 @@ static enum exit_status complete(struct options *options)
 	if (options->has_file && options->jobs > 1)
 		return print_error(EXIT_USAGE,
 				   "a target file names one device, which takes one job at a time");
+	if (options->fail_allocations && (options->bundle || options->lab.baseline ||
+					  options->lab.debugged || options->repeat > 1))
+		return print_error(EXIT_USAGE, "--fail-allocations does not go with --bundle, "
+					       "--baseline, --gdb or --repeat");
 	if (options->lab.baseline && !options->lab.source)
 		return print_error(EXIT_USAGE, "--baseline needs --source, with a git tree");
 	if (options->lab.baseline && options->expect)

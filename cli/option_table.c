@@ -258,6 +258,8 @@ const struct option_row option_table[] = {
 	{ "--slow", NULL, RUN, "run the suite's slow tier too", FLAG(slow) },
 	{ "--repeat", "N", RUNS, "run each with N seeds, until one fails the run",
 	  NUMBER(repeat, 1, MAX_REPEATS), .replayed_by = ALL },
+	{ "--fail-allocations", NULL, RUN, "repeat each with each allocation failing in turn",
+	  FLAG(fail_allocations), .needs_lab = true, .replayed_by = ALL },
 	{ "--by-rule", NULL, BIT(COMMAND_LIST), "print each rule's scenarios, as Markdown",
 	  FLAG(by_rule) },
 	{ "--digests", NULL, BIT(COMMAND_LIST), "print ids and digests, for a must-pass list",

@@ -36,6 +36,7 @@ struct options {
 	uint32_t levels, roles;	  /* BIT() of each that is asked for */
 	uint64_t seed;
 	bool fail_fast, slow, by_rule, digests, json, resume, serve, bundle, out_given, help;
+	bool fail_allocations;
 	struct lab_options lab; /* with no driver and no file, the target is the model */
 	struct target_file file;
 	bool has_file, file_is_bad;

@@ -115,6 +115,8 @@ static json_t *describe_run(const struct run *run)
 		"target", json_text(options->has_file ? options->file.name : options->target),
 		"seed", (json_int_t)options->seed, "repeat", (int)options->repeat, "options", words,
 		"replay", json_text(text_str(&options->replay)), "started", time_of_day());
+	if (options->fail_allocations)
+		json_put(head, "fail_allocations", json_true());
 	if (options->bundle)
 		json_put(head, "bundle", json_integer(BUNDLE_FORMAT));
 	return head;

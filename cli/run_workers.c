@@ -15,6 +15,7 @@
 #include "reports/terminal.h"
 
 #define SAVE_INTERVAL (200 * MSEC)
+#define MAX_ALLOCATIONS 10000
 
 /* One scenario, with all its attempts. */
 struct job {
@@ -61,6 +62,53 @@ static bool fails_run(struct run *run, const struct result *result)
 	return fails;
 }
 
+/* If it is not, the message gets the line that would allow it. */
+static bool is_allowed_crash(const struct run *run, struct result *result)
+{
+	struct crash_digest digest = crash_digest_of(&result->fault);
+	char *message = result->message;
+
+	if (run->report.expectations && expectations_allow_crash(run->report.expectations, digest))
+		return true;
+	result->message = text_format("%s; '* crash %s' would expect it", message, digest.hex);
+	free(message);
+	return false;
+}
+
+/* Replaces the result of a normal run with the first error, or crash that is not allowed. */
+static int fail_each_allocation(const struct run *run, struct run_setup setup,
+				struct result *result)
+{
+	const struct scenario *scenario = result->scenario;
+	unsigned int failed = 0;
+	int err;
+
+	for (; failed <= MAX_ALLOCATIONS; failed++) {
+		result_free(result);
+		setup.failing_allocation = failed + 1;
+		err = run_scenario(scenario, &setup, result);
+		if (err || result->verdict == VERDICT_ERROR ||
+		    (result->verdict == VERDICT_CRASH && !is_allowed_crash(run, result)))
+			return err;
+		if (!integer_at(result->observations, "failed_allocation"))
+			break;
+	}
+	if (!failed || failed > MAX_ALLOCATIONS) {
+		free(result->message);
+		result_set_error(result,
+				 "--fail-allocations needs a scenario with 1 to %d allocations",
+				 MAX_ALLOCATIONS);
+		return 0;
+	}
+	/* Its capture has been overwritten. */
+	result_free(result);
+	setup.failing_allocation = 0;
+	err = run_scenario(scenario, &setup, result);
+	if (!err)
+		json_put(result->observations, "allocations", json_integer(failed));
+	return err;
+}
+
 /* The final result is the first that fails the run, or else the last. */
 static int run_repeatedly(struct job *job, const struct scenario *scenario, const char *capture,
 			  struct result *result)
@@ -82,6 +130,8 @@ static int run_repeatedly(struct job *job, const struct scenario *scenario, cons
 
 		if (!err && run->compare)
 			err = run->compare(run, job->index, &setup, result);
+		if (!err && run->options->fail_allocations && result->verdict < VERDICT_CRASH)
+			err = fail_each_allocation(run, setup, result);
 		if (!err && runs > 1)
 			json_put(result->observations, "runs", json_integer(runs));
 		if (err || runs == run->options->repeat || result->verdict >= VERDICT_SKIP ||

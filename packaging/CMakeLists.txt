@@ -7,7 +7,7 @@ install(TARGETS rdmadrill rdmadrill-agent)
 install(DIRECTORY ${root}/scenarios DESTINATION ${data} PATTERN must-pass EXCLUDE
   PATTERN expectations EXCLUDE)
 install(DIRECTORY ${root}/scenarios/must-pass ${root}/scenarios/expectations ${root}/reports/schemas
-  ${root}/ci/recipes ${root}/harness/kernel ${root}/harness/agent
+  ${root}/ci/recipes ${root}/examples ${root}/harness/kernel ${root}/harness/agent
   DESTINATION ${data} PATTERN CMakeLists.txt EXCLUDE)
 install(DIRECTORY ${root}/harness/remote/examples/ DESTINATION ${data}/targets)
 install(DIRECTORY ${root}/harness/lab/scripts ${root}/harness/lab/image DESTINATION ${data}/lab
@@ -20,7 +20,8 @@ install(DIRECTORY ${root}/docs ${root}/LICENSES DESTINATION share/doc/rdmadrill)
 # So that the manual's links into the source tree hold where it is installed.
 set(links ${CMAKE_CURRENT_BINARY_DIR}/links)
 file(MAKE_DIRECTORY ${links}/ci ${links}/harness ${links}/reports)
-foreach(place scenarios reports/schemas targets ci/expectations ci/recipes harness/kernel harness/lab)
+foreach(place scenarios examples reports/schemas targets ci/expectations ci/recipes harness/agent
+    harness/kernel harness/lab)
   cmake_path(GET place FILENAME name)
   string(REGEX REPLACE "[^/]+" ".." up ${place})
   file(CREATE_LINK ../${up}/rdmadrill/${name} ${links}/${place} SYMBOLIC)

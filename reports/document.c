@@ -121,9 +121,10 @@ void document_complete(json_t *document, json_t *results, json_t *not_run)
 
 const char *document_mismatch(const json_t *one, const json_t *other)
 {
-	static const char *const keys[] = { "version", "target",   "seed",
-					    "repeat",  "cpus",	   "bundle",
-					    "modules", "declared", "baseline_commit" };
+	static const char *const keys[] = { "version",	       "target",   "seed",
+					    "repeat",	       "cpus",	   "bundle",
+					    "modules",	       "declared", "baseline_commit",
+					    "fail_allocations" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		if (!json_prints_alike(json_object_get(one, keys[i]),

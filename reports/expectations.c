@@ -8,6 +8,8 @@
 #include "base/alloc.h"
 #include "base/minmax.h"
 #include "exec/note.h"
+#include "exec/signature.h"
+#include "reports/digest.h"
 
 static bool is_short_for(const char *expected, const char *value, bool of_bytes)
 {
@@ -18,12 +20,35 @@ static bool is_short_for(const char *expected, const char *value, bool of_bytes)
 	return same;
 }
 
+/* 0.1.0 had no name for some errors. */
+static bool has_numbers_for(const char *expected, const char *value)
+{
+	char *copy = alloc_string(value), *rest = copy;
+	struct text old = { 0 };
+	bool same;
+
+	for (const char *word; (word = strsep(&rest, ","));) {
+		int number = (int)error_number_of_newer_name(word);
+
+		if (number)
+			text_add(&old, "%s%d", old.len ? "," : "", number);
+		else
+			text_add(&old, "%s%s", old.len ? "," : "", word);
+	}
+	same = !strcasecmp(expected, text_str(&old));
+	text_free(&old);
+	free(copy);
+	return same;
+}
+
 /* A value without quotes may be one that 0.1.0 has cut. */
 static bool note_fits(const struct expected_note *note, const char *value)
 {
 	char *expected = alloc_copy(note->value.start, note->value.end - note->value.start);
 	bool same = !(note->exact ? strcmp : strcasecmp)(expected, value);
 
+	if (!same && !note->exact)
+		same = has_numbers_for(expected, value);
 	if (!same && !note->exact && note_may_be_short(expected))
 		same = is_short_for(expected, value, true) || is_short_for(expected, value, false);
 	free(expected);
@@ -110,6 +135,28 @@ bool expectations_lack(const struct expectations *expectations, const struct sce
 {
 	return expectations->first_suite && is_later(expectations->first_suite, scenario) &&
 	       !next_entry(expectations, scenario->id, NULL);
+}
+
+struct crash_digest crash_digest_of(const struct fault *fault)
+{
+	struct signatures signatures = { .count = 0 };
+	struct crash_digest digest = { "" };
+	struct text names = { 0 };
+
+	signatures_add_fault(&signatures, fault);
+	for (size_t i = 0; i < signatures.count; i++)
+		text_add(&names, "%s\n", signatures.list[i].name);
+	memcpy(digest.hex, digest_of(&names).hex, sizeof(digest.hex) - 1);
+	text_free(&names);
+	return digest;
+}
+
+bool expectations_allow_crash(const struct expectations *expectations, struct crash_digest digest)
+{
+	for (size_t i = 0; i < expectations->crash_count; i++)
+		if (!strcasecmp(expectations->crashes[i].hex, digest.hex))
+			return true;
+	return false;
 }
 
 bool expectations_allow(const struct expectations *expectations, const struct result *result)

@@ -52,6 +52,11 @@ struct general_line {
 	bool rules[RULE_COUNT];
 };
 
+/* Names a crash by its signatures, without giving away where it is. */
+struct crash_digest {
+	char hex[8 + 1];
+};
+
 struct use_line {
 	size_t line;
 	char *file;
@@ -64,6 +69,8 @@ struct expectations {
 	struct general_line *general;
 	struct use_line *uses;
 	size_t general_count, use_count, format_line;
+	struct crash_digest *crashes; /* that a failed allocation may cause in any scenario */
+	size_t crash_count;
 	/* Only for updating a file that has `use` lines: it, merged with those files. */
 	struct expectations *merged;
 	struct expectation *entries;
@@ -76,6 +83,9 @@ struct expectations {
 /* Whether the scenario has joined the suite without the file's knowledge. */
 bool expectations_lack(const struct expectations *expectations, const struct scenario *scenario);
 bool expectations_allow(const struct expectations *expectations, const struct result *result);
+
+struct crash_digest crash_digest_of(const struct fault *fault);
+bool expectations_allow_crash(const struct expectations *expectations, struct crash_digest digest);
 
 /* Adds lines that show what was expected beside what happened. */
 void expectations_compare(struct text *out, const struct expectations *expectations,

@@ -121,6 +121,19 @@ static void read_general(struct cursor *cursor, struct expectations *expectation
 	general->comment = cursor->at;
 }
 
+static void read_crash(struct cursor *cursor, struct crash_digest *digest)
+{
+	const size_t digits = sizeof(digest->hex) - 1;
+	const char *at = cursor_here(cursor);
+
+	if (strspn(at, "0123456789abcdefABCDEF") != digits)
+		cursor_fail(cursor, at, "expected the %zu hexadecimal digits of a crash here",
+			    digits);
+	memcpy(digest->hex, at, digits);
+	cursor->at = at + digits;
+	cursor_expect_end(cursor);
+}
+
 /* A scenario may be called "use", or have an id that starts with the word. */
 static bool take_use(struct cursor *cursor)
 {
@@ -143,7 +156,11 @@ static void read_lines(struct cursor *cursor, struct expectations *expectations)
 	expectations->format_line = cursor->line;
 	while (cursor_next_line(cursor)) {
 		if (cursor_take(cursor, "*")) {
-			read_general(cursor, expectations);
+			if (cursor_take_keyword(cursor, "crash"))
+				read_crash(cursor, ARRAY_PUSH(expectations->crashes,
+							      expectations->crash_count));
+			else
+				read_general(cursor, expectations);
 		} else if (take_use(cursor)) {
 			struct use_line use = { cursor->line, cursor_id(cursor) };
 
@@ -207,6 +224,7 @@ static void free_one(struct expectations *expectations)
 		free(expectations->uses[i].file);
 	free(expectations->entries);
 	free(expectations->general);
+	free(expectations->crashes);
 	free(expectations->uses);
 	json_decref(expectations->first_suite);
 	source_free(&expectations->source);

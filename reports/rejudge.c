@@ -160,7 +160,7 @@ static bool is_of_this_run(const struct replay *replay, const struct tape *tape)
 	const json_t *declared = json_object_get(replay->audit->document, "declared");
 
 	return declared ? json_prints_alike(declared, json_object_get(tape->head, "target"))
-			: tape->target.virtual_time && !tape->target.lockstep &&
+			: target_is_model(&tape->target) &&
 				  !strcmp(text_at(replay->audit->document, "target"), "model");
 }
 

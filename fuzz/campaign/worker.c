@@ -178,7 +178,7 @@ static bool admit(struct worker *worker, const uint8_t *bytes, size_t len)
 	if (input_decode(&worker->input, bytes, len) ||
 	    worker->input.dialect != dialect_of(campaign->target))
 		return false;
-	worker->input.ipv6 &= !!(campaign->target->capabilities & BIT(CAPABILITY_IPV6));
+	input_restrict(&worker->input, campaign->target->capabilities);
 	pthread_mutex_lock(&campaign->lock);
 	/* An engine starts with its corpus, and would drop for good a seed that was held back. */
 	held_back = ++worker->offered > campaign->first_corpus &&

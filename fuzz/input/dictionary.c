@@ -98,6 +98,7 @@ static void add_calls(enum dialect dialect)
 			continue;
 		operation = add_operation(dialect, OPERATION_CALL, call->name);
 		operation->call = call;
+		operation->needs = call->needs;
 		for (enum wire_type type = 0; type < WIRE_MAD; type++)
 			if (!strncmp(call->name, "send_", strlen("send_")) &&
 			    !strcasecmp(call->name + strlen("send_"), wire_type_name(type)))
@@ -106,6 +107,25 @@ static void add_calls(enum dialect dialect)
 			add_parameter(operation, PARAMETER_KEY, *key,
 				      limited_field(operation->type, key->name));
 	}
+}
+
+static void add_network_steps(enum dialect dialect)
+{
+	static const struct {
+		const char *text;
+		enum capability needs;
+	} steps[] = {
+		{ "network vlan", CAPABILITY_VLAN },
+		{ "network second", CAPABILITY_SEGMENT },
+		{ "network link_local", CAPABILITY_SEGMENT },
+		{ "neighbour answer", CAPABILITY_SEGMENT },
+		{ "neighbour ignore", CAPABILITY_SEGMENT },
+		{ "neighbour move", CAPABILITY_SEGMENT },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
+		add_operation(dialect, OPERATION_NETWORK, steps[i].text)->needs =
+			BIT(steps[i].needs);
 }
 
 __attribute__((constructor)) static void make_dictionary(void)
@@ -119,6 +139,10 @@ __attribute__((constructor)) static void make_dictionary(void)
 		add_option(add_operation(dialect, OPERATION_WAIT, "wait"), PARAMETER_AMOUNT,
 			   "amount", LONGEST_WAIT_MILLISECONDS);
 	}
+	add_network_steps(DIALECT_IBCM);
+	add_network_steps(DIALECT_IWARP);
+	add_operation(DIALECT_IBCM, OPERATION_NETWORK, RC_SEND_STEP)->needs =
+		BIT(CAPABILITY_FRAMING);
 	add_operation(DIALECT_IWARP, OPERATION_OPEN, "open");
 	add_operation(DIALECT_IWARP, OPERATION_REFUSE, "refuse");
 	add_option(add_operation(DIALECT_IWARP, OPERATION_FLUSH, "flush"), PARAMETER_AMOUNT,

@@ -5,6 +5,8 @@
 
 #include "script/vocabulary.h"
 
+#define RC_SEND_STEP "rc_send \"data\""
+
 /* The numbers are stored in inputs. */
 enum dialect {
 	DIALECT_IBCM,
@@ -21,6 +23,7 @@ enum operation_kind {
 	OPERATION_FLUSH,
 	OPERATION_WAIT,
 	OPERATION_FRESH,
+	OPERATION_NETWORK, /* its name is the whole step */
 };
 
 /* What a setting stands for. */
@@ -47,6 +50,7 @@ struct operation {
 	enum operation_kind kind;
 	enum wire_type type; /* that a send or a call of libibcm sends, or WIRE_TYPE_COUNT */
 	const struct call *call;
+	uint32_t needs; /* BIT() of each capability, beyond those of the dialect */
 	struct parameter *parameters;
 	size_t parameter_count;
 };

@@ -14,8 +14,9 @@
 const char *input_fixed_address(uint64_t number)
 {
 	static const char *const addresses[ADDRESS_COUNT - FIRST_FIXED_ADDRESS] = {
-		"::",	   "0.0.0.0", "127.0.0.1",     "255.255.255.255",
-		"ff02::1", "fe80::1", "2001:db8:1::1",
+		"::",	      "0.0.0.0",       "127.0.0.1",	"255.255.255.255", "ff02::1",
+		"fe80::1",    "2001:db8:1::1", "::1",		"233.252.0.1",	   "233.252.0.2",
+		"192.0.2.77", "198.18.0.9",    "ff0e::db8:0:1",
 	};
 
 	return addresses[number - FIRST_FIXED_ADDRESS];
@@ -56,6 +57,14 @@ void input_remove_step(struct input *input, size_t index)
 {
 	memmove(input->steps + index, input->steps + index + 1,
 		(--input->count - index) * sizeof(*input->steps));
+}
+
+void input_restrict(struct input *input, uint32_t capabilities)
+{
+	input->ipv6 &= !!(capabilities & BIT(CAPABILITY_IPV6));
+	for (size_t i = input->count; i--;)
+		if (input->steps[i].operation->needs & ~capabilities)
+			input_remove_step(input, i);
 }
 
 const struct setting *input_option(const struct input_step *step, enum parameter_role role)

@@ -18,7 +18,7 @@ enum input_address {
 	ADDRESS_OF_TESTER,
 	ADDRESS_OF_DEVICE,
 	FIRST_FIXED_ADDRESS,
-	ADDRESS_COUNT = FIRST_FIXED_ADDRESS + 7,
+	ADDRESS_COUNT = FIRST_FIXED_ADDRESS + 13,
 };
 
 /* Its value fits its parameter. The bytes belong to whoever made the input. */
@@ -57,6 +57,8 @@ size_t input_encode(const struct input *input, uint8_t *bytes, size_t room);
 void input_set(struct input_step *step, struct setting setting);
 void input_unset(struct input_step *step, size_t index);
 void input_remove_step(struct input *input, size_t index);
+/* Leaves out what a target with these capabilities cannot do. */
+void input_restrict(struct input *input, uint32_t capabilities);
 
 /* Null if the step has no such setting. */
 const struct setting *input_option(const struct input_step *step, enum parameter_role role);

@@ -277,12 +277,22 @@ static void insert(struct input *input, size_t place, struct input_step step)
 	input->steps[place] = step;
 }
 
+/* Calls far outnumber messages, and a change to the host takes as long as many inputs do. */
+static size_t rarity(const struct operation *operation)
+{
+	if (operation->call && operation->call->subject == CALL_DEVICE && operation->needs)
+		return 16;
+	return operation->kind == OPERATION_SEND ? 1 : 2;
+}
+
 static void add_step(struct mutation *m, struct input_step *near)
 {
 	const struct operations *operations = dialect_operations(m->input.dialect);
-	struct input_step step = { operations->list + below(m, operations->count),
-				   near ? near->conn : 0 };
+	struct input_step step = { .conn = near ? near->conn : 0 };
 
+	do
+		step.operation = operations->list + below(m, operations->count);
+	while (below(m, rarity(step.operation)));
 	if (step.operation->kind == OPERATION_WAIT || !below(m, 3))
 		add_setting(m, &step);
 	insert(&m->input, late_place(m, m->input.count + 1), step);

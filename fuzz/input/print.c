@@ -100,7 +100,7 @@ void input_print_steps(struct text *out, const struct input *input)
 		[OPERATION_SEND] = "try send ", [OPERATION_CALL] = "try call ",
 		[OPERATION_OPEN] = "try tcp ",	[OPERATION_REFUSE] = "try tcp ",
 		[OPERATION_FLUSH] = "try ",	[OPERATION_WAIT] = "",
-		[OPERATION_FRESH] = "",
+		[OPERATION_FRESH] = "",		[OPERATION_NETWORK] = "try ",
 	};
 
 	for (const struct input_step *step = input->steps; step < input->steps + input->count;

@@ -35,6 +35,18 @@ static void finish_seed(struct walk *walk)
 	walk->pool_used = 0;
 }
 
+/* An address that inputs lack becomes the wildcard of its family. */
+static uint64_t address_number(const struct value *value)
+{
+	struct ip_addr address = value_address(value), fixed;
+
+	for (uint64_t number = FIRST_FIXED_ADDRESS; number < ADDRESS_COUNT; number++)
+		if (!ip_addr_parse(&fixed, input_fixed_address(number)) &&
+		    ip_addr_equal(&fixed, &address))
+			return number;
+	return FIRST_FIXED_ADDRESS + ip_addr_is_v4(&address);
+}
+
 /* A value that only a run could tell is left to the reference. */
 static void take_value(struct walk *walk, struct input_step *step, const char *name,
 		       const struct expression *expression)
@@ -54,11 +66,8 @@ static void take_value(struct walk *walk, struct input_step *step, const char *n
 	} else if (!evaluate(expression, &(struct scope){ walk->labels, walk->variables }, &value,
 			     &ignored) &&
 		   step->count < INPUT_MAX_SETTINGS) {
-		struct ip_addr address = value_address(&value);
-
-		setting.number = value.kind == VALUE_ADDRESS
-					 ? (uint64_t)FIRST_FIXED_ADDRESS + ip_addr_is_v4(&address)
-					 : (uint64_t)value.number;
+		setting.number = value.kind == VALUE_ADDRESS ? address_number(&value)
+							     : (uint64_t)value.number;
 		setting.len = value.kind == VALUE_BYTES ? value.len : 0;
 		memcpy(walk->pool + walk->pool_used, value.bytes, setting.len);
 		walk->pool_used += setting.len;
@@ -112,6 +121,10 @@ static void walk_steps(struct walk *walk, const struct step *step)
 			add_step(walk, step, "flush");
 		else if (step->kind == STEP_TCP && step->action == TCP_STEP_OPEN)
 			add_step(walk, step, "open");
+		else if (step->kind == STEP_NETWORK || step->kind == STEP_NEIGHBOUR)
+			add_step(walk, step, step->text);
+		else if (step->kind == STEP_RC_SEND)
+			add_step(walk, step, RC_SEND_STEP);
 		else if (step->kind == STEP_FRESH || step->kind == STEP_TEARDOWN)
 			finish_seed(walk);
 		else if (step->kind == STEP_FOR)

@@ -38,10 +38,15 @@ const char *argument_text(struct arguments *arguments, const char *key)
 	return line_value(arguments->line, key);
 }
 
-int64_t argument_number(struct arguments *arguments, const char *key)
+int64_t argument_number_or(struct arguments *arguments, const char *key, int64_t otherwise)
 {
 	arguments->read |= bit_of(arguments->line, key);
-	return line_number(arguments->line, key, 0);
+	return line_number(arguments->line, key, otherwise);
+}
+
+int64_t argument_number(struct arguments *arguments, const char *key)
+{
+	return argument_number_or(arguments, key, 0);
 }
 
 int argument_bytes(struct arguments *arguments, const char *key, uint8_t bytes[LINE_MAX_DATA])

@@ -16,6 +16,22 @@ enum call_subject {
 	CALL_NEW_CONNECTION, /* it creates the id, and also gets the tester's address and port */
 	CALL_CONNECTION,
 	CALL_DEVICE, /* no id */
+	CALL_NEW_ID, /* its own function creates the connection's id */
+};
+
+/* The agent reads the events of the first two. An id without a channel is synchronous. */
+enum call_channel {
+	CHANNEL_FIRST,
+	CHANNEL_SECOND,
+	CHANNEL_UNREAD,
+	CHANNEL_NONE,
+};
+
+/* The interface of a link-local address. A higher number is the interface's own index. */
+enum call_scope {
+	SCOPE_NONE,
+	SCOPE_DEVICE,
+	SCOPE_SECOND,
 };
 
 struct arguments {
@@ -25,7 +41,8 @@ struct arguments {
 
 static inline bool call_creates_id(enum call_subject subject)
 {
-	return subject == CALL_NEW_LISTENER || subject == CALL_NEW_CONNECTION;
+	return subject == CALL_NEW_LISTENER || subject == CALL_NEW_CONNECTION ||
+	       subject == CALL_NEW_ID;
 }
 
 /* For a key that is OPTIONAL. This does not count as reading its value. */
@@ -33,6 +50,7 @@ bool argument_is_given(const struct arguments *arguments, const char *key);
 /* These give null, 0 and no bytes for a key that is absent. Bytes are as from line_bytes(). */
 const char *argument_text(struct arguments *arguments, const char *key);
 int64_t argument_number(struct arguments *arguments, const char *key);
+int64_t argument_number_or(struct arguments *arguments, const char *key, int64_t otherwise);
 int argument_bytes(struct arguments *arguments, const char *key, uint8_t bytes[LINE_MAX_DATA]);
 
 #define CALL_NOTE_SIZE 80

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "calls.h"
 
-#include <dlfcn.h>
-
 #include "address.h"
-#include "device.h"
+#include "allocations.h"
 #include "endpoint.h"
+#include "host.h"
+#include "id_calls.h"
+#include "library.h"
 #include "qp.h"
+#include "queries.h"
+#include "ucma.h"
 
 #define QPN_WITHOUT_QP 0xfff000
-#define OPTION_ID_ACK_TIMEOUT 3 /* older headers lack its name */
 
 static int read_private(struct arguments *arguments, struct rdma_conn_param *params,
 			uint8_t data[LINE_MAX_DATA])
@@ -23,19 +25,23 @@ static int read_private(struct arguments *arguments, struct rdma_conn_param *par
 	return 0;
 }
 
-/* What connecting and accepting have in common. Without the key "qp", there is a QP. */
-static int prepare_offer(struct request *request, struct rdma_conn_param *params)
+/* What connecting and accepting have in common. */
+static int prepare_offer(struct request *request, struct rdma_conn_param *params, bool needs_qp)
 {
 	struct arguments *arguments = &request->arguments;
 	struct endpoint *endpoint = request->endpoint;
 
 	params->responder_resources = argument_number(arguments, "responder_resources");
 	params->initiator_depth = argument_number(arguments, "initiator_depth");
+	params->retry_count = argument_number(arguments, "retry_count");
 	params->rnr_retry_count = argument_number(arguments, "rnr_retry_count");
-	if (!argument_is_given(arguments, "qp") || argument_number(arguments, "qp"))
-		return endpoint->id->qp ? 0 : qp_create(endpoint);
-	params->qp_num = QPN_WITHOUT_QP | (endpoint->number & 0xfff);
-	return 0;
+	params->flow_control = argument_number(arguments, "flow_control");
+	params->srq = argument_number(arguments, "srq");
+	params->qp_num =
+		argument_number_or(arguments, "qpn", QPN_WITHOUT_QP ^ (endpoint->number & 0xffff));
+	if (!endpoint->id->verbs)
+		return ENDPOINT_NO_DEVICE;
+	return needs_qp && !endpoint->id->qp ? qp_create(endpoint, params->srq) : 0;
 }
 
 static int call_listen(struct request *request)
@@ -88,7 +94,6 @@ static int call_connect(struct request *request)
 
 	if (address_parse(arguments, &address) || read_private(arguments, &params, data))
 		return -EINVAL;
-	params.retry_count = argument_number(arguments, "retry_count");
 	err = resolve_address(endpoint, (struct sockaddr *)&address);
 	if (!err && argument_is_given(arguments, "ack_timeout"))
 		err = result_of(rdma_set_option(endpoint->id, RDMA_OPTION_ID, OPTION_ID_ACK_TIMEOUT,
@@ -96,36 +101,59 @@ static int call_connect(struct request *request)
 	if (!err)
 		err = resolve_route(endpoint);
 	if (!err)
-		err = prepare_offer(request, &params);
+		err = prepare_offer(request, &params, argument_number_or(arguments, "qp", 1));
 	return err ? err : result_of(rdma_connect(endpoint->id, &params));
 }
 
-static int call_accept(struct request *request)
+static int call_rdma_connect(struct request *request)
 {
 	struct rdma_conn_param params;
 	uint8_t data[LINE_MAX_DATA];
 	int err = read_private(&request->arguments, &params, data);
 
 	if (!err)
-		err = prepare_offer(request, &params);
+		err = prepare_offer(request, &params, false);
+	return err ? err : result_of(rdma_connect(request->endpoint->id, &params));
+}
+
+static int call_accept(struct request *request)
+{
+	struct arguments *arguments = &request->arguments;
+	struct rdma_conn_param params;
+	uint8_t data[LINE_MAX_DATA];
+	int err = read_private(arguments, &params, data);
+
+	if (!err)
+		err = prepare_offer(request, &params, argument_number_or(arguments, "qp", 1));
 	return err ? err : result_of(rdma_accept(request->endpoint->id, &params));
 }
 
-static int call_reject(struct request *request)
+static int reject(struct request *request, __typeof__(rdma_reject) *function)
 {
 	struct rdma_conn_param params;
 	uint8_t data[LINE_MAX_DATA];
 
+	if (!function)
+		return -EOPNOTSUPP;
 	if (read_private(&request->arguments, &params, data))
 		return -EINVAL;
 	return result_of(
-		rdma_reject(request->endpoint->id, params.private_data, params.private_data_len));
+		function(request->endpoint->id, params.private_data, params.private_data_len));
+}
+
+static int call_reject(struct request *request)
+{
+	return reject(request, rdma_reject);
+}
+
+static int call_reject_ece(struct request *request)
+{
+	return reject(request, library_find("rdma_reject_ece"));
 }
 
 static int call_establish(struct request *request)
 {
-	/* Looked up late, so that the agent also builds and runs with an old librdmacm. */
-	int (*establish)(struct rdma_cm_id *) = dlsym(RTLD_DEFAULT, "rdma_establish");
+	int (*establish)(struct rdma_cm_id *) = library_find("rdma_establish");
 
 	return establish ? result_of(establish(request->endpoint->id)) : -EOPNOTSUPP;
 }
@@ -163,9 +191,17 @@ static int call_post_send(struct request *request)
 	return len < 0 ? len : qp_post_send(request->endpoint, payload, len);
 }
 
-static int call_replug(struct request *request)
+static int call_create_qp(struct request *request)
 {
-	return device_replug();
+	return qp_create(request->endpoint, argument_number(&request->arguments, "srq"));
+}
+
+static int call_destroy_qp(struct request *request)
+{
+	if (!request->endpoint->id->qp)
+		return -EINVAL;
+	qp_destroy(request->endpoint);
+	return 0;
 }
 
 const struct command rdmacm_commands[] = {

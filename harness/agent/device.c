@@ -7,12 +7,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/netlink.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "endpoint.h"
@@ -26,8 +24,6 @@
 #define ATTR_ENTRY_COUNT 18
 
 #define COVER_ENTRIES 32768
-
-#define REPLUG "/etc/rdmadrill/replug"
 
 const char *device_name;
 static struct ibv_context *described;
@@ -67,37 +63,65 @@ static void add_versions(struct answer *answer, const struct ibv_device_attr *li
 		answer_add(answer, " kernel=%s", system.release);
 }
 
-static int describe(struct answer *answer)
+struct ibv_context *device_find(const char *name)
 {
-	struct ibv_context **devices = rdma_get_devices(NULL), **device = devices;
-	struct ibv_device_attr limits;
-	int err;
+	struct ibv_context **devices = rdma_get_devices(NULL), **each = devices, *found;
 
 	if (!devices)
-		return -ENODEV;
-	while (*device && device_name && strcmp((*device)->device->name, device_name) != 0)
-		device++;
-	err = *device ? -ibv_query_device(*device, &limits) : -ENODEV;
-	if (!err) {
-		described = *device;
-		cover_unusable_offset(*device);
-		answer_add(answer, " name=%s guid=0x%" PRIx64 " max_ird=%d max_ord=%d",
-			   (*device)->device->name, be64toh(limits.node_guid),
-			   limits.max_qp_rd_atom, limits.max_qp_init_rd_atom);
-		answer_add(answer, " transport=%s",
-			   (*device)->device->transport_type == IBV_TRANSPORT_IWARP ? "iwarp"
-										    : "ibcm");
-		answer_add(answer, " libibcm=%d", !libibcm_open(*device));
-		add_driver(answer, *device);
-		add_versions(answer, &limits);
-	}
+		return NULL;
+	name = name ? name : device_name;
+	while (*each && name && strcmp((*each)->device->name, name) != 0)
+		each++;
+	found = *each;
 	rdma_free_devices(devices);
-	return err;
+	return found;
 }
 
 int device_describe(struct request *request)
 {
-	return describe(&request->answer);
+	struct ibv_context *device = device_find(NULL);
+	struct answer *answer = &request->answer;
+	struct ibv_device_attr limits;
+	int err = device ? -ibv_query_device(device, &limits) : -ENODEV;
+
+	if (err)
+		return err;
+	described = device;
+	fcntl(device->async_fd, F_SETFL, O_NONBLOCK);
+	cover_unusable_offset(device);
+	answer_add(answer, " name=%s guid=0x%" PRIx64 " max_ird=%d max_ord=%d",
+		   device->device->name, be64toh(limits.node_guid), limits.max_qp_rd_atom,
+		   limits.max_qp_init_rd_atom);
+	answer_add(answer, " transport=%s",
+		   device->device->transport_type == IBV_TRANSPORT_IWARP ? "iwarp" : "ibcm");
+	answer_add(answer, " libibcm=%d", !libibcm_open(device));
+	add_driver(answer, device);
+	add_versions(answer, &limits);
+	return 0;
+}
+
+void device_drop_events(void)
+{
+	struct ibv_async_event event;
+
+	while (described && !ibv_get_async_event(described, &event))
+		ibv_ack_async_event(&event);
+}
+
+void device_interface(char name[IF_NAMESIZE])
+{
+	const struct ibv_context *device = described;
+	char path[IBV_SYSFS_PATH_MAX + 64];
+	FILE *file;
+
+	*name = '\0';
+	snprintf(path, sizeof(path), "%s/ports/1/gid_attrs/ndevs/0",
+		 device ? device->device->ibdev_path : "");
+	file = fopen(path, "re");
+	if (file && fscanf(file, "%15s", name) != 1)
+		*name = '\0';
+	if (file)
+		fclose(file);
 }
 
 /* A line is "NAME:" and 16 counts, eight each way, of which the third to fifth are losses. */
@@ -124,31 +148,19 @@ int device_count_drops(struct request *request)
 }
 
 /* A soft device waits for its files to be closed, and librdmacm has no call that closes them. */
-static void close_device_files(void)
+void device_let_go(struct ibv_context *device)
 {
 	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-	if (cover)
+	endpoint_await_gone_from(device);
+	described = device == described ? NULL : described;
+	if (cover && cover->context == device) {
 		ibv_destroy_cq(cover);
-	cover = NULL;
-	dup3(nothing, described->cmd_fd, O_CLOEXEC);
-	dup3(nothing, described->async_fd, O_CLOEXEC);
+		cover = NULL;
+	}
+	dup3(nothing, device->cmd_fd, O_CLOEXEC);
+	dup3(nothing, device->async_fd, O_CLOEXEC);
 	close(nothing);
-}
-
-int device_replug(void)
-{
-	char path[] = REPLUG, *arguments[] = { path, NULL };
-	int status = -1;
-	pid_t child;
-
-	if (!described || posix_spawn(&child, path, NULL, NULL, arguments, environ))
-		return -EOPNOTSUPP;
-	endpoint_await_all_gone();
-	close_device_files();
-	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-		;
-	return status ? -EIO : describe(&(struct answer){ .len = 0 });
 }
 
 /* A run of netlink attributes, or one's payload. */

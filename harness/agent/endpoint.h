@@ -2,18 +2,29 @@
 #pragma once
 /* The table of rdma_cm ids, shared by the threads of all calls and the event thread. */
 
+#include <errno.h>
+#include <pthread.h>
 #include <rdma/rdma_cma.h>
 #include <stdbool.h>
 
-#include "line.h"
+#include "request.h"
+
+/* For the calls in which librdmacm would crash if the id has no device. */
+#define ENDPOINT_NO_DEVICE (-ENODEV)
 
 /* One id, with its QP. */
 struct endpoint {
 	struct endpoint *next;
-	int64_t number; /* its name in the protocol */
-	struct rdma_cm_id *id;
+	int64_t number;	       /* its name in the protocol */
+	struct rdma_cm_id *id; /* null until a call has created it */
+	enum call_channel channel;
 	int calls; /* in progress on it */
 	bool dying;
+	bool orphaned; /* the kernel has destroyed the id with its channel */
+
+	/* The thread of a synchronous id's call, which may wait for an event for ever. */
+	bool has_sleeper;
+	pthread_t sleeper;
 
 	bool resolving; /* so the next event is for the connect call, not for the harness */
 	int resolution;
@@ -26,18 +37,23 @@ struct endpoint {
 	unsigned int sends, flushed;
 };
 
-extern struct rdma_event_channel *event_channel;
+int endpoint_prepare(void);
 
 /* Creating and holding count as a call in progress, until endpoint_release(). */
-int endpoint_create(int64_t number, struct endpoint **created);
+int endpoint_create(int64_t number, bool with_id, struct endpoint **created);
+void endpoint_attach(struct endpoint *endpoint, struct rdma_cm_id *id, enum call_channel channel);
+/* Runs a call on the id. A synchronous one takes a call at a time, and else gives -EBUSY. */
+int endpoint_call(struct request *request, command_handler *run);
 /* Takes in the id of a new request, and returns its number. */
-int64_t endpoint_adopt(struct rdma_cm_id *request);
+int64_t endpoint_adopt(struct rdma_cm_id *request, enum call_channel channel);
 struct endpoint *endpoint_hold(int64_t number);
 void endpoint_release(struct endpoint *endpoint);
 /* Waits for the calls in progress. */
 int endpoint_destroy(int64_t number);
 void endpoint_destroy_all(void);
-void endpoint_await_all_gone(void);
+void endpoint_await_gone_from(const struct ibv_context *device);
+/* Closes the channels of the synchronous ids. From now on, only the library knows of any id. */
+void endpoint_orphan_all(void);
 
 /* These hand the event that ends an address or route resolution to the call that waits for it. */
 void endpoint_expect_resolution(struct endpoint *endpoint);

@@ -7,11 +7,13 @@
 
 #include <errno.h>
 #include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "device.h"
 #include "kernel_log.h"
 
 #define MAX_SITES 1024
@@ -55,6 +57,31 @@ bool health_is_driver_code(const char *frame)
 	if (next[0] == ' ' && next[1] == '[')
 		return is_owner(next + 1, strcspn(next + 1, " \n"));
 	return is_owner(frame, strcspn(frame, "+ \n"));
+}
+
+/* A line is "NAME SIZE USES USERS STATE ADDRESS". */
+int health_find_modules(const char *only, unsigned long *start, unsigned long *end)
+{
+	FILE *modules = fopen("/proc/modules", "re");
+	char line[512], name[NAME_SIZE];
+
+	*start = ULONG_MAX;
+	*end = 0;
+	while (modules && fgets(line, sizeof(line), modules)) {
+		size_t len = strcspn(line, " ");
+		const char *place = strstr(line, " 0x");
+		unsigned long address = place ? strtoul(place, NULL, 16) : 0;
+		unsigned long limit = address + strtoul(line + len, NULL, 10);
+
+		snprintf(name, sizeof(name), "[%.*s]", (int)len, line);
+		if (!address || (only ? strcmp(name, only) != 0 : !is_owner(name, strlen(name))))
+			continue;
+		*start = address < *start ? address : *start;
+		*end = limit > *end ? limit : *end;
+	}
+	if (modules)
+		fclose(modules);
+	return *end ? 0 : -EOPNOTSUPP;
 }
 
 static bool is_site(const struct site *site, size_t cache, const char *name)
@@ -234,6 +261,7 @@ int health_check(struct request *request)
 
 	if (!now)
 		return -EOPNOTSUPP;
+	device_drop_events();
 	/* The shrinkers hurry kfree_rcu(), which can otherwise hold objects for seconds. */
 	write_to_all(DROP_CACHES, "2");
 	err = count_allocations(now);

@@ -2,18 +2,23 @@
 /* Reads commands from standard input and runs each in a thread, so that none can block the rest. */
 #include <errno.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include "allocations.h"
 #include "calls.h"
 #include "device.h"
 #include "endpoint.h"
 #include "events.h"
 #include "health.h"
+#include "host.h"
 #include "kernel_log.h"
 #include "libibcm.h"
+#include "namespace.h"
 #include "probes.h"
 #include "tasks.h"
 #include "threads.h"
@@ -25,7 +30,9 @@ static int reset(struct request *request)
 {
 	endpoint_destroy_all();
 	libibcm_destroy_all();
-	return 0;
+	namespace_release();
+	allocations_stop_failing(&request->answer);
+	return host_undo();
 }
 
 static int settle(struct request *request)
@@ -92,7 +99,11 @@ static void run_job(void *argument)
 {
 	struct job *job = argument;
 
-	finish(job, job->command->run(&job->request));
+	/* Destroying must get through while another call sleeps. */
+	if (job->command->subject == CALL_CONNECTION && strcmp(job->command->name, "destroy") != 0)
+		finish(job, endpoint_call(&job->request, job->command->run));
+	else
+		finish(job, job->command->run(&job->request));
 }
 
 /* Ids are looked up here, in the order of the lines, before the threads can race. */
@@ -103,7 +114,8 @@ static int start_job(struct job *job)
 
 	job->command = find_command(line_command(&job->line));
 	if (call_creates_id(job->command->subject)) {
-		err = endpoint_create(number, &job->request.endpoint);
+		err = endpoint_create(number, job->command->subject != CALL_NEW_ID,
+				      &job->request.endpoint);
 	} else if (job->command->subject != CALL_DEVICE) {
 		job->request.endpoint = endpoint_hold(number);
 		err = job->request.endpoint ? 0 : -EBADF;
@@ -145,6 +157,16 @@ static void serve(void)
 	free(chars);
 }
 
+/* Each QP has a completion channel, and a crowd has more QPs than the usual 1,024. */
+static void raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int main(int argc, char **argv)
 {
 	static char output[2 * LINE_MAX_SIZE];
@@ -156,9 +178,14 @@ int main(int argc, char **argv)
 		return 2;
 	}
 	device_name = argv[1];
+	raise_file_limit();
+#ifdef M_ARENA_MAX
+	/* Some versions of librdmacm close a live device if two lie over 2 GiB apart in memory. */
+	mallopt(M_ARENA_MAX, 1);
+#endif
 	/* One write for each line, since the lab's kernel adds lines of its own. */
 	setvbuf(stdout, output, _IOFBF, sizeof(output));
-	if (events_start()) {
+	if (endpoint_prepare() || events_start()) {
 		perror("rdmadrill-agent: cannot open rdma_cm (is the rdma_ucm module loaded?)");
 		return 3;
 	}

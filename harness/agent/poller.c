@@ -11,7 +11,7 @@ static int epoll;
 
 int poller_open(void)
 {
-	epoll = epoll_create1(0);
+	epoll = epoll_create1(EPOLL_CLOEXEC);
 	return result_of(epoll < 0);
 }
 
@@ -21,6 +21,11 @@ int poller_add(int fd, int64_t source)
 	struct epoll_event wanted = { .events = EPOLLIN | EPOLLET, .data.u64 = source };
 
 	return result_of(epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &wanted));
+}
+
+void poller_remove(int fd)
+{
+	epoll_ctl(epoll, EPOLL_CTL_DEL, fd, NULL);
 }
 
 int poller_wait(void)

@@ -7,13 +7,14 @@
 #include <stdint.h>
 
 /* Any other source is the number of an id whose completion channel is ready. */
-#define POLLER_EVENT_CHANNEL (-1)
+#define POLLER_EVENT_CHANNELS (-1)
 #define POLLER_LIBIBCM (-2)
 
 extern pthread_mutex_t poller_lock;
 
 int poller_open(void);
 int poller_add(int fd, int64_t source);
+void poller_remove(int fd);
 /* Sleeps until a source is ready. Returns 0 or a negative errno. */
 int poller_wait(void);
 /* Does not wait. Returns whether a source was ready. */

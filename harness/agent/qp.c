@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <rdma/rdma_verbs.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,20 +25,21 @@ static int post_receive(struct endpoint *endpoint, size_t index)
 	struct ibv_sge sge = buffer_at(endpoint, index, LINE_MAX_DATA);
 	struct ibv_recv_wr request = { .wr_id = index, .sg_list = &sge, .num_sge = 1 }, *bad;
 
+	if (endpoint->id->srq)
+		return -ibv_post_srq_recv(endpoint->id->srq, &request, &bad);
 	return -ibv_post_recv(endpoint->id->qp, &request, &bad);
 }
 
-static int create_parts(struct endpoint *endpoint)
+static int create_parts(struct endpoint *endpoint, bool with_srq)
 {
 	struct ibv_context *verbs = endpoint->id->verbs;
 	struct ibv_qp_init_attr wanted = {
 		.cap = { SEND_BUFFERS, RECEIVE_BUFFERS, .max_send_sge = 1, .max_recv_sge = 1 },
-		.qp_type = IBV_QPT_RC,
+		.qp_type = endpoint->id->qp_type,
 		.sq_sig_all = 1,
 	};
+	struct ibv_srq_init_attr shared = { .attr = { RECEIVE_BUFFERS, .max_sge = 1 } };
 
-	if (!verbs)
-		return -EINVAL;
 	endpoint->buffers = calloc(BUFFERS, LINE_MAX_DATA);
 	endpoint->pd = ibv_alloc_pd(verbs);
 	if (!endpoint->buffers || !endpoint->pd)
@@ -50,15 +52,21 @@ static int create_parts(struct endpoint *endpoint)
 	endpoint->cq = ibv_create_cq(verbs, BUFFERS, NULL, endpoint->completions, 0);
 	wanted.send_cq = wanted.recv_cq = endpoint->cq;
 	if (!endpoint->cq || fcntl(endpoint->completions->fd, F_SETFL, O_NONBLOCK) ||
+	    (with_srq && rdma_create_srq(endpoint->id, endpoint->pd, &shared)) ||
 	    rdma_create_qp(endpoint->id, endpoint->pd, &wanted))
 		return last_error();
 	return -ibv_req_notify_cq(endpoint->cq, 0);
 }
 
-int qp_create(struct endpoint *endpoint)
+int qp_create(struct endpoint *endpoint, bool with_srq)
 {
-	int err = create_parts(endpoint);
+	int err;
 
+	if (!endpoint->id->verbs)
+		return ENDPOINT_NO_DEVICE;
+	if (endpoint->id->qp)
+		return -EINVAL;
+	err = create_parts(endpoint, with_srq);
 	for (size_t i = 0; i < RECEIVE_BUFFERS && !err; i++)
 		err = post_receive(endpoint, i);
 	if (!err)
@@ -68,38 +76,36 @@ int qp_create(struct endpoint *endpoint)
 	return err;
 }
 
-/* librdmacm uses an id's QP while it reads some events, so the QP must leave between two. */
-static struct ibv_qp *take_qp(struct rdma_cm_id *id)
-{
-	struct ibv_qp *qp;
-
-	pthread_mutex_lock(&poller_lock);
-	qp = id->qp;
-	id->qp = NULL;
-	pthread_mutex_unlock(&poller_lock);
-	return qp;
-}
-
 void qp_destroy(struct endpoint *endpoint)
 {
-	struct ibv_qp *qp = take_qp(endpoint->id);
+	struct endpoint parts;
+	struct ibv_qp *qp;
 
+	/* librdmacm uses an id's QP while it reads some events, so it must go between two. */
+	pthread_mutex_lock(&poller_lock);
+	qp = endpoint->id->qp;
+	endpoint->id->qp = NULL;
+	parts = *endpoint;
+	endpoint->completions = NULL;
+	pthread_mutex_unlock(&poller_lock);
 	if (qp)
 		ibv_destroy_qp(qp);
-	if (endpoint->cq)
-		ibv_destroy_cq(endpoint->cq);
-	if (endpoint->completions)
-		ibv_destroy_comp_channel(endpoint->completions);
-	if (endpoint->mr)
-		ibv_dereg_mr(endpoint->mr);
-	if (endpoint->pd)
-		ibv_dealloc_pd(endpoint->pd);
-	free(endpoint->buffers);
+	if (endpoint->id->srq)
+		rdma_destroy_srq(endpoint->id);
+	if (parts.cq)
+		ibv_destroy_cq(parts.cq);
+	if (parts.completions)
+		ibv_destroy_comp_channel(parts.completions);
+	if (parts.mr)
+		ibv_dereg_mr(parts.mr);
+	if (parts.pd)
+		ibv_dealloc_pd(parts.pd);
+	free(parts.buffers);
 	endpoint->cq = NULL;
-	endpoint->completions = NULL;
 	endpoint->mr = NULL;
 	endpoint->pd = NULL;
 	endpoint->buffers = NULL;
+	endpoint->flushed = 0;
 }
 
 void qp_report_completions(struct endpoint *endpoint)
@@ -109,7 +115,7 @@ void qp_report_completions(struct endpoint *endpoint)
 	struct ibv_wc done;
 	void *context;
 
-	if (ibv_get_cq_event(endpoint->completions, &cq, &context))
+	if (!endpoint->completions || ibv_get_cq_event(endpoint->completions, &cq, &context))
 		return;
 	ibv_ack_cq_events(cq, 1);
 	ibv_req_notify_cq(cq, 0);
@@ -130,7 +136,8 @@ int qp_post_send(struct endpoint *endpoint, const uint8_t *payload, size_t len)
 	struct ibv_send_wr request = { .wr_id = index, .opcode = IBV_WR_SEND }, *bad;
 	struct ibv_sge sge;
 
-	if (!endpoint->id->qp)
+	/* A datagram would need a destination. */
+	if (!endpoint->id->qp || endpoint->id->qp_type == IBV_QPT_UD)
 		return -EINVAL;
 	memcpy(endpoint->buffers[index], payload, len);
 	sge = buffer_at(endpoint, index, len);

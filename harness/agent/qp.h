@@ -5,7 +5,8 @@
 #include "endpoint.h"
 #include "output.h"
 
-int qp_create(struct endpoint *endpoint);
+/* Gives -EINVAL for an id that has one. */
+int qp_create(struct endpoint *endpoint, bool with_srq);
 void qp_destroy(struct endpoint *endpoint);
 void qp_report_completions(struct endpoint *endpoint);
 /* Both give -EINVAL for an id that has no QP. */

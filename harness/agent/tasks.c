@@ -13,6 +13,7 @@
 
 #include "address.h"
 #include "health.h"
+#include "host.h"
 #include "timers.h"
 
 #define MOST_BUSY_SECONDS 2
@@ -27,22 +28,25 @@ static bool others_can_run(int loadavg)
 	return pread(loadavg, words, sizeof(words) - 1, 0) > 0 && !strstr(words, " 1/");
 }
 
-/* A datagram gives the answer, since only that is sure to arrive behind the device's frames. */
+/*
+ * A datagram gives the answer, since only that is sure to arrive behind the device's frames. Once
+ * the network has been changed, it may not arrive at all.
+ */
 void tasks_say_when_idle(struct arguments *arguments)
 {
 	static int loadavg = -1, udp = -1;
 	time_t limit = time(NULL) + MOST_BUSY_SECONDS;
 	struct sockaddr_storage tester;
 
-	if (udp < 0 && !address_parse(arguments, &tester)) {
+	if (udp < 0) {
 		loadavg = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
-		udp = socket(tester.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-		if (connect(udp, (struct sockaddr *)&tester, sizeof(tester)))
-			return;
+		udp = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	}
 	while (others_can_run(loadavg) && time(NULL) < limit)
 		sched_yield();
-	send(udp, "", 0, 0);
+	if (host_has_changed || address_parse(arguments, &tester) ||
+	    sendto(udp, "", 0, 0, (struct sockaddr *)&tester, sizeof(tester)) < 0)
+		say("idle");
 }
 
 static bool becomes_idle(void)

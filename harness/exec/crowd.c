@@ -42,6 +42,11 @@ static struct crowd_member *add_member(struct crowd *crowd, int64_t id)
 	return member;
 }
 
+static const char *qp_option(const struct session *session)
+{
+	return session->crowd.without_qp ? " qp=0" : "";
+}
+
 void crowd_connect(struct session *session, const struct ip_endpoint *listener, size_t count)
 {
 	struct rdmacm_params params = offer;
@@ -66,8 +71,8 @@ void crowd_listen(struct session *session, const struct ip_addr *addr, size_t co
 
 		member->call = agent_client_call(
 			&session->agent,
-			"connect id=%" PRId64 " address=%s port=%u retry_count=7 " OFFER,
-			member->id, text_str(&address), params.address.port);
+			"connect id=%" PRId64 " address=%s port=%u retry_count=7 " OFFER "%s",
+			member->id, text_str(&address), params.address.port, qp_option(session));
 	}
 	text_free(&address);
 }
@@ -88,8 +93,9 @@ static void answer(struct session *session, struct crowd_member *member)
 {
 	member->held = session->crowd.policy == CROWD_HOLDS;
 	if (session->crowd.policy == CROWD_ACCEPTS) {
-		member->call = agent_client_call(&session->agent, "accept id=%" PRId64 " " OFFER,
-						 member->id);
+		member->call =
+			agent_client_call(&session->agent, "accept id=%" PRId64 " " OFFER "%s",
+					  member->id, qp_option(session));
 	} else if (session->crowd.policy == CROWD_REJECTS) {
 		call_on(session, member, "reject");
 		call_on(session, member, "destroy");
@@ -112,6 +118,7 @@ static size_t *counter(struct crowd_counts *counts, int type, int64_t status)
 	switch (type) {
 	case RDMACM_CONNECT_REQUEST:
 		return &counts->requests;
+	case RDMACM_CONNECT_RESPONSE:
 	case RDMACM_ESTABLISHED:
 		return status ? &counts->failed : &counts->established;
 	case RDMACM_REJECTED:
@@ -166,6 +173,8 @@ bool crowd_take_event(struct session *session, const struct line *event)
 	for (size_t i = 0; i < crowd->member_count; i++) {
 		if (crowd->members[i].id != id)
 			continue;
+		if (type == RDMACM_CONNECT_RESPONSE)
+			call_on(session, &crowd->members[i], "establish");
 		if (count)
 			count_outcome(session, &crowd->members[i], count);
 		return true;

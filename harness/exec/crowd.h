@@ -23,7 +23,7 @@ struct crowd_counts {
 
 struct crowd {
 	struct rdmacm cm;
-	bool started;
+	bool started, without_qp;
 	enum crowd_policy policy;
 	struct crowd_member *members; /* the device's ids */
 	size_t member_count;

@@ -29,6 +29,16 @@ static int requesting_conn(const struct tester *tester, const struct line *reque
 	return best ? best->index : TRACE_NO_CONN;
 }
 
+static int conn_with_id(const struct runner *runner, int64_t id)
+{
+	int index = TRACE_NO_CONN;
+
+	for (size_t i = 0; i < runner->route_count; i++)
+		if (runner->routes[i].id == id)
+			index = runner->routes[i].conn;
+	return index;
+}
+
 void events_take(void *owner, const struct line *event)
 {
 	struct runner *runner = owner;
@@ -37,15 +47,18 @@ void events_take(void *owner, const struct line *event)
 				 .line = event,
 				 .keys = runner->scenario->api->event_keys };
 	int64_t id = line_number(event, "id", NO_ID);
-	int index = TRACE_NO_CONN, type = event_type_find(record_type(&record));
+	int index, type = event_type_find(record_type(&record));
 
 	if (tester->trace.overflowed || !record_type(&record))
 		return;
+	/* A request that the device has sent to itself goes to its listener's connection. */
 	if (type >= 0 && EVENT(type) & EVENT_REQUESTS)
-		events_add_route(runner, id, requesting_conn(tester, event));
-	for (size_t i = 0; i < runner->route_count; i++)
-		if (runner->routes[i].id == id)
-			index = runner->routes[i].conn;
+		events_add_route(
+			runner, id,
+			line_number(event, "looped", 0)
+				? conn_with_id(runner, line_number(event, "listener", NO_ID))
+				: requesting_conn(tester, event));
+	index = conn_with_id(runner, id);
 	runner_trace(runner, TRACE_EVENT, index, &record);
 
 	for (size_t i = 0; i < runner->scenario->conn_count; i++) {

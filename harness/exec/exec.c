@@ -119,6 +119,23 @@ static void start_probes(struct session *session)
 		agent_client_check_trace(reply, &session->error);
 }
 
+static void arm_failure(struct session *session, unsigned int nth)
+{
+	const struct line *reply;
+
+	/* iw_cm makes an allocation for each place in a backlog, and 1,024 by default. */
+	if (session->target->protocol == WIRE_IWARP &&
+	    !session_ask(session, "configure max_backlog=16"))
+		return;
+	reply = session_await_or_hang(
+		session, agent_client_call(&session->agent, "fail_allocation nth=%u", nth),
+		"setting up fault injection");
+	session->allocation_is_left = reply && agent_client_error(reply);
+	if (session->allocation_is_left)
+		error_set(&session->error, -EOPNOTSUPP,
+			  "this kernel cannot make an allocation fail; use --machine uml");
+}
+
 /* Returns whether a stall casts doubt on what was found. */
 static bool run_steps(struct exec *exec)
 {
@@ -131,6 +148,8 @@ static bool run_steps(struct exec *exec)
 	 */
 	if (!session_has_ended(session) && exec->target->trace_call && !exec->policy.keeps_device)
 		start_probes(session);
+	if (!session_has_ended(session) && exec->policy.failing_allocation)
+		arm_failure(session, exec->policy.failing_allocation);
 	if (session_has_ended(session))
 		return false;
 
@@ -226,6 +245,26 @@ static void close_device(struct exec *exec, struct result *result)
 	exec->past = (struct tester_past){ 0 };
 }
 
+/* After a failed allocation, any call may fail and any message may be missing. */
+static bool excuse_failed_allocation(struct exec *exec, struct result *result)
+{
+	const struct session *session = &exec->runner->session;
+	unsigned int nth = exec->policy.failing_allocation;
+	char *message;
+
+	if (!nth || session->allocation_is_left)
+		return false;
+	json_put(result->observations, "failed_allocation", json_integer(nth));
+	result_drop_findings_and_notes(result);
+	message = result->message;
+	if (result->verdict == VERDICT_CRASH || session->error.code || session->interrupted)
+		result->message = text_format("%s (allocation %u has failed)", message, nth);
+	else
+		result_conclude(result, "");
+	free(message);
+	return true;
+}
+
 static void free_runner(struct exec *exec)
 {
 	free(exec->runner);
@@ -251,7 +290,7 @@ void exec_scenario(struct exec *exec, const struct scenario *scenario, uint64_t 
 	closes = !exec->policy.keeps_device || session_has_ended(&exec->runner->session);
 	if (closes)
 		close_device(exec, result);
-	exec->stalled = in_doubt && !result->message;
+	exec->stalled = !excuse_failed_allocation(exec, result) && in_doubt && !result->message;
 	if (exec->stalled)
 		result_set_error(result,
 				 "the tester or the device stalled in each of %d attempts, so "

@@ -25,6 +25,11 @@ struct exec_policy {
 	void (*after_teardown)(void *owner, struct session *session);
 	void *owner;
 	uint8_t *coverage; /* unless null, the link's counts are added to these, up to 255 */
+	/*
+	 * Unless 0, the drivers' allocation with this number fails. If they make that many, the
+	 * result has `failed_allocation`, and only a crash counts.
+	 */
+	unsigned int failing_allocation;
 };
 
 /* Set the first two, and zero the rest. */

@@ -85,6 +85,15 @@ void result_set_note(struct result *result, const char *name, char *value)
 	note->value = value;
 }
 
+void result_drop_findings_and_notes(struct result *result)
+{
+	drop_findings(result);
+	for (; result->note_count; result->note_count--) {
+		free(result->notes[result->note_count - 1].name);
+		free(result->notes[result->note_count - 1].value);
+	}
+}
+
 void result_set_fault(struct result *result, struct fault *fault)
 {
 	result->verdict = VERDICT_CRASH;
@@ -130,11 +139,7 @@ void result_conclude(struct result *result, const char *skip)
 
 void result_free(struct result *result)
 {
-	drop_findings(result);
-	for (size_t i = 0; i < result->note_count; i++) {
-		free(result->notes[i].name);
-		free(result->notes[i].value);
-	}
+	result_drop_findings_and_notes(result);
 	free(result->findings);
 	free(result->notes);
 	free(result->message);

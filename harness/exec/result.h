@@ -64,6 +64,8 @@ struct finding *result_add_finding(struct result *result, enum rule_id rule, siz
 /* Takes over @value, in place of any earlier one. */
 void result_set_note(struct result *result, const char *name, char *value);
 
+void result_drop_findings_and_notes(struct result *result);
+
 /* Each of these sets the verdict and the message. The first takes over @fault. */
 void result_set_fault(struct result *result, struct fault *fault);
 void result_set_error(struct result *result, const char *format, ...) PRINTF_LIKE(2, 3);

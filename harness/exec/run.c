@@ -21,7 +21,8 @@ bool run_attempt(const struct scenario *scenario, const struct run_setup *setup,
 {
 	struct exec exec = { setup->target,
 			     { setup->capture_path, setup->skips_evidence,
-			       .known_hangs = setup->known_hangs, .coverage = setup->coverage } };
+			       .known_hangs = setup->known_hangs, .coverage = setup->coverage,
+			       .failing_allocation = setup->failing_allocation } };
 	struct tape_recorder tape = { 0 };
 
 	if (setup->taped) {

@@ -16,6 +16,7 @@ struct run_setup {
 	bool skips_evidence;
 	const json_t *known_hangs;
 	uint8_t *coverage;
+	unsigned int failing_allocation;
 };
 
 /* Returns 0, or -EINTR with no result. An attempt that a stall casts doubt on is made again. */

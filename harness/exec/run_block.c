@@ -9,12 +9,14 @@
 #include "exec/note.h"
 #include "exec/run_call.h"
 #include "exec/run_expect.h"
+#include "exec/run_network.h"
 #include "exec/run_send.h"
 #include "exec/run_try.h"
 
 #define JUDGING_STEPS                                                                            \
 	(BIT(STEP_RECV) | BIT(STEP_CALL) | BIT(STEP_AWAIT) | BIT(STEP_EVENT) | BIT(STEP_QUIET) | \
-	 BIT(STEP_OUTCOME) | BIT(STEP_CHECK) | BIT(STEP_RESOURCES) | BIT(STEP_TALLY))
+	 BIT(STEP_OUTCOME) | BIT(STEP_CHECK) | BIT(STEP_RESOURCES) | BIT(STEP_TALLY) |           \
+	 BIT(STEP_GROUP))
 
 static step_runner run_step;
 
@@ -64,19 +66,8 @@ static bool run_fresh(struct runner *runner, const struct step *step)
 	conn->listener = old.listener;
 	conn->listener_maker = old.listener_maker;
 	conn->listener_port = old.listener_port;
+	conn->listener_service = old.listener_service;
 	return true;
-}
-
-static bool run_vlan(struct runner *runner, const struct step *step)
-{
-	struct run_conn *conn;
-
-	if (runner->conns[step->conn].wire)
-		return runner_error(runner, "'vlan' must be a connection's first step");
-	conn = runner_conn(runner, step);
-	if (conn)
-		tester_move_to_vlan(conn->wire);
-	return conn;
 }
 
 static enum match test(struct runner *runner, const struct step *step, struct text *detail)
@@ -241,19 +232,36 @@ static bool run_tried_step(struct runner *runner, const struct step *step)
 static bool run_step(struct runner *runner, const struct step *step)
 {
 	static step_runner *const runners[STEP_KIND_COUNT] = {
-		[STEP_SEND] = run_send,		[STEP_FLUSH] = run_flush,
-		[STEP_RECV] = run_expect,	[STEP_CALL] = run_call,
-		[STEP_AWAIT] = run_await,	[STEP_EVENT] = run_expect,
-		[STEP_QUIET] = run_quiet,	[STEP_OUTCOME] = run_outcome_and_block,
-		[STEP_WAIT] = run_wait,		[STEP_TOLERATE] = run_tolerate,
-		[STEP_TCP] = run_tcp,		[STEP_FRESH] = run_fresh,
-		[STEP_CHECK] = run_check,	[STEP_NOTE] = run_note,
-		[STEP_SKIP] = run_skip,		[STEP_RESOURCES] = run_resources,
-		[STEP_CROWD] = run_crowd,	[STEP_TALLY] = run_tally,
-		[STEP_USE] = run_use,		[STEP_REPEAT] = run_repeat,
-		[STEP_FOR] = run_for,		[STEP_IF] = run_if,
-		[STEP_EITHER] = run_either,	[STEP_UNORDERED] = run_unordered,
-		[STEP_VLAN] = run_vlan,		[STEP_TRY] = run_tried_step,
+		[STEP_SEND] = run_send,
+		[STEP_FLUSH] = run_flush,
+		[STEP_RECV] = run_expect,
+		[STEP_CALL] = run_call,
+		[STEP_AWAIT] = run_await,
+		[STEP_EVENT] = run_expect,
+		[STEP_QUIET] = run_quiet,
+		[STEP_OUTCOME] = run_outcome_and_block,
+		[STEP_WAIT] = run_wait,
+		[STEP_TOLERATE] = run_tolerate,
+		[STEP_TCP] = run_tcp,
+		[STEP_FRESH] = run_fresh,
+		[STEP_CHECK] = run_check,
+		[STEP_NOTE] = run_note,
+		[STEP_SKIP] = run_skip,
+		[STEP_RESOURCES] = run_resources,
+		[STEP_CROWD] = run_crowd,
+		[STEP_TALLY] = run_tally,
+		[STEP_USE] = run_use,
+		[STEP_REPEAT] = run_repeat,
+		[STEP_FOR] = run_for,
+		[STEP_IF] = run_if,
+		[STEP_EITHER] = run_either,
+		[STEP_UNORDERED] = run_unordered,
+		[STEP_VLAN] = run_network,
+		[STEP_NETWORK] = run_network,
+		[STEP_NEIGHBOUR] = run_neighbour,
+		[STEP_GROUP] = run_group,
+		[STEP_RC_SEND] = run_rc_send,
+		[STEP_TRY] = run_tried_step,
 		[STEP_TEARDOWN] = run_teardown,
 	};
 	enum no_agent_action action;

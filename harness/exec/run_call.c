@@ -29,10 +29,14 @@ static bool add_arguments(struct runner *runner, const struct step *step, struct
 	struct value value;
 
 	for (const struct term *term = step->values; term; term = term->next) {
-		if (!runner_value_for(runner, term->choices,
-				      key_find(step->call->arguments, term->field), &value))
+		const struct key *key = key_find(step->call->arguments, term->field);
+
+		if (!runner_value_for(runner, term->choices, key, &value))
 			return false;
 		add_pair(call, term->field, &value);
+		/* Stored traces show the arguments of libibcm's calls as numbers. */
+		if (runner->scenario->api == &rdmacm_api && key->symbols)
+			value.symbols = key->symbols;
 		text_add(shown, " %s=", term->field);
 		value_print(shown, &value);
 	}
@@ -47,21 +51,54 @@ static bool gives(const struct step *step, const char *key)
 	return false;
 }
 
-static void add_fallbacks(const struct runner *runner, const struct step *step, struct text *call,
-			  const struct ip_addr *addr, unsigned int port)
+static void add_address(struct text *call, const struct ip_addr *addr)
 {
-	for (const struct key *key = step->call->arguments; key->name; key++)
-		if (key->fallback && !gives(step, key->name))
+	text_add(call, " address=");
+	ip_addr_print(call, addr);
+}
+
+static void add_choice(struct text *call, enum key_choice choice, const struct ibcm_conn *ends,
+		       unsigned int new_port)
+{
+	if (choice == KEY_DEVICE_ADDRESS || choice == KEY_TESTER_ADDRESS)
+		add_address(call, choice == KEY_DEVICE_ADDRESS ? &ends->peer.gid : &ends->self.gid);
+	/* Both are set aside for documentation. */
+	if (choice == KEY_GROUP)
+		text_add(call, " address=%s",
+			 ip_addr_is_v4(&ends->self.gid) ? "233.252.0.1" : "ff0e::db8:0:1");
+	if (choice == KEY_NEW_PORT || choice == KEY_TESTER_PORT)
+		text_add(call, " port=%u",
+			 choice == KEY_NEW_PORT ? new_port : (unsigned int)ends->self.port);
+}
+
+/* Returns the port on which a new listener is, or to which a new connection goes. */
+static unsigned int add_fallbacks(struct runner *runner, const struct step *step,
+				  const struct ibcm_conn *ends, struct text *call)
+{
+	enum call_subject subject = step->call->subject;
+	const struct key *port_key = key_find(step->call->arguments, "port");
+	bool takes_port =
+		subject == CALL_NEW_LISTENER || (port_key && port_key->choice == KEY_NEW_PORT);
+	unsigned int port = takes_port ? tester_new_port(&runner->session.tester) : ends->self.port;
+	struct line line;
+
+	for (const struct key *key = step->call->arguments; key->name; key++) {
+		if (gives(step, key->name))
+			continue;
+		if (key->fallback)
 			text_add(call, " %s=%s", key->name, key->fallback);
-	if (addr && !gives(step, "address")) {
-		text_add(call, " address=");
-		ip_addr_print(call, addr);
+		add_choice(call, key->choice, ends, port);
 	}
-	if (addr && !gives(step, "port"))
+	/* These go to the agent although a scenario cannot give them. */
+	if (!port_key && (subject == CALL_NEW_LISTENER || subject == CALL_NEW_CONNECTION)) {
+		add_address(call, takes_port ? &ends->peer.gid : &ends->self.gid);
 		text_add(call, " port=%u", port);
+	}
 	if (key_find(step->call->arguments, "service_id") && !gives(step, "service_id"))
 		text_add(call, " service_id=0x%" PRIx64,
 			 runner->session.tester.service_base | port);
+	return takes_port && !line_parse(&line, text_str(call)) ? line_number(&line, "port", 0)
+								: port;
 }
 
 static bool compose(struct runner *runner, const struct step *step, struct run_conn *conn,
@@ -71,9 +108,8 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 	int64_t *id = subject <= CALL_LISTENER ? &conn->listener : &conn->id;
 	const struct step **maker =
 		subject <= CALL_LISTENER ? &conn->listener_maker : &conn->id_maker;
-	const struct ibcm_conn *ends = &conn->wire->ib;
 	struct link *link = runner->session.link;
-	struct line line;
+	unsigned int port;
 
 	text_add(shown, "%s", step->call->name);
 	text_add(call, "%s", step->call->command);
@@ -82,13 +118,16 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 		runner_replace_id(runner, maker, step);
 		events_add_route(runner, *id, conn->wire->index);
 	} else if (subject != CALL_DEVICE && *id == NO_ID) {
-		return runner_error(runner, "this connection has no id yet; it needs %s",
-				    subject == CALL_LISTENER
-					    ? "'call listen'"
-					    : "'call connect' or 'event connect_request'");
+		return runner_error(
+			runner, "this connection has no id yet; it needs %s",
+			subject == CALL_LISTENER
+				? "'call listen'"
+				: "'call connect', 'call create_id' or 'event connect_request'");
 	}
 	if (!strcmp(step->call->command, "destroy"))
 		*maker = NULL;
+	if (!strcmp(step->call->command, "exit"))
+		runner_forget_ids(runner);
 	if (subject != CALL_DEVICE)
 		text_add(call, " id=%" PRId64, *id);
 	if (!add_arguments(runner, step, call, shown))
@@ -96,17 +135,15 @@ static bool compose(struct runner *runner, const struct step *step, struct run_c
 
 	if (link->replay)
 		link->replay->check_call(link, text_str(call));
+	port = add_fallbacks(runner, step, &conn->wire->ib, call);
 	if (subject == CALL_NEW_LISTENER) {
-		add_fallbacks(runner, step, call, &ends->peer.gid,
-			      tester_new_port(&runner->session.tester));
-		line_parse(&line, text_str(call));
-		runner->latest_port = conn->listener_port = line_number(&line, "port", 0);
-	} else if (subject == CALL_NEW_CONNECTION) {
-		add_fallbacks(runner, step, call, &ends->self.gid, ends->self.port);
-		tester_expect_connect(conn->wire);
-	} else {
-		add_fallbacks(runner, step, call, NULL, 0);
+		runner->latest_port = conn->listener_port = port;
+		runner->latest_service = conn->listener_service = 0;
 	}
+	if (subject == CALL_NEW_CONNECTION ||
+	    ((call_aims_at_tester(step->call) || !strcmp(step->call->name, "rdma_connect")) &&
+	     !conn->wire->expects_connect))
+		tester_expect_connect(conn->wire);
 	return true;
 }
 
@@ -124,8 +161,7 @@ static bool follows_its_row(struct runner *runner, const struct step *step,
 {
 	const char *ignored = line_value(reply, "ignored"),
 		   *undeclared = line_value(reply, "undeclared");
-	const struct target *target = runner->session.target;
-	const char *side = target->virtual_time && !target->lockstep ? "model" : "agent";
+	const char *side = target_is_model(runner->session.target) ? "model" : "agent";
 
 	if (ignored)
 		return runner_error(runner, "call_%s() in harness/%s has not read the key '%s'",
@@ -158,8 +194,12 @@ static bool finish_call(struct runner *runner, const struct step *step, size_t t
 				    step->call->name, (double)(result.time - start) / SEC);
 	}
 	runner_trace(runner, TRACE_RETURN, runner->conns[step->conn].wire->index, &result);
+	runner_learn_listener(runner, &runner->conns[step->conn], step, result.line);
 
 	error = (int)line_number(result.line, "error", 0);
+	/* A call that could not create its id has left none to destroy. */
+	if (error && step->call->subject == CALL_NEW_ID)
+		runner->conns[step->conn].id_maker = NULL;
 	if (error == EBADF)
 		return runner_error(runner, "this id has been destroyed");
 	if (!follows_its_row(runner, step, result.line))
@@ -314,6 +354,8 @@ bool run_crowd(struct runner *runner, const struct step *step)
 		crowd_listen(session, &conn->wire->ib.self.gid, count);
 	else if (step->action == CROWD_DISCONNECT)
 		crowd_disconnect(session);
+	else if (step->action == CROWD_WITHOUT_QP)
+		session->crowd.without_qp = true;
 	else
 		crowd_set_policy(session, policies[step->action]);
 	return true;

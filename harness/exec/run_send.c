@@ -92,7 +92,7 @@ static bool try_tcp(struct runner *runner, struct run_conn *conn)
 	struct session *session = &runner->session;
 	nsec_t deadline = session_now(session) + session_scale(session, REPLY_TIMEOUT);
 
-	tester_aim(conn->wire, runner_device_port(runner, conn));
+	runner_aim(runner, conn);
 	tester_open_tcp(conn->wire);
 	conn->last_stimulus = session_now(session);
 	while (conn->wire->tcp->phase == TCP_PHASE_SYN_SENT) {
@@ -137,7 +137,7 @@ static bool expect_tcp(struct runner *runner, const struct step *step, struct ru
 static bool prepare_path(struct runner *runner, const struct step *step, struct run_conn *conn)
 {
 	if (step->action == WIRE_REQ || step->action == WIRE_SIDR_REQ)
-		tester_aim(conn->wire, runner_device_port(runner, conn));
+		runner_aim(runner, conn);
 	if (wire_type_protocol(step->action) == WIRE_IBCM || conn->wire->tcp)
 		return true;
 	if (conn->wire->expects_syn)

@@ -25,9 +25,9 @@ static void adopt_requests(struct runner *runner)
 static void finish_call(struct runner *runner, const struct step *step)
 {
 	struct session *session = &runner->session;
-	const struct run_conn *conn = &runner->conns[step->conn];
+	struct run_conn *conn = &runner->conns[step->conn];
 	bool connects = step->call->subject == CALL_NEW_CONNECTION;
-	nsec_t timeout = connects ? CONNECT_WAIT : CALL_WAIT;
+	nsec_t timeout = connects || step->call->needs ? CONNECT_WAIT : CALL_WAIT;
 	struct record result = { .keys = step->call->results };
 
 	/* Connecting sleeps, so its reply may overtake the word of idleness and the REQ. */
@@ -37,8 +37,10 @@ static void finish_call(struct runner *runner, const struct step *step)
 		session_idle(session);
 	result.line = agent_client_reply(&session->agent, conn->background_tag);
 	result.time = session_now(session);
-	if (result.line)
-		runner_trace(runner, TRACE_RETURN, conn->wire->index, &result);
+	if (!result.line)
+		return;
+	runner_trace(runner, TRACE_RETURN, conn->wire->index, &result);
+	runner_learn_listener(runner, conn, step, result.line);
 }
 
 bool run_try(struct runner *runner, const struct step *step, step_runner *run_step)
@@ -69,6 +71,7 @@ bool run_teardown(struct runner *runner, const struct step *step)
 		runner_forget_conn(&runner->conns[i]);
 	runner->stranded = NULL;
 	runner->latest_port = 0;
+	runner->latest_service = 0;
 	runner->holds_request = false;
 	return true;
 }

@@ -63,6 +63,13 @@ void runner_replace_id(struct runner *runner, const struct step **maker, const s
 	*maker = step;
 }
 
+void runner_forget_ids(struct runner *runner)
+{
+	runner->stranded = NULL;
+	for (size_t i = 0; i < runner->scenario->conn_count; i++)
+		runner->conns[i].id_maker = runner->conns[i].listener_maker = NULL;
+}
+
 bool runner_break(struct runner *runner, const struct step *step, const char *format, ...)
 {
 	struct text detail = { 0 };
@@ -194,6 +201,24 @@ uint16_t runner_device_port(struct runner *runner, const struct run_conn *conn)
 	return runner->latest_port;
 }
 
+void runner_aim(struct runner *runner, const struct run_conn *conn)
+{
+	uint64_t service = conn->listener_port ? conn->listener_service : runner->latest_service;
+
+	tester_aim(conn->wire, runner_device_port(runner, conn));
+	if (service)
+		conn->wire->ib.service_id = service;
+}
+
+void runner_learn_listener(struct runner *runner, struct run_conn *conn, const struct step *step,
+			   const struct line *reply)
+{
+	if (strcmp(step->call->name, "rdma_listen") != 0 || !line_value(reply, "port"))
+		return;
+	runner->latest_port = conn->listener_port = line_number(reply, "port", 0);
+	runner->latest_service = conn->listener_service = line_number(reply, "service_id", 0);
+}
+
 static void describe_side(struct line *line, const struct ip_addr *addr, unsigned int port,
 			  int64_t guid, const struct runner *runner)
 {
@@ -209,7 +234,8 @@ static void describe_side(struct line *line, const struct ip_addr *addr, unsigne
 		text_add(&chars, " max_ird=%" PRId64, ird);
 	if (ord >= 0)
 		text_add(&chars, " max_ord=%" PRId64, ord);
-	text_add(&chars, " address=");
+	text_add(&chars, " tos=%u wildcard=%s address=", runner->session.tester.host.last_tos,
+		 ip_addr_is_v4(addr) ? "0.0.0.0" : "::");
 	ip_addr_print(&chars, addr);
 	line_parse(line, text_str(&chars));
 	text_free(&chars);

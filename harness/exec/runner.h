@@ -15,6 +15,7 @@ struct run_conn {
 	int64_t id, listener;			      /* on the device */
 	const struct step *id_maker, *listener_maker; /* null once a step has destroyed it */
 	uint16_t listener_port;
+	uint64_t listener_service; /* 0 for the tester's usual port space */
 	uint32_t tolerated_messages;
 	uint64_t tolerated_events;
 	const struct wire_msg *last_sent[WIRE_TYPE_COUNT];
@@ -75,6 +76,7 @@ struct runner {
 	size_t kept_count;
 
 	uint16_t latest_port; /* of the device's listeners */
+	uint64_t latest_service;
 	const struct line *description, *resources_at_start;
 	struct line device_line, tester_line;
 };
@@ -88,6 +90,8 @@ void runner_end(struct runner *runner);
 void runner_forget_conn(struct run_conn *conn);
 /* Notes that a connection's place for an id now holds that of @step, or none if that is null. */
 void runner_replace_id(struct runner *runner, const struct step **maker, const struct step *step);
+/* Notes that all ids are destroyed. */
+void runner_forget_ids(struct runner *runner);
 struct run_conn *runner_conn(struct runner *runner, const struct step *step);
 const struct line *runner_keep(struct runner *runner, const struct line *line);
 void runner_trace(struct runner *runner, enum trace_kind kind, int conn,
@@ -97,6 +101,11 @@ const struct record *runner_labelled(struct runner *runner, int label);
 /* Adds a word to the note that the step names. */
 bool runner_note(struct runner *runner, const struct step *step, const char *word, bool of_bytes);
 uint16_t runner_device_port(struct runner *runner, const struct run_conn *conn);
+/* Points the connection at the listener that it is to reach. */
+void runner_aim(struct runner *runner, const struct run_conn *conn);
+/* Takes note of the listener that a call's @reply tells of, if any. */
+void runner_learn_listener(struct runner *runner, struct run_conn *conn, const struct step *step,
+			   const struct line *reply);
 bool runner_value(struct runner *runner, const struct expression *expression, struct value *value);
 bool runner_value_for(struct runner *runner, const struct expression *expression,
 		      const struct key *key, struct value *value);

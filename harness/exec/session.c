@@ -95,6 +95,8 @@ static void on_report(void *owner, const struct line *line)
 			trace_add_text(&session->tester.trace, session->tester.host.now, TRACE_LOG,
 				       TRACE_NO_CONN, text);
 	}
+	if (!strcmp(line_command(line), "idle"))
+		session->awaits_idle = false;
 	if (!strcmp(line_command(line), "probe"))
 		probes_add(&session->probes, line);
 	if (!strcmp(line_command(line), "event") && !session->tester.hung_up &&
@@ -348,42 +350,38 @@ bool session_settle(struct session *session)
 	return !session_has_ended(session);
 }
 
-/* In lockstep, the link's wait() returns only when nothing on the device can run. */
-static bool take_turns(struct session *session)
+static void await_idle_reply(struct session *session)
 {
-	size_t sent = session->frames_sent + 1;
+	nsec_t deadline = session_now(session) + SILENCE_LIMIT;
+	struct text call = { 0 };
 
-	for (int round = 0; round < MOST_IDLE_ROUNDS && sent != session->frames_sent; round++) {
-		sent = session->frames_sent;
-		session_pump(session, 0);
-	}
-	return !session_has_ended(session);
+	text_add(&call, "idle port=%d address=", AGENT_IDLE_PORT);
+	ip_addr_print(&call, &session->tester.host.self.v4);
+	text_add(&call, "\n");
+	session->awaits_idle = true;
+	session->link->tell_agent(session->link, text_str(&call));
+	text_free(&call);
+	while (session->awaits_idle && session_now(session) < deadline &&
+	       session_pump(session, deadline))
+		;
 }
 
 /* What the tester sends by itself, such as a DREP or an ACK, gives the device more to do. */
 bool session_idle(struct session *session)
 {
-	struct text call = { 0 };
 	size_t sent = session->frames_sent + 1;
 
-	if (session->target->lockstep)
-		return take_turns(session);
 	if (!session->target->idles)
 		return session_settle(session);
-	text_add(&call, "idle port=%d address=", AGENT_IDLE_PORT);
-	ip_addr_print(&call, &session->tester.host.self.v4);
-	text_add(&call, "\n");
 	for (int round = 0; round < MOST_IDLE_ROUNDS && sent != session->frames_sent; round++) {
-		nsec_t deadline = session_now(session) + SILENCE_LIMIT;
-
 		sent = session->frames_sent;
-		session->awaits_idle = true;
-		session->link->tell_agent(session->link, text_str(&call));
-		while (session->awaits_idle && session_now(session) < deadline &&
-		       session_pump(session, deadline))
-			;
+		/* In lockstep, the link's wait() returns only when nothing on the device can run.
+		 */
+		if (session->target->lockstep)
+			session_pump(session, 0);
+		else
+			await_idle_reply(session);
 	}
-	text_free(&call);
 	return !session_has_ended(session);
 }
 

@@ -24,7 +24,8 @@ struct session {
 	struct kernel_log kernel;
 	struct crowd crowd;
 	struct probes probes;
-	bool torn_down; /* so nothing should be held any more */
+	bool torn_down;		 /* so nothing should be held any more */
+	bool allocation_is_left; /* the agent has said that it made none fail */
 	bool ipv6;
 	size_t log_lines;
 	int64_t next_id; /* for the agent */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "exec/teardown.h"
 
+#include <errno.h>
+
 #include "base/minmax.h"
 
 /* Memory goes back late: through work queues, through RCU, and after TimeWait. */
@@ -96,12 +98,17 @@ size_t teardown_start(struct session *session)
 
 void teardown_fully(struct session *session)
 {
+	const struct line *reply;
 	nsec_t start;
 
 	if (session_has_ended(session))
 		return;
 	start = session_now(session);
-	session_await_or_hang(session, teardown_start(session), "destroying the ids");
+	reply = session_await_or_hang(session, teardown_start(session), "destroying the ids");
+	session->allocation_is_left = reply && !line_number(reply, "failed", 0);
+	if (reply && agent_client_error(reply) == -EIO)
+		error_set(&session->error, -EIO,
+			  "the agent could not undo its changes to the machine");
 	if (session->probes.count && !session_has_ended(session))
 		await_releases(session);
 	/* A kernel that has crashed at once had no time to let go. One that hangs never will. */

@@ -104,7 +104,7 @@ static regex_t compiled[ARRAY_SIZE(forms) + 1];
 /* Vendors name their modules as they like, so any module counts as a driver but for these. */
 static const char *const other_modules[] = {
 	"virtio*",     "*failover", "ipv6", "8021q",	   "garp",    "mrp",  "stp",	"llc",
-	"*udp_tunnel", "*crc32*",   "nf_*", "rdmadrill_*", "bonding", "veth", "bridge",
+	"*udp_tunnel", "*crc32*",   "nf_*", "rdmadrill_*", "bonding", "veth", "bridge", "macvlan",
 };
 
 static void compile(regex_t *regex, const char *start)

@@ -13,4 +13,6 @@ void machine_add_addresses(const struct machine *machine, struct text *arguments
 	ip_addr_print(arguments, &identity->v6);
 	text_add(arguments, " vlan=%d vlan_ipv4=", NET_VLAN_ID);
 	ip_addr_print(arguments, &identity->vlan_v4);
+	text_add(arguments, " second_ipv4=");
+	ip_addr_print(arguments, &identity->second_v4);
 }

@@ -5,8 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/minmax.h"
 #include "model/calls.h"
+#include "model/events.h"
+#include "model/host_calls.h"
 #include "model/libibcm_calls.h"
 
 static int describe(struct model_request *request)
@@ -21,8 +22,11 @@ static int count_resources(struct model_request *request)
 	const struct rdmacm *cm = &request->agent->cm;
 	size_t ids = 0, qps = 0;
 
-	for (const struct rdmacm_id *id = cm->ids; id; id = id->next, ids++)
+	/* As in Linux, an id counts once it is on a device. */
+	for (const struct rdmacm_id *id = cm->ids; id; id = id->next) {
+		ids += id->device || id->listens;
 		qps += id->has_qp;
+	}
 	for (const struct iwcm_qp *qp = cm->iw.qps; qp; qp = qp->next)
 		qps++;
 	text_add(&request->answer, " cm_id=%zu qp=%zu", ids, qps);
@@ -31,10 +35,8 @@ static int count_resources(struct model_request *request)
 
 static int reset(struct model_request *request)
 {
-	struct model_agent *agent = request->agent;
-
-	while (agent->binding_count)
-		model_id_destroy(agent, agent->bindings->id);
+	model_id_destroy_all(request->agent);
+	model_host_undo(request->agent);
 	return 0;
 }
 
@@ -64,6 +66,27 @@ static const struct model_command *find_command(const struct model_agent *agent,
 	return NULL;
 }
 
+static int run_on_new_id(struct model_request *request, const struct model_command *command,
+			 int64_t number)
+{
+	struct model_agent *agent = request->agent;
+	int err;
+
+	if (request->binding || number < 0 || number >= AGENT_FIRST_CHILD_ID)
+		return -EBADF;
+	/* Of all that the reference allocates, only an id can fail. */
+	if (agent->allocations_until_failure && !--agent->allocations_until_failure) {
+		agent->allocation_has_failed = true;
+		return -ENOMEM;
+	}
+	request->binding = model_id_create(agent, number);
+	request->any_id = request->binding->id;
+	err = command->run(request);
+	if (err && command->subject == CALL_NEW_ID)
+		model_id_destroy(agent, request->any_id);
+	return err;
+}
+
 static int run_request(struct model_request *request)
 {
 	const struct line *line = request->arguments.line;
@@ -74,13 +97,15 @@ static int run_request(struct model_request *request)
 		return -EOPNOTSUPP;
 	if (command->subject == CALL_DEVICE)
 		return command->run(request);
-	request->any_id = model_id_find(request->agent, number);
-	if (call_creates_id(command->subject)) {
-		if (request->any_id || number < 0 || number >= AGENT_FIRST_CHILD_ID)
-			return -EBADF;
-		request->any_id = model_id_create(request->agent, number);
-	}
-	return request->any_id ? command->run(request) : -EBADF;
+	request->binding = model_binding_find(request->agent, number);
+	if (call_creates_id(command->subject))
+		return run_on_new_id(request, command, number);
+	if (!request->binding)
+		return -EBADF;
+	if (request->binding->waiting_tag && strcmp(command->name, "destroy") != 0)
+		return -EBUSY;
+	request->any_id = request->binding->id;
+	return command->run(request);
 }
 
 void model_agent_call(struct model_agent *agent, const char *chars)
@@ -90,36 +115,19 @@ void model_agent_call(struct model_agent *agent, const char *chars)
 	int err = line_parse(&line, chars);
 	char note[CALL_NOTE_SIZE] = "";
 
-	model_agent_report(agent);
+	model_events_report(agent);
 	if (!err)
 		err = run_request(&request);
 	if (!err)
 		call_check(&request.arguments, text_str(&request.answer), note);
-	text_add(&agent->output, "done tag=%" PRId64 " error=%d%s%s\n",
-		 line_number(&line, "tag", 0), -err, note, text_str(&request.answer));
-	text_free(&request.answer);
-}
-
-void model_agent_report(struct model_agent *agent)
-{
-	struct text *out = &agent->output;
-	struct rdmacm_event event;
-
-	while (rdmacm_next_event(&agent->cm, &event)) {
-		if (event.listener)
-			model_id_adopt(agent, event.id);
-		text_add(out, "event id=%" PRId64 " type=%s", model_id_number(agent, event.id),
-			 rdmacm_event_name(event.type));
-		if (event.type != RDMACM_RECEIVED)
-			text_add(out, " status=%d responder_resources=%u initiator_depth=%u",
-				 event.status, event.responder_resources, event.initiator_depth);
-		if (event.listener)
-			text_add(out, " listener=%" PRId64 " peer_port=%u",
-				 model_id_number(agent, event.listener), event.id->remote.port);
-		text_add(out, " %s=", event.type == RDMACM_RECEIVED ? "payload" : "private");
-		text_add_hex(out, event.data, MIN(event.len, LINE_MAX_DATA));
-		text_add(out, "\n");
+	if (!err && !*note && request.awaits_event && request.binding->channel == CHANNEL_NONE) {
+		request.binding->waiting_tag = line_number(&line, "tag", 0);
+		agent->waiting_count += !!request.binding->waiting_tag;
+	} else {
+		text_add(&agent->output, "done tag=%" PRId64 " error=%d%s%s\n",
+			 line_number(&line, "tag", 0), -err, note, text_str(&request.answer));
 	}
+	text_free(&request.answer);
 }
 
 void model_agent_free(struct model_agent *agent)

@@ -6,6 +6,4 @@
 
 /* Carries out one line, and adds the reply to the output. */
 void model_agent_call(struct model_agent *agent, const char *chars);
-/* Adds the events that are waiting to the output. */
-void model_agent_report(struct model_agent *agent);
 void model_agent_free(struct model_agent *agent);

@@ -8,6 +8,10 @@
 struct model_binding {
 	int64_t number;
 	void *id; /* a struct rdmacm_id, or with libibcm a struct ibcm_id */
+	enum call_channel channel;
+	int64_t waiting_tag; /* of a synchronous id's call that waits for an event, or 0 */
+	bool waits_for_request;
+	struct ip_endpoint addrinfo; /* its port is 0 if there is none */
 };
 
 struct model_agent {
@@ -18,6 +22,11 @@ struct model_agent {
 	struct model_binding *bindings;
 	size_t binding_count;
 	int64_t next_child;
+	size_t waiting_count;
+
+	bool has_bond, has_two_members;
+	int64_t allocations_until_failure; /* 0 if none is to fail */
+	bool allocation_has_failed;
 };
 
 /* One command of the harness, as in the real agent. */
@@ -30,20 +39,29 @@ struct model_request {
 		struct ibcm_id *ib_id; /* with libibcm */
 		void *any_id;
 	};
-	struct text answer; /* the pairs to add to its "done" line */
+	struct text answer;	       /* the pairs to add to its "done" line */
+	struct model_binding *binding; /* the id's, until another is created or destroyed */
+	bool awaits_event; /* set by a call that a synchronous id completes with its next event */
 };
 
-/* A list of these ends with a null name. The function returns 0 or a negative errno. */
+/* Returns 0 or a negative errno. */
+typedef int model_handler(struct model_request *request);
+
+/* A list of these ends with a null name. */
 struct model_command {
 	const char *name;
 	enum call_subject subject;
-	int (*run)(struct model_request *request);
+	model_handler *run;
 };
 
-/* An unknown number gives null, and an unknown id gives -1. */
-void *model_id_find(const struct model_agent *agent, int64_t number);
+/* An unknown number or id gives null, or -1. */
+struct model_binding *model_binding_find(const struct model_agent *agent, int64_t number);
+struct model_binding *model_binding_of(const struct model_agent *agent, const void *id);
 int64_t model_id_number(const struct model_agent *agent, const void *id);
-void *model_id_create(struct model_agent *agent, int64_t number);
+struct model_binding *model_id_create(struct model_agent *agent, int64_t number);
 /* Gives a number to the id of a new request. */
-void model_id_adopt(struct model_agent *agent, void *id);
+struct model_binding *model_id_adopt(struct model_agent *agent, void *id);
+/* Ends the wait of a synchronous call. */
+void model_id_wake(struct model_agent *agent, struct model_binding *binding, int err);
 void model_id_destroy(struct model_agent *agent, void *id);
+void model_id_destroy_all(struct model_agent *agent);

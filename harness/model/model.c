@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/minmax.h"
 #include "model/agent.h"
+#include "model/events.h"
 #include "model/libibcm_calls.h"
 #include "os/interrupt.h"
 
@@ -26,8 +27,11 @@ struct model_link {
 static void transmit(void *owner, const uint8_t *bytes, size_t len)
 {
 	struct model_link *model = owner;
-	struct net_frame *frame = ARRAY_PUSH(model->outbox, model->outbox_count);
+	struct net_frame *frame;
 
+	if (model->agent.cm.network.link_is_down)
+		return;
+	frame = ARRAY_PUSH(model->outbox, model->outbox_count);
 	frame->len = len;
 	memcpy(frame->bytes, bytes, len);
 }
@@ -39,7 +43,10 @@ static nsec_t now(struct link *link)
 
 static void send_frame(struct link *link, const uint8_t *frame, size_t len)
 {
-	net_host_input(&((struct model_link *)link)->host, frame, len);
+	struct model_link *model = (struct model_link *)link;
+
+	if (!model->agent.cm.network.link_is_down)
+		net_host_input(&model->host, frame, len);
 }
 
 static void tell_agent(struct link *link, const char *line)
@@ -66,11 +73,11 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 
 	if (interrupt_signal())
 		return -EINTR;
-	model_agent_report(&model->agent);
+	model_events_report(&model->agent);
 	if (model->outbox_count || model->agent.output.len)
 		deadline = model->host.now + LATENCY;
 	run_until(model, deadline);
-	model_agent_report(&model->agent);
+	model_events_report(&model->agent);
 
 	/* The listener may send, and so refill both. */
 	frames = model->outbox;
@@ -80,7 +87,10 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 	model->outbox_count = 0;
 	model->agent.output = (struct text){ 0 };
 	for (size_t i = 0; i < count; i++)
-		listener->on_frame(listener->owner, frames[i].bytes, frames[i].len);
+		if (!memcmp(frames[i].bytes, model->host.self.mac.bytes, NET_MAC_SIZE))
+			net_host_input(&model->host, frames[i].bytes, frames[i].len);
+		else
+			listener->on_frame(listener->owner, frames[i].bytes, frames[i].len);
 	if (output.len)
 		listener->on_agent(listener->owner, output.chars, output.len);
 	free(frames);
@@ -137,6 +147,8 @@ static int open_link(const struct target *target, struct link **link, struct err
 	model->host = (struct net_host){
 		.self = target->device, .random = MODEL_SEED, .transmit = transmit, .link = model
 	};
+	/* So that it can connect to itself. */
+	net_host_introduce(&model->host, &target->device);
 	model->agent.protocol = target->protocol;
 	rdmacm_init(&model->agent.cm, &model->host, target->protocol, MODEL_SEED);
 	rdmacm_take_mads(&model->agent.cm);

@@ -95,7 +95,7 @@ static void print_event(const struct rdmacm_event *event)
 	printf("%zu: %s", attempt->number, rdmacm_event_name(event->type));
 	if (event->status)
 		printf(" status=%d", event->status);
-	if (event->qpn)
+	if (event->id->datagram && event->qpn)
 		printf(" qpn=0x%x qkey=0x%x", event->qpn, event->qkey);
 	text_add_bytes(&data, event->data, len);
 	printf(len ? " %s=%s\n" : "\n", event->type == RDMACM_RECEIVED ? "payload" : "private",

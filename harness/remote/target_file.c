@@ -25,7 +25,7 @@ enum protocol_name {
 static const struct words protocols = { { "roce", "iwarp", "infiniband" }, 3 };
 static const struct words links = { { "packet", "sockets", "frames", "veth", "umad" }, 5 };
 static const struct words switches = { { "off", "on", "no", "yes", "false", "true" }, 6 };
-static const struct words declarable = { { "resources", "data", "rdmacm", "libibcm" }, 4 };
+static const struct words declarable = { { "resources", "data", "rdmacm", "libibcm", "host" }, 5 };
 
 #define AT(member) offsetof(struct draft, member)
 #define FILE_(member) AT(file.member)
@@ -167,8 +167,9 @@ static uint32_t capabilities_of(const struct draft *draft, bool declared)
 {
 	const struct target_file *file = &draft->file;
 	uint32_t all = target_on_own_segment("", file->target.protocol).capabilities;
-	uint32_t found = all & ~(BIT(CAPABILITY_IPV6) | BIT(CAPABILITY_TIMERS) |
-				 BIT(CAPABILITY_VLAN) | BIT(CAPABILITY_REMOVAL));
+	uint32_t found =
+		all & ~(BIT(CAPABILITY_IPV6) | BIT(CAPABILITY_TIMERS) | BIT(CAPABILITY_VLAN) |
+			BIT(CAPABILITY_REMOVAL) | BIT(CAPABILITY_HOST) | BIT(CAPABILITY_SEGMENT));
 
 	for (int capability = 0; declared && capability < CAPABILITY_COUNT; capability++) {
 		int index = words_find(&declarable, capability_name(capability));
@@ -180,7 +181,7 @@ static uint32_t capabilities_of(const struct draft *draft, bool declared)
 	if (!(found & BIT(CAPABILITY_LIBIBCM)))
 		found |= BIT(CAPABILITY_RDMACM);
 	if (file->target.without_agent)
-		found &= ~(BIT(CAPABILITY_RESOURCES) | BIT(CAPABILITY_DATA));
+		found &= ~(BIT(CAPABILITY_RESOURCES) | BIT(CAPABILITY_DATA) | BIT(CAPABILITY_HOST));
 	if (file->link == LINK_TYPE_UMAD)
 		found &= ~BIT(CAPABILITY_FRAMING);
 	if (!ip_addr_is_any(&file->target.device.v6))

@@ -5,6 +5,16 @@
 #include "os/error.h"
 #include "script/value.h"
 
+/* What the tester gives for an argument that a scenario leaves out. */
+enum key_choice {
+	KEY_NOT_CHOSEN,
+	KEY_DEVICE_ADDRESS,
+	KEY_TESTER_ADDRESS,
+	KEY_GROUP,
+	KEY_NEW_PORT,
+	KEY_TESTER_PORT, /* so the device is about to connect */
+};
+
 /* A list of these ends with a null name. */
 struct key {
 	const char *name;
@@ -13,6 +23,7 @@ struct key {
 	const struct wire_symbol *symbols;
 	const char *fallback; /* what the agent gets if a call leaves it out */
 	bool hexadecimal, padded, optional;
+	enum key_choice choice;
 };
 
 const struct key *key_find(const struct key *keys, const char *name);

@@ -19,6 +19,7 @@
 /* The attributes. */
 #define DEFAULT(value) .fallback = #value
 #define OPTIONAL .optional = true /* leaving it out means something else than giving 0 */
+#define CHOSEN(what) .choice = KEY_##what
 #define NAMES(list) .symbols = (list)
 #define HEXADECIMAL .hexadecimal = true
 #define PADDED .padded = true /* zeros at its end may be filler */

@@ -13,6 +13,7 @@
 #include "target/target.h"
 
 #define MAX_SOURCES 256
+#define PROTOCOL_MARK "$protocol"
 
 /* The word that ended a block. */
 enum closer {
@@ -159,10 +160,30 @@ static int read_source(struct scenario *scenario, const char *path, const struct
 	return err;
 }
 
+/* Returns the path, which the caller frees. It is relative to the file that names it. */
+static char *path_of_used_file(struct parser *parser, const struct step *step, const char *name)
+{
+	const char *slash = strrchr(step->file, '/'), *end = parser->cursor.at;
+	const char *mark = memmem(name, end - name, PROTOCOL_MARK, strlen(PROTOCOL_MARK));
+	uint32_t protocols = parser->scenario->protocols;
+	struct text path = { 0 };
+
+	if (mark && protocols & (protocols - 1))
+		cursor_fail(&parser->cursor, mark, "name the protocol in an earlier line");
+	text_add_raw(&path, step->file, slash && *name != '/' ? slash + 1 - step->file : 0);
+	if (mark) {
+		text_add(&path, "%.*s%s", (int)(mark - name), name,
+			 protocols == BIT(WIRE_IBCM) ? "ibcm" : "iwarp");
+		name = mark + strlen(PROTOCOL_MARK);
+	}
+	text_add_raw(&path, name, trimmed_length(name, end));
+	return text_take(&path);
+}
+
 static void parse_use(struct parser *parser, struct step *step)
 {
 	struct cursor *cursor = &parser->cursor;
-	const char *name = cursor_here(cursor), *slash = strrchr(step->file, '/');
+	const char *name = cursor_here(cursor);
 	const struct source *source;
 	int outer_conn = parser->conn;
 	char *path;
@@ -173,8 +194,7 @@ static void parse_use(struct parser *parser, struct step *step)
 		cursor_fail(cursor, name, "expected the name of a file here");
 	if (parser->scenario->source_count == MAX_SOURCES)
 		cursor_fail(cursor, name, "a scenario may use at most %d files", MAX_SOURCES);
-	path = text_format("%.*s%.*s", slash && *name != '/' ? (int)(slash + 1 - step->file) : 0,
-			   step->file, (int)trimmed_length(name, cursor->at), name);
+	path = path_of_used_file(parser, step, name);
 	err = read_source(parser->scenario, path, &source, cursor->error);
 	free(path);
 	if (err)
@@ -238,6 +258,10 @@ static const struct {
 	[STEP_TCP] = { "tcp", parse_tcp, false },
 	[STEP_FRESH] = { "fresh", NULL, false },
 	[STEP_VLAN] = { "vlan", parse_vlan, false },
+	[STEP_NETWORK] = { "network", parse_network, false },
+	[STEP_NEIGHBOUR] = { "neighbour", parse_neighbour, false },
+	[STEP_GROUP] = { "group", parse_group, false },
+	[STEP_RC_SEND] = { "rc_send", parse_rc_send, false },
 	[STEP_TRY] = { "try", parse_try, false },
 	[STEP_TEARDOWN] = { "teardown", NULL, false },
 	[STEP_CHECK] = { "check", parse_check, false },
@@ -276,7 +300,8 @@ static _Noreturn void fail_at_step(struct parser *parser, const struct step *ste
 /* The step that is tried is the only one of a block. */
 static void parse_try(struct parser *parser, struct step *step)
 {
-	static const enum step_kind kinds[] = { STEP_SEND, STEP_FLUSH, STEP_CALL, STEP_TCP };
+	static const enum step_kind kinds[] = { STEP_SEND,    STEP_FLUSH,     STEP_CALL,   STEP_TCP,
+						STEP_NETWORK, STEP_NEIGHBOUR, STEP_RC_SEND };
 	struct step *tried = parser_alloc(parser, sizeof(*tried));
 	struct words valid = { 0 };
 

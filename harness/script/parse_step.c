@@ -8,6 +8,7 @@
 #include "script/parse_literal.h"
 #include "script/parse_value.h"
 #include "target/target.h"
+#include "tester/conn.h"
 
 enum option {
 	AS,
@@ -291,7 +292,7 @@ void parse_event(struct parser *parser, struct step *step)
 		step->events |= EVENT(event_type_find(
 			valid.list[cursor_choose(&parser->cursor, "event", &valid)]));
 	while (cursor_take(&parser->cursor, "|"));
-	if (step->events == EVENT(RDMACM_RECEIVED))
+	if (step->events == EVENT(RDMACM_RECEIVED) && parser->scenario->protocols != BIT(WIRE_IBCM))
 		parser->scenario->needs |= BIT(CAPABILITY_DATA);
 	parse_clauses(parser, step, &clauses);
 }
@@ -317,9 +318,9 @@ void parse_call(struct parser *parser, struct step *step)
 		words_add(&valid, call->name);
 	step->call = &api->calls[cursor_choose(&parser->cursor, "call", &valid)];
 	parser->scenario->needs |= BIT(api->capability) | step->call->needs;
-	if (step->call->subject == CALL_NEW_LISTENER)
+	if (step->call->subject == CALL_NEW_LISTENER || !strcmp(step->call->name, "rdma_listen"))
 		parser->scenario->roles |= BIT(RULE_FOR_PASSIVE);
-	if (step->call->subject == CALL_NEW_CONNECTION)
+	if (call_aims_at_tester(step->call))
 		parser->scenario->roles |= BIT(RULE_FOR_ACTIVE);
 	clauses.fields.keys = step->call->arguments;
 	parse_results(parser, step, &clauses);
@@ -408,7 +409,46 @@ void parse_tcp(struct parser *parser, struct step *step)
 
 void parse_vlan(struct parser *parser, struct step *step)
 {
+	step->action = TESTER_ON_VLAN;
 	parser->scenario->needs |= BIT(CAPABILITY_VLAN);
+}
+
+void parse_network(struct parser *parser, struct step *step)
+{
+	static const struct words networks = { { [TESTER_ON_VLAN] = "vlan",
+						 [TESTER_ON_SECOND] = "second",
+						 [TESTER_ON_LINK_LOCAL] = "link_local" },
+					       3 };
+
+	step->action = cursor_choose(&parser->cursor, "network", &networks);
+	parser->scenario->needs |=
+		BIT(step->action == TESTER_ON_VLAN ? CAPABILITY_VLAN : CAPABILITY_SEGMENT);
+}
+
+void parse_neighbour(struct parser *parser, struct step *step)
+{
+	static const struct words actions = { { "answer", "ignore", "move" }, 3 };
+
+	step->action = cursor_choose(&parser->cursor, "neighbour step", &actions);
+	parser->scenario->needs |= BIT(CAPABILITY_SEGMENT);
+}
+
+void parse_group(struct parser *parser, struct step *step)
+{
+	static const struct words states = { { "left", "joined" }, 2 };
+
+	step->amount =
+		parse_value_for(parser, &(struct key){ .name = "group", .kind = VALUE_ADDRESS });
+	step->action = cursor_choose(&parser->cursor, "membership", &states);
+	parser->scenario->needs |= BIT(CAPABILITY_SEGMENT);
+}
+
+void parse_rc_send(struct parser *parser, struct step *step)
+{
+	parser_need_protocol(parser, step->text, WIRE_IBCM);
+	step->amount = parse_value_for(parser,
+				       &(struct key){ "rc_send", VALUE_BYTES, TESTER_MAX_RC_SEND });
+	parser->scenario->needs |= BIT(CAPABILITY_FRAMING);
 }
 
 void parse_check(struct parser *parser, struct step *step)
@@ -478,7 +518,7 @@ void parse_tally(struct parser *parser, struct step *step)
 void parse_crowd(struct parser *parser, struct step *step)
 {
 	static const struct words actions = {
-		{ "connect", "listen", "disconnect", "accept", "reject", "hold" }, 6
+		{ "connect", "listen", "disconnect", "accept", "reject", "hold", "without_qp" }, 7
 	};
 
 	need_rdmacm(parser, step);

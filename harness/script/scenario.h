@@ -14,7 +14,7 @@
 #define SCENARIO_MAX_OPERATIONS 64     /* in one value */
 #define SCENARIO_MAX_ROUNDS 100000     /* steps run, loops included */
 #define SCENARIO_MAX_TIME (3600 * SEC) /* that one step waits */
-#define SCENARIO_MAX_CROWD 1000
+#define SCENARIO_MAX_CROWD 10000
 
 #define NO_NAME (-1)
 enum {
@@ -68,6 +68,10 @@ enum step_kind {
 	STEP_TCP,
 	STEP_FRESH,
 	STEP_VLAN,
+	STEP_NETWORK,
+	STEP_NEIGHBOUR,
+	STEP_GROUP,
+	STEP_RC_SEND,
 	STEP_TRY,
 	STEP_TEARDOWN,
 	STEP_CHECK,
@@ -92,13 +96,19 @@ enum tcp_action {
 	TCP_STEP_REFUSE,
 	TCP_STEP_IGNORE
 };
+enum neighbour_action {
+	NEIGHBOUR_ANSWER,
+	NEIGHBOUR_IGNORE,
+	NEIGHBOUR_MOVE
+};
 enum crowd_action {
 	CROWD_CONNECT,
 	CROWD_LISTEN,
 	CROWD_DISCONNECT,
 	CROWD_ACCEPT,
 	CROWD_REJECT,
-	CROWD_HOLD
+	CROWD_HOLD,
+	CROWD_WITHOUT_QP
 };
 
 struct block {
@@ -115,7 +125,7 @@ struct step {
 	int conn;
 	bool conn_given;
 
-	int action;	   /* the wire type to send, or the action of tcp or crowd */
+	int action;	   /* the wire type to send, or the choice that follows the step's name */
 	uint32_t messages; /* BIT() of each type */
 	uint64_t events;   /* EVENT() of each type */
 	const struct call *call;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "agent/ucma_abi.h"
 #include "script/key_types.h"
 
 _Static_assert(EVENT_TYPE_COUNT < 64, "a set of event types fits its mask");
@@ -12,6 +13,11 @@ _Static_assert(EVENT_TYPE_COUNT < 64, "a set of event types fits its mask");
 		X(ENODEV), X(EINVAL), X(EPIPE), X(EPROTO), X(EMSGSIZE), X(EOPNOTSUPP),           \
 		X(EADDRINUSE), X(EADDRNOTAVAIL), X(ENETUNREACH), X(ECONNABORTED), X(ECONNRESET), \
 		X(EISCONN), X(ENOTCONN), X(ETIMEDOUT), X(ECONNREFUSED), X(EHOSTUNREACH)
+#define ENOTSUPP 524 /* the kernel's own, which it lets out by mistake */
+#define NEWER_ERRORS(X)                                                                    \
+	X(EINTR), X(ENXIO), X(EFAULT), X(EEXIST), X(ENOSPC), X(ENOSYS), X(ENODATA),        \
+		X(EPROTONOSUPPORT), X(EAFNOSUPPORT), X(ENETDOWN), X(ENOBUFS), X(EALREADY), \
+		X(ENOTSUPP)
 #define POSITIVE(error)       \
 	{                     \
 #error, error \
@@ -21,12 +27,62 @@ _Static_assert(EVENT_TYPE_COUNT < 64, "a set of event types fits its mask");
 		"-" #error, (uint64_t) - (error) \
 	}
 
-static const struct wire_symbol errors[] = { ERRORS(POSITIVE), { 0 } };
-static const struct wire_symbol statuses[] = { ERRORS(NEGATIVE), { 0 } };
+static const struct wire_symbol errors[] = { ERRORS(POSITIVE), NEWER_ERRORS(POSITIVE), { 0 } };
+static const struct wire_symbol statuses[] = { ERRORS(NEGATIVE), NEWER_ERRORS(NEGATIVE), { 0 } };
 
 static const struct wire_symbol qp_states[] = {
 	{ "reset", QP_RESET }, { "init", QP_INIT }, { "rtr", QP_RTR },	   { "rts", QP_RTS },
 	{ "sqd", QP_SQD },     { "sqe", QP_SQE },   { "error", QP_ERROR }, { 0 },
+};
+
+static const struct wire_symbol port_spaces[] = {
+	{ "tcp", IBCM_TCP_PORT_SPACE },
+	{ "udp", IBCM_UDP_PORT_SPACE },
+	{ "ib", RDMACM_IB_PORT_SPACE },
+	{ "ipoib", RDMACM_IPOIB_PORT_SPACE },
+	{ 0 },
+};
+
+static const struct wire_symbol qp_types[] = {
+	{ "rc", 2 }, { "uc", 3 }, { "ud", 4 }, { "xrc_send", 9 }, { "xrc_recv", 10 }, { 0 },
+};
+
+static const struct wire_symbol channels[] = {
+	{ "first", CHANNEL_FIRST },
+	{ "second", CHANNEL_SECOND },
+	{ "unread", CHANNEL_UNREAD },
+	{ "none", CHANNEL_NONE },
+	{ 0 },
+};
+
+static const struct wire_symbol scopes[] = {
+	{ "none", SCOPE_NONE },
+	{ "device", SCOPE_DEVICE },
+	{ "second", SCOPE_SECOND },
+	{ 0 },
+};
+
+static const struct wire_symbol ucma_command_names[] = {
+#define UCMA(constant, name, ...) { #name, UCMA_##constant },
+#include "agent/ucma.def"
+	{ 0 },
+};
+
+static const struct wire_symbol ucma_damages[] = {
+	{ "none", UCMA_INTACT },
+	{ "old_sizes", UCMA_OLD_SIZES },
+	{ "no_header", UCMA_NO_HEADER },
+	{ "truncated", UCMA_TRUNCATED },
+	{ "short_command", UCMA_SHORT_COMMAND },
+	{ "short_response", UCMA_SHORT_RESPONSE },
+	{ "bad_header", UCMA_BAD_HEADER },
+	{ "bad_command", UCMA_BAD_COMMAND },
+	{ "bad_pointer", UCMA_BAD_POINTER },
+	{ "unknown_id", UCMA_UNKNOWN_ID },
+	{ "foreign_id", UCMA_FOREIGN_ID },
+	{ "reserved", UCMA_RESERVED },
+	{ "other_caller", UCMA_OTHER_CALLER },
+	{ 0 },
 };
 
 #define TAKES KEYS
@@ -52,7 +108,10 @@ const struct api rdmacm_api = {
 	CAPABILITY_RDMACM, rdmacm_calls,
 	KEYS(KEY(status, NUMBER, NAMES(statuses)) PRIVATE_KEY KEY(responder_resources, NUMBER)
 	     KEY(initiator_depth, NUMBER) KEY(peer_port, NUMBER)
-	     KEY(payload, BYTES(LINE_MAX_DATA))),
+	     KEY(payload, BYTES(LINE_MAX_DATA)) CHANNEL_KEY KEY(qpn, ID) KEY(srq, NUMBER)
+	     KEY(flow_control, NUMBER) KEY(retry_count, NUMBER) KEY(rnr_retry_count, NUMBER)
+	     KEY(qkey, ID) KEY(remote_gid, ADDRESS) KEY(traffic_class, NUMBER)
+	     KEY(hop_limit, NUMBER) KEY(arg, NUMBER)),
 	EVENT(FIRST_IBCM_EVENT) - 1,
 };
 
@@ -73,7 +132,7 @@ const struct api libibcm_api = {
 
 const struct key device_keys[] = {
 	KEY(address, ADDRESS) KEY(port, BITS(16)) KEY(guid, ID) KEY(max_ird, NUMBER)
-	KEY(max_ord, NUMBER) { 0 }
+	KEY(max_ord, NUMBER) KEY(tos, NUMBER) KEY(wildcard, ADDRESS) { 0 }
 };
 const struct key tester_keys[] = { KEY(address, ADDRESS) KEY(port, BITS(16)) KEY(guid, ID) { 0 } };
 const struct key resource_keys[] = { KEY(cm_id, NUMBER) KEY(qp, NUMBER) { 0 } };
@@ -84,6 +143,24 @@ const struct key tally_keys[] = {
 	KEY(repeats, NUMBER) { 0 }
 };
 /* clang-format on */
+
+bool call_aims_at_tester(const struct call *call)
+{
+	const struct key *port = key_find(call->arguments, "port");
+
+	return call->subject == CALL_NEW_CONNECTION || (port && port->choice == KEY_TESTER_PORT);
+}
+
+int64_t error_number_of_newer_name(const char *name)
+{
+	static const struct wire_symbol newer[] = { NEWER_ERRORS(POSITIVE),
+						    NEWER_ERRORS(NEGATIVE) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(newer); i++)
+		if (!strcmp(newer[i].name, name))
+			return (int64_t)newer[i].value;
+	return 0;
+}
 
 const char *event_type_name(int type)
 {

@@ -21,7 +21,7 @@ struct call {
 /* A set of event types. */
 #define EVENT(type) ((uint64_t)1 << (type))
 /* The types are those of enum rdmacm_event_type, then those of enum ibcm_event. */
-#define FIRST_IBCM_EVENT (RDMACM_RECEIVED + 1)
+#define FIRST_IBCM_EVENT RDMACM_EVENT_COUNT
 #define IBCM_EVENT(event) EVENT(FIRST_IBCM_EVENT + (event))
 #define EVENT_TYPE_COUNT (FIRST_IBCM_EVENT + AGENT_IBCM_EVENTS)
 
@@ -40,6 +40,12 @@ struct api {
 
 extern const struct api rdmacm_api, libibcm_api;
 extern const struct key device_keys[], tester_keys[], resource_keys[], tally_keys[];
+
+/* Whether the call makes the device connect to the tester, now or after further calls. */
+bool call_aims_at_tester(const struct call *call);
+
+/* The number that 0.1.0 showed in place of this name of an error or a status, or else 0. */
+int64_t error_number_of_newer_name(const char *name);
 
 const char *event_type_name(int type);
 

@@ -7,7 +7,8 @@ const char *capability_name(enum capability capability)
 {
 	static const char *const names[CAPABILITY_COUNT] = { "ipv6",	"resources", "data",
 							     "timers",	"framing",   "rdmacm",
-							     "libibcm", "vlan",	     "removal" };
+							     "libibcm", "vlan",	     "removal",
+							     "host",	"segment" };
 
 	return names[capability];
 }
@@ -30,6 +31,9 @@ static struct net_identity host_number(uint8_t number)
 		.v4 = ip_addr_from_v4((uint8_t[]){ 192, 0, 2, number }),
 		.v6 = { { 0x20, 0x01, 0x0d, 0xb8, [15] = number } },
 		.vlan_v4 = ip_addr_from_v4((uint8_t[]){ 203, 0, 113, number }),
+		.second_v4 = ip_addr_from_v4((uint8_t[]){ 198, 51, 100, number }),
+		/* The one that Linux makes from the MAC. */
+		.link_local = { { 0xfe, 0x80, [11] = 0xff, 0xfe, [15] = number } },
 	};
 }
 
@@ -38,11 +42,11 @@ struct target target_on_own_segment(const char *name, enum wire_protocol protoco
 	return (struct target){
 		.name = name,
 		.protocol = protocol,
-		.capabilities = BIT(CAPABILITY_IPV6) | BIT(CAPABILITY_RESOURCES) |
-				BIT(CAPABILITY_TIMERS) | BIT(CAPABILITY_FRAMING) |
-				BIT(CAPABILITY_RDMACM) | BIT(CAPABILITY_VLAN) |
-				BIT(CAPABILITY_REMOVAL) |
-				(protocol == WIRE_IWARP ? BIT(CAPABILITY_DATA) : 0),
+		.capabilities =
+			BIT(CAPABILITY_IPV6) | BIT(CAPABILITY_RESOURCES) | BIT(CAPABILITY_TIMERS) |
+			BIT(CAPABILITY_FRAMING) | BIT(CAPABILITY_RDMACM) | BIT(CAPABILITY_VLAN) |
+			BIT(CAPABILITY_REMOVAL) | BIT(CAPABILITY_HOST) | BIT(CAPABILITY_SEGMENT) |
+			(protocol == WIRE_IWARP ? BIT(CAPABILITY_DATA) : 0),
 		.time_percent = 100,
 		.tester = host_number(1),
 		.device = host_number(2),

@@ -17,6 +17,8 @@ enum capability {
 	CAPABILITY_LIBIBCM,
 	CAPABILITY_VLAN,    /* both ends have an address on a VLAN as well */
 	CAPABILITY_REMOVAL, /* its agent can unplug it */
+	CAPABILITY_HOST,    /* its agent may change the machine's network */
+	CAPABILITY_SEGMENT, /* the tester may use other addresses, and the machine is a throwaway */
 	CAPABILITY_COUNT,
 };
 
@@ -64,6 +66,11 @@ struct target {
 	int (*open)(const struct target *target, struct link **link, struct error *error);
 	void *backend;
 };
+
+static inline bool target_is_model(const struct target *target)
+{
+	return target->virtual_time && !target->lockstep;
+}
 
 const char *capability_name(enum capability capability);
 

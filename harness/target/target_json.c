@@ -10,6 +10,7 @@ enum kind {
 	FLAG,
 	NUMBER,
 	ADDRESS,
+	NEWER_ADDRESS, /* 0.1.0 did not write it */
 	MAC,
 	BYTES
 };
@@ -38,10 +39,14 @@ static const struct member {
 	MEMBER(ADDRESS, tester.v4),
 	MEMBER(ADDRESS, tester.v6),
 	MEMBER(ADDRESS, tester.vlan_v4),
+	MEMBER(NEWER_ADDRESS, tester.second_v4),
+	MEMBER(NEWER_ADDRESS, tester.link_local),
 	MEMBER(MAC, device.mac),
 	MEMBER(ADDRESS, device.v4),
 	MEMBER(ADDRESS, device.v6),
 	MEMBER(ADDRESS, device.vlan_v4),
+	MEMBER(NEWER_ADDRESS, device.second_v4),
+	MEMBER(NEWER_ADDRESS, device.link_local),
 	MEMBER(NUMBER, limits.ird),
 	MEMBER(NUMBER, limits.ord),
 	MEMBER(NUMBER, limits.private_len),
@@ -72,7 +77,7 @@ static json_t *member_to_json(enum kind kind, const void *place)
 		return json_boolean(*(const bool *)place);
 	if (kind == NUMBER)
 		return json_integer(*(const int64_t *)place);
-	if (kind == ADDRESS)
+	if (kind == ADDRESS || kind == NEWER_ADDRESS)
 		ip_addr_print(&text, place);
 	else if (kind == MAC)
 		text_add_hex(&text, place, NET_MAC_SIZE);
@@ -105,8 +110,8 @@ static bool member_from_json(const struct member *member, const json_t *json, vo
 		*(bool *)place = flag_at(json, member->key);
 	if (member->kind == NUMBER)
 		*(int64_t *)place = integer_at(json, member->key);
-	if (member->kind == ADDRESS)
-		return !ip_addr_parse(place, text);
+	if (member->kind == ADDRESS || member->kind == NEWER_ADDRESS)
+		return (member->kind == NEWER_ADDRESS && !*text) || !ip_addr_parse(place, text);
 	if (member->kind == BYTES)
 		return text_add_unhexed(place, text) &&
 		       ((struct text *)place)->len <= WIRE_MAD_SIZE * 2;

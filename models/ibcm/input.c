@@ -33,79 +33,103 @@ static bool is_peer(const struct ibcm_id *id, uint64_t guid, uint64_t comm_id)
 	       id->conn.peer.id == comm_id;
 }
 
-static bool is_named_by(const struct ibcm_id *id, const struct wire_msg *mad)
-{
-	uint64_t sender = wire_get(mad, F_LOCAL_ID), receiver = wire_get(mad, F_REMOTE_ID);
+/* What picks an id out. It is read once, since a crowd has thousands of ids to compare it with. */
+struct key {
+	const struct wire_msg *mad;
+	const struct ip_addr *from; /* may be null */
+	uint64_t sender, receiver, guid;
+	uint32_t qpn, xrc_qpn;
+};
 
-	if (mad->type == WIRE_REJ && !receiver && wire_get(mad, F_REJ_REASON) == IBCM_REJ_TIMEOUT)
-		return is_peer(id, wire_get(mad, F_REJ_ARI_GUID), sender);
-	if (id->conn.self.id != receiver || !(BIT(id->state) & QP_IN_USE) ||
-	    (mad->type == WIRE_REP && !id->conn.active))
+static uint32_t sender_qpn(const struct wire_msg *mad, enum ibcm_transport transport)
+{
+	struct ibcm_conn named = { .transport = transport };
+
+	ibcm_conn_learn(&named, mad, false);
+	return named.peer.qpn;
+}
+
+static struct key read_key(const struct ip_addr *from, const struct wire_msg *mad)
+{
+	struct key key = { mad, from };
+
+	if (wire_has(mad, F_LOCAL_ID))
+		key.sender = wire_get(mad, F_LOCAL_ID);
+	if (wire_has(mad, F_REMOTE_ID))
+		key.receiver = wire_get(mad, F_REMOTE_ID);
+	if (mad->type == WIRE_REQ || mad->type == WIRE_REP) {
+		key.guid = wire_get(mad, mad->type == WIRE_REQ ? F_REQ_CA_GUID : F_REP_CA_GUID);
+		key.qpn = sender_qpn(mad, IBCM_RC);
+		key.xrc_qpn = sender_qpn(mad, IBCM_XRC);
+	}
+	return key;
+}
+
+static bool is_named_by(const struct ibcm_id *id, const struct key *key)
+{
+	const struct wire_msg *mad = key->mad;
+
+	if (mad->type == WIRE_REJ && !key->receiver &&
+	    wire_get(mad, F_REJ_REASON) == IBCM_REJ_TIMEOUT)
+		return is_peer(id, wire_get(mad, F_REJ_ARI_GUID), key->sender);
+	if (id->conn.self.id != key->receiver || !wire_has(mad, F_REMOTE_ID) ||
+	    !(BIT(id->state) & QP_IN_USE) || (mad->type == WIRE_REP && !id->conn.active))
 		return false;
 	/* A DREP must name the DREQ's sender, which only the DREQ itself then tells. */
 	if (!knows_peer(id, QP_IN_USE))
 		return mad->type != WIRE_DREQ;
 	/* A REJ may leave the sender's id out. */
-	return id->conn.peer.id == sender || (mad->type == WIRE_REJ && !sender);
+	return id->conn.peer.id == key->sender || (mad->type == WIRE_REJ && !key->sender);
 }
 
-typedef bool id_test(const struct ibcm_id *id, const struct ip_addr *from,
-		     const struct wire_msg *mad);
-
-static bool owns(const struct ibcm_id *id, const struct ip_addr *from, const struct wire_msg *mad)
+static bool owns(const struct ibcm_id *id, const struct key *key)
 {
-	switch (mad->type) {
+	switch (key->mad->type) {
 	case WIRE_REQ:
-		return is_peer(id, wire_get(mad, F_REQ_CA_GUID), wire_get(mad, F_LOCAL_ID));
+		return is_peer(id, key->guid, key->sender);
 	case WIRE_SIDR_REQ:
 		/* Requesters pick their ids without knowing of each other. */
-		return BIT(id->state) & IBCM_STATES(SIDR_RCVD, SIDR_ANSWERED) && from &&
-		       ip_addr_equal(&id->conn.peer.gid, from) &&
-		       id->conn.peer.id == wire_get(mad, F_SIDR_REQUEST_ID);
+		return BIT(id->state) & IBCM_STATES(SIDR_RCVD, SIDR_ANSWERED) && key->from &&
+		       ip_addr_equal(&id->conn.peer.gid, key->from) &&
+		       id->conn.peer.id == wire_get(key->mad, F_SIDR_REQUEST_ID);
 	case WIRE_SIDR_REP:
 		return id->state == IBCM_SIDR_SENT &&
-		       id->conn.self.id == wire_get(mad, F_SIDR_REQUEST_ID);
+		       id->conn.self.id == wire_get(key->mad, F_SIDR_REQUEST_ID);
 	default:
-		return wire_has(mad, F_REMOTE_ID) && is_named_by(id, mad);
+		return is_named_by(id, key);
 	}
 }
 
 /* REQ and SIDR_REQ keep the service id in the same place. */
-static bool listens_for(const struct ibcm_id *id, const struct ip_addr *from,
-			const struct wire_msg *mad)
+static bool listens_for(const struct ibcm_id *id, const struct key *key)
 {
+	const struct wire_msg *mad = key->mad;
+
 	return id->state == IBCM_LISTEN && (mad->type == WIRE_REQ || mad->type == WIRE_SIDR_REQ) &&
 	       (wire_get(mad, F_REQ_SERVICE_ID) & id->service_mask) == id->conn.service_id;
 }
 
-static bool is_peer_to_peer_req(const struct ibcm_id *id, const struct ip_addr *from,
-				const struct wire_msg *req)
+static bool is_peer_to_peer_req(const struct ibcm_id *id, const struct key *key)
 {
 	return id->peer_to_peer && BIT(id->state) & IBCM_STATES(REQ_SENT, REP_WAIT) &&
-	       id->conn.service_id == wire_get(req, F_REQ_SERVICE_ID) &&
-	       ip_addr_equal(&id->conn.peer.gid, from);
+	       id->conn.service_id == wire_get(key->mad, F_REQ_SERVICE_ID) &&
+	       ip_addr_equal(&id->conn.peer.gid, key->from);
 }
 
-static bool is_connected_to_its_qp(const struct ibcm_id *id, const struct ip_addr *from,
-				   const struct wire_msg *mad)
+static bool is_connected_to_its_qp(const struct ibcm_id *id, const struct key *key)
 {
-	struct ibcm_conn named = { .transport = id->conn.transport };
-
-	if (!knows_peer(id, QP_IN_USE))
-		return false;
-	if (id->conn.peer.guid !=
-	    wire_get(mad, mad->type == WIRE_REQ ? F_REQ_CA_GUID : F_REP_CA_GUID))
-		return false;
-	ibcm_conn_learn(&named, mad, false);
-	return id->conn.peer.qpn == named.peer.qpn;
+	return id->conn.peer.qpn == (id->conn.transport == IBCM_XRC ? key->xrc_qpn : key->qpn) &&
+	       knows_peer(id, QP_IN_USE) && id->conn.peer.guid == key->guid;
 }
 
-static struct ibcm_id *find(const struct ibcm *cm, id_test *test, const struct ip_addr *from,
-			    const struct wire_msg *mad)
+static struct ibcm_id *find(const struct ibcm *cm,
+			    bool (*test)(const struct ibcm_id *id, const struct key *key),
+			    const struct ip_addr *from, const struct wire_msg *mad)
 {
+	const struct key key = read_key(from, mad);
 	struct ibcm_id *id = cm->ids;
 
-	while (id && !test(id, from, mad))
+	while (id && !test(id, &key))
 		id = id->next;
 	return id;
 }

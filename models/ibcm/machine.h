@@ -7,7 +7,7 @@
 #include "ibcm/path.h"
 #include "ibcm/table.h"
 
-#define IBCM_MAX_IDS 8192
+#define IBCM_MAX_IDS 16384
 struct ibcm_kept {
 	enum wire_type type;
 	uint8_t mad[WIRE_MAD_SIZE];

@@ -217,7 +217,9 @@ size_t iwcm_audit(struct iwcm_probe *probes, size_t count, bool final, const str
 		const struct iwcm_probe *probe = &probes[next];
 		struct object *object = find(&audit, probe);
 
-		if (!object && probe->point <= IWCM_AT_ADD_REF) {
+		/* Whoever adds a device starts the wildcard listeners of others on it. */
+		if (!object && probe->point <= IWCM_AT_ADD_REF &&
+		    probe->point != IWCM_AT_DESTROY_LISTEN) {
 			object = ARRAY_PUSH(audit.objects, audit.count);
 			*object = (struct object){ probe->object, is_about_a_qp(probe->point) };
 		}

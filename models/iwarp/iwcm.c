@@ -224,6 +224,7 @@ struct iwcm_id *iwcm_raise_request(struct iwcm_id *listener, const struct ip_end
 		return NULL;
 	id = iwcm_create_id(listener->cm, listener->owner);
 	id->listener = listener;
+	id->tos = listener->tos;
 	listener->refs++;
 	listener->backlog--;
 	id->local = *local;

@@ -69,6 +69,7 @@ struct iwcm_id {
 	struct iwcm_qp *qp;
 	void *provider_data;
 	void *owner; /* a new request starts with its listener's */
+	uint8_t tos; /* likewise */
 };
 
 /*

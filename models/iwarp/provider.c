@@ -55,6 +55,7 @@ static int op_connect(struct iwcm_id *id, const struct iwcm_params *params)
 	bind_qp(endpoint, params->ird, params->ord);
 	endpoint->tcp = tcp_connect(device->host, id->local.port, &id->remote, mpa_endpoint_on_tcp,
 				    endpoint);
+	endpoint->tcp->tos = id->tos;
 	return 0;
 }
 
@@ -104,6 +105,7 @@ static void on_syn(struct tcp_conn *conn, enum tcp_event event, const uint8_t *b
 
 	endpoint->listener = listener;
 	endpoint->tcp = conn;
+	conn->tos = listener->tos;
 	conn->owner = endpoint;
 	conn->handler = mpa_endpoint_on_tcp;
 	tcp_accept(conn);

@@ -5,3 +5,4 @@
 
 #include "matrix/ibcm.h"
 #include "matrix/iwarp.h"
+#include "matrix/rdmacm.h"

@@ -32,6 +32,8 @@ uint16_t net_packet_checksum(const struct net_packet *packet)
 	size_t skip = ip_addr_is_v4(&packet->source) ? 12 : 0;
 	uint32_t sum = packet->protocol + packet->payload_len;
 
+	if (packet->protocol == NET_IGMP)
+		return fold(add_words(0, packet->payload, packet->payload_len));
 	sum = add_words(sum, packet->source.bytes + skip, 16 - skip);
 	sum = add_words(sum, packet->destination.bytes + skip, 16 - skip);
 	return fold(add_words(sum, packet->payload, packet->payload_len));
@@ -65,6 +67,7 @@ static int parse_v4(struct net_packet *packet, const uint8_t *ip, size_t len, si
 		return -EBADMSG;
 	if (load_be(ip + 6, 2) & FRAGMENT_BITS)
 		return -ENOMSG;
+	packet->tos = ip[1];
 	packet->protocol = ip[9];
 	packet->source = ip_addr_from_v4(ip + 12);
 	packet->destination = ip_addr_from_v4(ip + 16);
@@ -75,6 +78,7 @@ static int parse_v6(struct net_packet *packet, const uint8_t *ip, size_t len, si
 {
 	if (len < IPV6_SIZE || ip[0] >> 4 != 6)
 		return -EBADMSG;
+	packet->tos = load_be(ip, 2) >> 4;
 	packet->protocol = ip[6];
 	memcpy(packet->source.bytes, ip + 8, 16);
 	memcpy(packet->destination.bytes, ip + 24, 16);
@@ -132,9 +136,10 @@ bool net_frame_strip_tag(struct net_frame *plain, const uint8_t *frame, size_t l
 static void build_v4(uint8_t *ip, const struct net_packet *packet)
 {
 	ip[0] = 0x45;
+	ip[1] = packet->tos;
 	store_be(ip + 2, 2, IPV4_SIZE + packet->payload_len);
 	store_be(ip + 6, 2, DONT_FRAGMENT);
-	ip[8] = HOP_LIMIT;
+	ip[8] = packet->protocol == NET_IGMP ? 1 : HOP_LIMIT;
 	ip[9] = packet->protocol;
 	memcpy(ip + 12, packet->source.bytes + 12, 4);
 	memcpy(ip + 16, packet->destination.bytes + 12, 4);
@@ -143,10 +148,10 @@ static void build_v4(uint8_t *ip, const struct net_packet *packet)
 
 static void build_v6(uint8_t *ip, const struct net_packet *packet)
 {
-	ip[0] = 0x60;
+	store_be(ip, 2, 0x6000 | packet->tos << 4);
 	store_be(ip + 4, 2, packet->payload_len);
 	ip[6] = packet->protocol;
-	ip[7] = HOP_LIMIT;
+	ip[7] = packet->protocol == NET_HOP_BY_HOP ? 1 : HOP_LIMIT; /* for MLD */
 	memcpy(ip + 8, packet->source.bytes, 16);
 	memcpy(ip + 24, packet->destination.bytes, 16);
 }

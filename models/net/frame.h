@@ -17,7 +17,9 @@
 #define NET_ETHERTYPE_IPV6 0x86dd
 
 enum net_protocol {
+	NET_HOP_BY_HOP = 0,
 	NET_ICMP = 1,
+	NET_IGMP = 2,
 	NET_TCP = 6,
 	NET_UDP = 17,
 	NET_ICMPV6 = 58,
@@ -40,6 +42,7 @@ struct net_packet {
 	/* Set by parsing only: the packet from its IP header on. */
 	const uint8_t *whole;
 	size_t whole_len;
+	uint8_t tos; /* or the traffic class */
 };
 
 /* Returns 0, -ENOMSG if the frame holds no unfragmented IP packet, or -EBADMSG. */
@@ -61,5 +64,6 @@ bool net_frame_strip_tag(struct net_frame *plain, const uint8_t *frame, size_t l
 /* Builds the frame with its MAC addresses left blank. The payload must fit. */
 void net_packet_build(struct net_frame *frame, const struct net_packet *packet);
 
-/* The checksum of TCP, UDP or ICMPv6 over the payload. It is 0 if the payload holds a right one. */
+/* The checksum of TCP, UDP, ICMPv6 or IGMP over the payload. It is 0 if the payload holds a right
+ * one. */
 uint16_t net_packet_checksum(const struct net_packet *packet);

@@ -10,8 +10,9 @@
 #include "net/identity.h"
 #include "wire/wire.h"
 
-#define NET_MAX_NEIGHBOURS 8
-#define NET_MAX_WAITING 4096 /* frames held for one neighbour that has not answered yet */
+#define NET_MAX_NEIGHBOURS 32
+#define NET_MAX_GROUPS 16
+#define NET_MAX_WAITING 16384 /* frames held for one neighbour that has not answered yet */
 
 struct net_neighbour {
 	struct ip_addr addr;
@@ -53,6 +54,18 @@ struct net_host {
 	size_t neighbour_count;
 	struct tcp_conn *tcp_conns;
 	struct tcp_listener *tcp_listeners;
+
+	/* Gets each RC Send that fits one packet, with `mad_owner`. May be null. */
+	void (*receive_send)(void *owner, uint32_t qpn, uint32_t psn, const uint8_t *bytes,
+			     size_t len);
+	bool hides;	  /* it answers neither ARP nor neighbour discovery */
+	uint8_t last_tos; /* of the last TCP or UDP packet for this host */
+
+	/* The multicast groups that it has joined, once for each join. */
+	struct ip_addr groups[NET_MAX_GROUPS];
+	size_t group_count;
+	struct ip_addr queried_group;
+	bool group_has_member;
 };
 
 /* Saves asking for the MAC address of a peer that has one in its identity. */
@@ -64,6 +77,8 @@ void net_mad_frame(struct net_frame *frame, const struct ip_endpoint *from,
 
 void net_host_input(struct net_host *host, const uint8_t *frame, size_t len);
 void net_host_send_mad(struct net_host *host, const struct ip_addr *to, const struct wire_msg *mad);
+void net_host_send_rc(struct net_host *host, const struct ip_addr *to, uint32_t qpn, uint32_t psn,
+		      const uint8_t *bytes, size_t len);
 nsec_t net_host_deadline(const struct net_host *host);
 void net_host_tick(struct net_host *host);
 void net_host_free(struct net_host *host);

@@ -10,7 +10,9 @@
 struct net_identity {
 	struct net_mac mac;
 	struct ip_addr v4, v6;
-	struct ip_addr vlan_v4; /* in a /24 whose frames carry NET_VLAN_ID; may be unset */
+	struct ip_addr vlan_v4;	   /* in a /24 whose frames carry NET_VLAN_ID; may be unset */
+	struct ip_addr second_v4;  /* in a /24 for a second interface; may be unset */
+	struct ip_addr link_local; /* may be unset */
 };
 
 bool net_is_on_vlan(const struct net_identity *identity, const struct ip_addr *addr);

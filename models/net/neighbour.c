@@ -16,7 +16,9 @@
 #define ND_SOLICIT 135
 #define ND_ADVERTISE 136
 #define ND_SOLICITED_OVERRIDE 0x60
+#define ND_OVERRIDE 0x20
 
+static const struct net_mac broadcast = { { 0xff, 0xff, 0xff, 0xff, 0xff, 0xff } };
 static const uint8_t arp_for_ipv4[] = { 0, 1, 8, 0, NET_MAC_SIZE, 4 };
 
 static void transmit(struct net_host *host, const struct net_mac *to, const struct ip_addr *addr,
@@ -27,6 +29,23 @@ static void transmit(struct net_host *host, const struct net_mac *to, const stru
 	memcpy(frame->bytes, to->bytes, NET_MAC_SIZE);
 	memcpy(frame->bytes + NET_MAC_SIZE, host->self.mac.bytes, NET_MAC_SIZE);
 	host->transmit(host->link, frame->bytes, frame->len);
+}
+
+static struct net_mac mac_of_group(const struct ip_addr *group)
+{
+	const uint8_t *end = group->bytes + 12;
+
+	if (ip_addr_is_v4(group))
+		return (struct net_mac){ { 0x01, 0, 0x5e, end[1] & 0x7f, end[2], end[3] } };
+	return (struct net_mac){ { 0x33, 0x33, end[0], end[1], end[2], end[3] } };
+}
+
+void neighbour_send_to_group(struct net_host *host, const struct ip_addr *group,
+			     struct net_frame *frame)
+{
+	struct net_mac mac = mac_of_group(group);
+
+	transmit(host, &mac, group, frame);
 }
 
 static void send_arp(struct net_host *host, unsigned int operation, const struct net_mac *mac,
@@ -50,14 +69,15 @@ static void send_nd(struct net_host *host, uint8_t type, const struct net_mac *m
 		    const struct ip_addr *to, const struct ip_addr *target)
 {
 	uint8_t icmp[ND_SIZE + 8] = { type };
-	struct net_packet packet = { .source = host->self.v6,
+	struct net_packet packet = { .source = *net_address_facing(&host->self, target),
 				     .destination = *to,
 				     .protocol = NET_ICMPV6,
 				     .payload = icmp,
 				     .payload_len = sizeof(icmp) };
 	struct net_frame frame;
 
-	icmp[4] = type == ND_ADVERTISE ? ND_SOLICITED_OVERRIDE : 0;
+	if (type == ND_ADVERTISE)
+		icmp[4] = ip_addr_is_one_host(to) ? ND_SOLICITED_OVERRIDE : ND_OVERRIDE;
 	memcpy(icmp + 8, target->bytes, 16);
 	/* One option, of one 8-byte unit: our MAC as the source's or the target's. */
 	icmp[ND_SIZE] = type == ND_SOLICIT ? 1 : 2;
@@ -70,9 +90,8 @@ static void send_nd(struct net_host *host, uint8_t type, const struct net_mac *m
 
 static void solicit(struct net_host *host, struct net_neighbour *neighbour)
 {
-	static const struct net_mac broadcast = { { 0xff, 0xff, 0xff, 0xff, 0xff, 0xff } };
 	struct ip_addr group = { { 0xff, 0x02, [11] = 0x01, 0xff } };
-	struct net_mac group_mac = { { 0x33, 0x33 } };
+	struct net_mac group_mac;
 
 	neighbour->questions++;
 	neighbour->ask_again = host->now + SOLICIT_INTERVAL;
@@ -81,7 +100,7 @@ static void solicit(struct net_host *host, struct net_neighbour *neighbour)
 		return;
 	}
 	memcpy(group.bytes + 13, neighbour->addr.bytes + 13, 3);
-	memcpy(group_mac.bytes + 2, group.bytes + 12, 4);
+	group_mac = mac_of_group(&group);
 	send_nd(host, ND_SOLICIT, &group_mac, &group, &neighbour->addr);
 }
 
@@ -134,6 +153,47 @@ void neighbour_send(struct net_host *host, const struct ip_addr *to, struct net_
 		solicit(host, neighbour);
 }
 
+bool neighbour_resolve(struct net_host *host, const struct ip_addr *addr)
+{
+	struct net_neighbour *neighbour = find_or_add(host, addr);
+
+	if (neighbour && !neighbour->known && !neighbour->questions)
+		solicit(host, neighbour);
+	return neighbour && neighbour->known;
+}
+
+void neighbour_forget_all(struct net_host *host)
+{
+	for (size_t i = 0; i < host->neighbour_count; i++)
+		host->neighbours[i].known &=
+			net_identity_has(&host->self, &host->neighbours[i].addr);
+}
+
+void neighbour_move(struct net_host *host, const struct net_mac *mac)
+{
+	static const struct ip_addr all_nodes = { { 0xff, 0x02, [15] = 1 } };
+	const struct net_mac all_nodes_mac = mac_of_group(&all_nodes);
+	const struct net_identity *self = &host->self;
+	const struct ip_addr *own[] = { &self->v4, &self->vlan_v4, &self->second_v4, &self->v6,
+					&self->link_local };
+
+	host->self.mac = *mac;
+	for (size_t i = 0; i < ARRAY_SIZE(own); i++)
+		if (ip_addr_is_v4(own[i]))
+			send_arp(host, ARP_REQUEST, &broadcast, own[i]);
+		else if (!ip_addr_is_any(own[i]))
+			send_nd(host, ND_ADVERTISE, &all_nodes_mac, &all_nodes, own[i]);
+}
+
+/* A host that asks for its own address says where it is now. */
+static void take_announcement(struct net_host *host, const struct ip_addr *addr,
+			      const struct net_mac *mac)
+{
+	for (size_t i = 0; i < host->neighbour_count; i++)
+		if (ip_addr_equal(&host->neighbours[i].addr, addr))
+			neighbour_learn(host, addr, mac);
+}
+
 void neighbour_input_arp(struct net_host *host, const uint8_t *arp, size_t len)
 {
 	struct ip_addr sender;
@@ -143,9 +203,11 @@ void neighbour_input_arp(struct net_host *host, const uint8_t *arp, size_t len)
 		return;
 	memcpy(mac.bytes, arp + 8, NET_MAC_SIZE);
 	sender = ip_addr_from_v4(arp + 14);
+	if (!memcmp(arp + 14, arp + 24, 4))
+		take_announcement(host, &sender, &mac);
 	if (memcmp(arp + 24, net_address_facing(&host->self, &sender)->bytes + 12, 4) != 0)
 		return;
-	if (load_be(arp + 6, 2) == ARP_REQUEST)
+	if (load_be(arp + 6, 2) == ARP_REQUEST && !host->hides)
 		send_arp(host, ARP_REPLY, &mac, &sender);
 	neighbour_learn(host, &sender, &mac);
 }
@@ -159,8 +221,10 @@ void neighbour_input_icmpv6(struct net_host *host, const struct net_mac *sender,
 	    ip_addr_is_v4(&packet->source) || ip_addr_is_any(&packet->source))
 		return;
 	memcpy(target.bytes, packet->payload + 8, sizeof(target.bytes));
-	if (packet->payload[0] == ND_SOLICIT && ip_addr_equal(&target, &host->self.v6)) {
-		send_nd(host, ND_ADVERTISE, sender, &packet->source, &target);
+	if (packet->payload[0] == ND_SOLICIT && !ip_addr_is_v4(&target) &&
+	    net_identity_has(&host->self, &target)) {
+		if (!host->hides)
+			send_nd(host, ND_ADVERTISE, sender, &packet->source, &target);
 		neighbour_learn(host, &packet->source, sender);
 	} else if (packet->payload[0] == ND_ADVERTISE) {
 		neighbour_learn(host, &target, sender);

@@ -37,6 +37,7 @@ struct segment {
 	uint8_t flags;
 	const uint8_t *data;
 	size_t len;
+	uint8_t tos;
 };
 
 static bool before(uint32_t a, uint32_t b)
@@ -52,7 +53,8 @@ static void emit(struct net_host *host, const struct segment *segment)
 				     .destination = segment->to.addr,
 				     .protocol = NET_TCP,
 				     .payload = tcp,
-				     .payload_len = header + segment->len };
+				     .payload_len = header + segment->len,
+				     .tos = segment->tos };
 	struct net_frame frame;
 
 	store_be(tcp, 2, segment->from.port);
@@ -118,7 +120,8 @@ static void send_at(struct tcp_conn *conn, uint32_t seq, uint8_t flags, size_t l
 				   .seq = seq,
 				   .ack = conn->next_expected,
 				   .flags = flags,
-				   .len = len };
+				   .len = len,
+				   .tos = conn->tos };
 
 	if (len)
 		segment.data = (const uint8_t *)conn->outgoing.chars + (seq - conn->unacked);

@@ -46,6 +46,7 @@ struct tcp_conn {
 	struct text outgoing; /* from unacked on */
 	nsec_t timer;
 	unsigned int resends;
+	uint8_t tos;
 };
 
 struct tcp_listener {

@@ -4,15 +4,63 @@
 #include <errno.h>
 
 #include "base/minmax.h"
+#include "rdmacm/binding.h"
+#include "rdmacm/multicast.h"
 
 #define APR_UNSUPPORTED 2 /* rdma_cm has no alternate paths */
+#define MOST_RETRIES 7
+#define QPN_BITS 0xffffff
+#define FIRST_OWN_QPN 0xc00000
 
-/* Sends the CM's own draft, with the private data of @params unless that is null. */
+/* A REP has its vendor's id in three places. */
+static const enum wire_field_id vendor_bytes[] = { F_REP_VENDOR_ID_LOW, F_REP_VENDOR_ID_MIDDLE,
+						   F_REP_VENDOR_ID_HIGH };
+
+static void add_terms(const struct rdmacm_id *id, const struct rdmacm_params *params,
+		      struct wire_msg *msg)
+{
+	bool is_req = msg->type == WIRE_REQ;
+
+	wire_set(msg, is_req ? F_REQ_SRQ : F_REP_SRQ, id->has_qp ? id->has_srq : params->srq);
+	wire_set(msg, F_MAD_MODIFIER, id->ece.options);
+	for (size_t i = 0; !is_req && i < ARRAY_SIZE(vendor_bytes); i++)
+		wire_set(msg, vendor_bytes[i], id->peer_ece.vendor_id >> 8 * i & 0xff);
+	if (!is_req)
+		return;
+	wire_set(msg, F_REQ_VENDOR_ID, id->ece.vendor_id & QPN_BITS);
+	wire_set(msg, F_REQ_TRAFFIC_CLASS, id->path.traffic_class);
+}
+
+static void read_terms(struct rdmacm_id *id, const struct wire_msg *msg, struct rdmacm_event *event)
+{
+	const struct ibcm_conn *conn = &id->ib->conn;
+	bool is_req = msg->type == WIRE_REQ;
+
+	event->responder_resources = conn->peer.initiator_depth;
+	event->initiator_depth = conn->peer.responder_resources;
+	event->qpn = conn->peer.qpn;
+	event->flow_control = conn->peer.flow_control;
+	event->rnr_retry_count = conn->peer.rnr_retry_count;
+	event->retry_count = is_req ? conn->retry_count : 0;
+	event->srq = wire_get(msg, is_req ? F_REQ_SRQ : F_REP_SRQ);
+	id->peer_ece = (struct rdmacm_ece){ is_req ? wire_get(msg, F_REQ_VENDOR_ID) : 0,
+					    wire_get(msg, F_MAD_MODIFIER) };
+	for (size_t i = 0; !is_req && i < ARRAY_SIZE(vendor_bytes); i++)
+		id->peer_ece.vendor_id |= wire_get(msg, vendor_bytes[i]) << 8 * i;
+	if (is_req)
+		id->path = (struct rdmacm_path){ conn->mtu, wire_get(msg, F_REQ_TRAFFIC_CLASS) };
+}
+
+/* Sends the CM's own draft, with the values of @params unless that is null. */
 static int send_draft(struct ibcm_id *ib, enum wire_type type, const struct rdmacm_params *params)
 {
 	struct wire_msg msg;
 
 	ibcm_draft(ib, type, &msg);
+	if (params && (type == WIRE_REQ || type == WIRE_REP))
+		add_terms(ib->owner, params, &msg);
+	if (params && type == WIRE_REJ && params->value)
+		wire_set(&msg, F_REJ_REASON, params->value);
 	if (params && wire_set_private(&msg, params->data, params->len))
 		return -EINVAL;
 	return ibcm_send(ib, &msg);
@@ -38,10 +86,8 @@ static struct rdmacm_event *raise_from(struct rdmacm_id *id, enum rdmacm_event_t
 	const uint8_t *data = cause ? wire_get_private(cause, &len) : NULL;
 	struct rdmacm_event *event = rdmacm_raise(id, type, data, len);
 
-	if (cause && (cause->type == WIRE_REQ || cause->type == WIRE_REP)) {
-		event->responder_resources = id->ib->conn.peer.initiator_depth;
-		event->initiator_depth = id->ib->conn.peer.responder_resources;
-	}
+	if (cause && (cause->type == WIRE_REQ || cause->type == WIRE_REP))
+		read_terms(id, cause, event);
 	return event;
 }
 
@@ -56,33 +102,25 @@ static int field(const struct wire_msg *request, const char *name)
 	return wire_field_in(request, name);
 }
 
-static bool covers(const struct rdmacm_id *listener, const struct ip_endpoint *wanted)
-{
-	return listener->dual_stack ? listener->local.port == wanted->port
-				    : ip_endpoint_covers(&listener->local, wanted);
-}
-
 /* What is wrong with the IP CM header of a REQ or SIDR_REQ, as annex A11 numbers it, or 0. */
 static enum ibcm_ip_error check_header(const struct rdmacm_id *listener,
 				       const struct wire_msg *request,
 				       const struct ip_endpoint *wanted)
 {
 	uint64_t version = wire_get(request, field(request, "ip_cm_version"));
-	const struct net_identity *self = &listener->cm->host->self;
 
 	if (version)
 		return version >> 4 ? IBCM_IP_MAJOR_VERSION : IBCM_IP_MINOR_VERSION;
 	if (wire_get(request, field(request, "ip_version")) !=
 	    (ip_addr_is_v4(&wanted->addr) ? 4 : 6))
 		return IBCM_IP_VERSION;
-	if (!ip_addr_equal(&wanted->addr, net_address_facing(self, &wanted->addr)) ||
-	    !covers(listener, wanted))
+	if (!rdmacm_device_with(listener->cm, &wanted->addr) || !rdmacm_covers(listener, wanted))
 		return IBCM_IP_UNKNOWN_DESTINATION;
 	return 0;
 }
 
 /* Destroying a SIDR request is enough to refuse it. */
-static void refuse_request(struct ibcm_id *ib, enum ibcm_ip_error error)
+static void refuse_request(struct ibcm_id *ib, enum ibcm_ip_error error, enum ibcm_reason otherwise)
 {
 	struct wire_msg rej;
 
@@ -90,47 +128,54 @@ static void refuse_request(struct ibcm_id *ib, enum ibcm_ip_error error)
 	if (error)
 		ibcm_rej_set_ip_error(&rej, error);
 	else
-		ibcm_rej_set_reason(&rej, &ib->conn, IBCM_REJ_BAD_TRANSPORT);
+		ibcm_rej_set_reason(&rej, &ib->conn, otherwise);
 	ibcm_send_rej(ib, &rej);
 	ibcm_destroy_id(ib);
 }
 
 static bool shares_port(const struct rdmacm_id *listener, const struct rdmacm_id *other)
 {
-	return other != listener && other->listens && other->datagram == listener->datagram &&
-	       other->local.port == listener->local.port;
+	return other != listener && other->listens && other->space == listener->space &&
+	       other->local.port == listener->local.port && !other->isolated && !other->is_gid;
 }
 
 static struct rdmacm_id *listener_for(struct rdmacm_id *owner, const struct ip_endpoint *wanted)
 {
 	for (struct rdmacm_id *other = owner->cm->ids; other; other = other->next)
-		if (shares_port(owner, other) && covers(other, wanted))
+		if (shares_port(owner, other) && rdmacm_covers(other, wanted))
 			return other;
 	return owner;
 }
 
-static void on_request(struct ibcm_id *ib, const struct wire_msg *request)
+static void on_ip_request(struct ibcm_id *ib, const struct wire_msg *request)
 {
 	struct ip_endpoint local = { wire_get_address(request, field(request, "destination_ip")),
 				     wire_get(request, field(request, "port")) };
+	struct ip_endpoint remote = { wire_get_address(request, field(request, "source_ip")),
+				      wire_get(request, field(request, "source_port")) };
 	struct rdmacm_id *listener = listener_for(ib->owner, &local), *id;
 	enum ibcm_ip_error error = check_header(listener, request, &local);
+	bool is_full = rdmacm_backlog_is_full(listener);
 
-	if (error || listener->datagram != (request->type == WIRE_SIDR_REQ) ||
-	    ib->conn.transport != IBCM_RC) {
-		refuse_request(ib, error);
+	if (error || is_full || listener->datagram != (request->type == WIRE_SIDR_REQ) ||
+	    ib->conn.transport != listener->transport) {
+		refuse_request(ib, error, is_full ? IBCM_REJ_CONSUMER : IBCM_REJ_BAD_TRANSPORT);
 		return;
 	}
-	id = rdmacm_create_id(listener->cm, NULL);
-	id->used = true;
-	id->datagram = listener->datagram;
+	id = rdmacm_create_request(listener, &local, &remote);
 	id->ib = ib;
-	id->local = local;
-	id->remote = (struct ip_endpoint){ wire_get_address(request, field(request, "source_ip")),
-					   wire_get(request, field(request, "source_port")) };
 	ib->owner = id;
 	plan_mra(id);
 	raise_from(id, RDMACM_CONNECT_REQUEST, request)->listener = listener;
+}
+
+/* A request in the port space of IPoIB names no addresses. */
+static void on_request(struct ibcm_id *ib, const struct wire_msg *request)
+{
+	if (field(request, "destination_ip") >= 0)
+		on_ip_request(ib, request);
+	else
+		refuse_request(ib, 0, IBCM_REJ_CONSUMER);
 }
 
 static void on_sidr_rep(struct rdmacm_id *id, const struct wire_msg *answer)
@@ -142,6 +187,7 @@ static void on_sidr_rep(struct rdmacm_id *id, const struct wire_msg *answer)
 	event->status = status;
 	event->qpn = wire_get(answer, F_SIDR_REP_QPN);
 	event->qkey = wire_get(answer, F_SIDR_REP_QKEY);
+	event->remote_gid = id->remote.addr;
 }
 
 static void on_rep(struct rdmacm_id *id, const struct wire_msg *rep)
@@ -233,21 +279,36 @@ static struct ibcm_id *ensure_ib(struct rdmacm_id *id)
 
 static uint64_t service_id(const struct rdmacm_id *id, uint16_t port)
 {
-	return id->datagram ? IBCM_UDP_PORT_SPACE << 16 | port : ibcm_service_id(port);
+	return (uint64_t)id->space << 16 | port;
 }
 
 static int do_listen(struct rdmacm_id *id, const struct rdmacm_params *params)
 {
-	bool shared = false;
+	for (const struct rdmacm_id *other = id->cm->ids; other; other = other->next)
+		if (shares_port(id, other))
+			return 0;
+	return ibcm_listen(ensure_ib(id), service_id(id, id->local.port), 0);
+}
 
-	for (const struct rdmacm_id *other = id->cm->ids; other; other = other->next) {
-		if (!shares_port(id, other))
-			continue;
-		if (covers(other, &id->local) || covers(id, &other->local))
-			return -EADDRINUSE;
-		shared = true;
-	}
-	return shared ? 0 : ibcm_listen(ensure_ib(id), service_id(id, id->local.port), 0);
+static int do_create_qp(struct rdmacm_id *id, const struct rdmacm_params *params)
+{
+	if (id->has_qp || !id->device)
+		return -EINVAL;
+	id->has_qp = true;
+	id->has_srq = params->srq;
+	id->ib_qp =
+		(struct qp_attributes){ .state = id->datagram ? QP_RTS : QP_INIT,
+					.number = id->ib ? id->ib->conn.self.qpn
+							 : FIRST_OWN_QPN + id->cm->iw.next_qpn++ };
+	return 0;
+}
+
+static int do_destroy_qp(struct rdmacm_id *id, const struct rdmacm_params *params)
+{
+	bool had_qp = id->has_qp;
+
+	id->has_qp = false;
+	return had_qp ? 0 : -EINVAL;
 }
 
 static void offer(struct rdmacm_id *id, const struct rdmacm_params *params)
@@ -256,9 +317,12 @@ static void offer(struct rdmacm_id *id, const struct rdmacm_params *params)
 
 	self->responder_resources = params->responder_resources;
 	self->initiator_depth = params->initiator_depth;
-	self->rnr_retry_count = params->rnr_retry_count;
-	id->has_qp = !params->without_qp;
-	id->ib_qp = (struct qp_attributes){ .state = QP_INIT, .number = self->qpn };
+	self->rnr_retry_count = MIN(params->rnr_retry_count, MOST_RETRIES);
+	self->flow_control = params->flow_control;
+	if (!params->without_qp)
+		do_create_qp(id, params);
+	if (id->has_qp || params->has_qpn)
+		self->qpn = id->has_qp ? id->ib_qp.number : params->qpn & QPN_BITS;
 }
 
 static int do_connect(struct rdmacm_id *id, const struct rdmacm_params *params)
@@ -270,9 +334,11 @@ static int do_connect(struct rdmacm_id *id, const struct rdmacm_params *params)
 	conn->self.port = id->local.port;
 	conn->peer.gid = id->remote.addr;
 	conn->service_id = service_id(id, id->remote.port);
-	conn->retry_count = params->retry_count;
-	if (params->ack_timeout || params->has_ack_timeout)
-		conn->ack_timeout = params->ack_timeout;
+	conn->transport = id->transport;
+	conn->mtu = id->path.mtu;
+	conn->retry_count = MIN(params->retry_count, MOST_RETRIES);
+	if (id->has_ack_timeout)
+		conn->ack_timeout = id->ack_timeout;
 	return send_draft(id->ib, id->datagram ? WIRE_SIDR_REQ : WIRE_REQ, params);
 }
 
@@ -294,11 +360,9 @@ static int do_accept(struct rdmacm_id *id, const struct rdmacm_params *params)
 	struct ibcm_conn *conn = &id->ib->conn;
 	int err;
 
+	offer(id, params);
 	if (id->datagram)
 		return answer_sidr(id, IBCM_SIDR_VALID, params);
-	if (!ibcm_transition_find(id->ib->state, IBCM_DO_REP))
-		return -EINVAL;
-	offer(id, params);
 	conn->self.initiator_depth = MIN(params->initiator_depth, conn->peer.responder_resources);
 	err = send_draft(id->ib, WIRE_REP, params);
 	if (!err)
@@ -325,7 +389,7 @@ static int do_notify(struct rdmacm_id *id, const struct rdmacm_params *params)
 
 static int do_disconnect(struct rdmacm_id *id, const struct rdmacm_params *params)
 {
-	if (!id->ib->conn.replied)
+	if (!id->ib || !id->ib->conn.replied)
 		return -EINVAL;
 	/* A connection that has already ended is no error. */
 	id->ib_qp.state = QP_ERROR;
@@ -336,7 +400,7 @@ static int do_disconnect(struct rdmacm_id *id, const struct rdmacm_params *param
 
 static void destroy(struct rdmacm_id *id)
 {
-	struct rdmacm_id *heir = id->listens ? id->cm->ids : NULL;
+	struct rdmacm_id *heir = id->listens && id->ib ? id->cm->ids : NULL;
 
 	while (heir && !shares_port(id, heir))
 		heir = heir->next;
@@ -346,6 +410,7 @@ static void destroy(struct rdmacm_id *id)
 	} else if (id->ib) {
 		ibcm_destroy_id(id->ib);
 	}
+	id->ib = NULL;
 }
 
 static void send_mad(void *host, const struct ip_addr *to, const struct wire_msg *mad)
@@ -385,12 +450,15 @@ static void tick(struct rdmacm *cm)
 const struct rdmacm_transport rdmacm_over_ibcm = {
 	.init = init,
 	.calls = { [RDMACM_LISTEN] = do_listen,
-		   [RDMACM_CONNECT] = do_connect,
+		   [RDMACM_RDMA_CONNECT] = do_connect,
 		   [RDMACM_ACCEPT] = do_accept,
 		   [RDMACM_REJECT] = do_reject,
 		   [RDMACM_ESTABLISH] = do_establish,
 		   [RDMACM_NOTIFY] = do_notify,
-		   [RDMACM_DISCONNECT] = do_disconnect },
+		   [RDMACM_DISCONNECT] = do_disconnect,
+		   [RDMACM_CREATE_QP] = do_create_qp,
+		   [RDMACM_DESTROY_QP] = do_destroy_qp,
+		   [RDMACM_JOIN_MULTICAST] = rdmacm_join },
 	.destroy = destroy,
 	.deadline = deadline,
 	.tick = tick,

@@ -25,11 +25,8 @@ static void on_event(struct iwcm_id *iw, enum iwcm_input input, const struct iwc
 
 	if (input == IWCM_ON_CONNECT_REQUEST) {
 		listener = id;
-		id = rdmacm_create_id(listener->cm, NULL);
-		id->used = true;
+		id = rdmacm_create_request(listener, &iw->local, &iw->remote);
 		id->iw = iw;
-		id->local = iw->local;
-		id->remote = iw->remote;
 		iw->owner = id;
 	}
 	event = rdmacm_raise(id, event_type(input, params->status), params->private_data,
@@ -43,6 +40,29 @@ static void on_event(struct iwcm_id *iw, enum iwcm_input input, const struct iwc
 static void on_receive(void *id, const uint8_t *bytes, size_t len)
 {
 	rdmacm_raise(id, RDMACM_RECEIVED, bytes, len);
+}
+
+static int do_create_qp(struct rdmacm_id *id, const struct rdmacm_params *params)
+{
+	if (id->iw_qp || !id->device)
+		return -EINVAL;
+	if (id->datagram)
+		return -EOPNOTSUPP;
+	id->iw_qp = mpa_create_qp(&id->cm->iw);
+	id->iw_qp->on_receive = on_receive;
+	id->iw_qp->owner = id;
+	return 0;
+}
+
+static int do_destroy_qp(struct rdmacm_id *id, const struct rdmacm_params *params)
+{
+	struct iwcm_qp *qp = id->iw_qp;
+
+	if (!qp)
+		return -EINVAL;
+	id->iw_qp = NULL;
+	mpa_destroy_qp(&id->cm->iw, qp);
+	return 0;
 }
 
 static int call(struct rdmacm_id *id, enum iwcm_input input, const struct rdmacm_params *params)
@@ -59,13 +79,10 @@ static int call(struct rdmacm_id *id, enum iwcm_input input, const struct rdmacm
 		id->iw = iwcm_create_id(&id->cm->iw.cm, id);
 	id->iw->local = id->local;
 	id->iw->remote = id->remote;
-	if ((input == IWCM_DO_CONNECT || input == IWCM_DO_ACCEPT) && !params->without_qp) {
-		if (!id->iw_qp)
-			id->iw_qp = mpa_create_qp(&id->cm->iw);
-		id->iw_qp->on_receive = on_receive;
-		id->iw_qp->owner = id;
-		values.qpn = id->iw_qp->attributes.number;
-	}
+	id->iw->tos = id->has_tos ? id->tos : id->iw->tos;
+	if ((input == IWCM_DO_CONNECT || input == IWCM_DO_ACCEPT) && !params->without_qp)
+		do_create_qp(id, params);
+	values.qpn = id->iw_qp ? id->iw_qp->attributes.number : 0;
 	return iwcm_call(id->iw, input, &values);
 }
 
@@ -81,9 +98,11 @@ static void destroy_cm_ids(struct rdmacm_id *id)
 /* TCP's rule holds: only an IPv6 listener can take both families. */
 static int do_listen(struct rdmacm_id *id, const struct rdmacm_params *params)
 {
-	int err = call(id, IWCM_DO_LISTEN, params);
+	int err = id->local.port == id->cm->network.socket_port ? -EADDRINUSE
+								: call(id, IWCM_DO_LISTEN, params);
 
-	if (err || !id->dual_stack || ip_addr_is_v4(&id->local.addr))
+	if (err || !id->dual_stack || !ip_addr_is_any(&id->local.addr) ||
+	    ip_addr_is_v4(&id->local.addr))
 		return err;
 	id->iw_v4 = iwcm_create_id(&id->cm->iw.cm, id);
 	id->iw_v4->local =
@@ -123,8 +142,7 @@ static int do_post_send(struct rdmacm_id *id, const struct rdmacm_params *params
 static void destroy(struct rdmacm_id *id)
 {
 	destroy_cm_ids(id);
-	if (id->iw_qp)
-		mpa_destroy_qp(&id->cm->iw, id->iw_qp);
+	do_destroy_qp(id, NULL);
 }
 
 static void init(struct rdmacm *cm)
@@ -146,11 +164,13 @@ static void tick(struct rdmacm *cm)
 const struct rdmacm_transport rdmacm_over_iwcm = {
 	.init = init,
 	.calls = { [RDMACM_LISTEN] = do_listen,
-		   [RDMACM_CONNECT] = do_connect,
+		   [RDMACM_RDMA_CONNECT] = do_connect,
 		   [RDMACM_ACCEPT] = do_accept,
 		   [RDMACM_REJECT] = do_reject,
 		   [RDMACM_DISCONNECT] = do_disconnect,
-		   [RDMACM_POST_SEND] = do_post_send },
+		   [RDMACM_POST_SEND] = do_post_send,
+		   [RDMACM_CREATE_QP] = do_create_qp,
+		   [RDMACM_DESTROY_QP] = do_destroy_qp },
 	.destroy = destroy,
 	.deadline = deadline,
 	.tick = tick,

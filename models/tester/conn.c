@@ -25,10 +25,22 @@ struct tester_conn *tester_new_conn(struct tester *tester, bool ipv6)
 	return conn;
 }
 
+static struct ip_addr address_on(const struct net_identity *host, enum tester_network network)
+{
+	if (network == TESTER_ON_VLAN)
+		return host->vlan_v4;
+	return network == TESTER_ON_SECOND ? host->second_v4 : host->link_local;
+}
+
+void tester_move_to(struct tester_conn *conn, enum tester_network network)
+{
+	conn->ib.self.gid = address_on(&conn->tester->host.self, network);
+	conn->ib.peer.gid = address_on(&conn->tester->device, network);
+}
+
 void tester_move_to_vlan(struct tester_conn *conn)
 {
-	conn->ib.self.gid = conn->tester->host.self.vlan_v4;
-	conn->ib.peer.gid = conn->tester->device.vlan_v4;
+	tester_move_to(conn, TESTER_ON_VLAN);
 }
 
 void tester_aim(struct tester_conn *conn, uint16_t device_port)

@@ -10,9 +10,10 @@
 #include "rules/trace.h"
 
 #define TESTER_MAX_CONNS 2000
+#define TESTER_MAX_RC_SEND 256 /* fits a packet at any MTU */
 
 /* Above this many ids from its first, a session has none. */
-#define TESTER_ID_RANGE 8192
+#define TESTER_ID_RANGE 16384
 /* Below the ports that Linux picks by itself, and above most well-known ones. */
 #define TESTER_FIRST_PORT 10000
 #define TESTER_PORT_COUNT 22000
@@ -24,6 +25,12 @@
 struct tester_past {
 	uint32_t *first_ids;
 	size_t count;
+};
+
+enum tester_network {
+	TESTER_ON_VLAN,
+	TESTER_ON_SECOND,
+	TESTER_ON_LINK_LOCAL,
 };
 
 struct tester_arrival {
@@ -39,6 +46,7 @@ struct tester_conn {
 	struct monitor monitor;
 	uint64_t last_use;
 	bool expects_connect;
+	uint32_t rc_sends;
 
 	struct tcp_conn *tcp;
 	bool expects_syn;
@@ -71,6 +79,7 @@ struct tester {
 	struct tcp_conn *probe_tcp;
 	bool probe_answered;
 	bool hung_up;
+	bool has_moved; /* to its other MAC address */
 
 	/*
 	 * A fuzzer may give connections each other's ids, or start two under one name. Then
@@ -85,6 +94,7 @@ uint16_t tester_new_port(struct tester *tester);
 
 /* Returns NULL beyond TESTER_MAX_CONNS. */
 struct tester_conn *tester_new_conn(struct tester *tester, bool ipv6);
+void tester_move_to(struct tester_conn *conn, enum tester_network network);
 void tester_move_to_vlan(struct tester_conn *conn);
 
 /* The connection will go to this port of the device. */

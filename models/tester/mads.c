@@ -5,6 +5,14 @@
 #include "tester/record.h"
 
 #define PROBE_ID_MARK 0x40000000u
+#define PORT_SPACE_BITS ((uint64_t)0xff << 16)
+
+/* A connection has its port in each of the IP port spaces. */
+static bool names_port_of(const struct tester_conn *conn, uint64_t service_id)
+{
+	return (service_id & ~PORT_SPACE_BITS) ==
+	       ((conn->tester->service_base | conn->ib.self.port) & ~PORT_SPACE_BITS);
+}
 
 /*
  * Scores how well the MAD's ids match @conn. A device may get any one of them wrong, and its
@@ -17,8 +25,7 @@ static unsigned int match_score(const struct tester_conn *conn, const struct wir
 	unsigned int score = 0;
 
 	if (mad->type == WIRE_REQ || mad->type == WIRE_SIDR_REQ)
-		score += 4 * (wire_get(mad, wire_field_in(mad, "service_id")) ==
-			      (conn->tester->service_base | ib->self.port));
+		score += 4 * names_port_of(conn, wire_get(mad, wire_field_in(mad, "service_id")));
 	else if (mad->type == WIRE_SIDR_REP)
 		score += 4 * (wire_get(mad, wire_field_in(mad, "request_id")) == ib->self.id);
 	else

@@ -5,6 +5,7 @@
 
 #include "base/minmax.h"
 #include "ibcm/reject.h"
+#include "net/neighbour.h"
 #include "tester/mads.h"
 #include "tester/record.h"
 
@@ -133,6 +134,24 @@ const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_m
 	return tester_record_sent(conn, &sent);
 }
 
+/* A starting PSN is the first that the message's receiver will send. */
+void tester_send_rc(struct tester_conn *conn, const uint8_t *bytes, size_t len)
+{
+	const struct ibcm_side *device = &conn->ib.peer;
+
+	net_host_send_rc(&conn->tester->host, &device->gid, device->qpn,
+			 device->psn + conn->rc_sends++, bytes, len);
+}
+
+void tester_move(struct tester *tester)
+{
+	struct net_mac other = tester->host.self.mac;
+
+	other.bytes[3] ^= 0x80;
+	tester->has_moved = !tester->has_moved;
+	neighbour_move(&tester->host, &other);
+}
+
 uint32_t tester_harmless_before(uint32_t answers)
 {
 	return answers & (BIT(WIRE_REP) | BIT(WIRE_RTU) | BIT(WIRE_REJ) | BIT(WIRE_APR))
@@ -154,6 +173,9 @@ void tester_probe(struct tester *tester, bool ipv6)
 void tester_hang_up(struct tester *tester)
 {
 	tester->hung_up = true;
+	tester->host.hides = false;
+	if (tester->has_moved)
+		tester_move(tester);
 	for (struct tcp_conn *tcp = tester->host.tcp_conns; tcp; tcp = tcp->next)
 		tcp_abort(tcp);
 }

@@ -31,6 +31,12 @@ void tester_reconcile(const struct tester_conn *conn, struct wire_msg *msg,
 const struct wire_msg *tester_send(struct tester_conn *conn, const struct wire_msg *msg,
 				   size_t limit);
 
+/* Sends one RC packet to the QP that the device has named. */
+void tester_send_rc(struct tester_conn *conn, const uint8_t *bytes, size_t len);
+
+/* Changes between its two MAC addresses, and announces that. */
+void tester_move(struct tester *tester);
+
 /* What any device may send ahead of these answers. Both are masks of message types. */
 uint32_t tester_harmless_before(uint32_t answers);
 

@@ -28,6 +28,17 @@ bool ip_addr_is_any(const struct ip_addr *addr)
 	return ip_addr_is_v4(addr) ? !load_be(addr->bytes + 12, 4) : ip_addr_equal(addr, &zero);
 }
 
+bool ip_addr_is_loopback(const struct ip_addr *addr)
+{
+	return ip_addr_is_v4(addr) ? addr->bytes[12] == 127
+				   : ip_addr_equal(addr, &(struct ip_addr){ { [15] = 1 } });
+}
+
+bool ip_addr_is_link_local(const struct ip_addr *addr)
+{
+	return addr->bytes[0] == 0xfe && (addr->bytes[1] & 0xc0) == 0x80;
+}
+
 bool ip_addr_is_one_host(const struct ip_addr *addr)
 {
 	return !ip_addr_is_any(addr) &&

@@ -22,7 +22,10 @@ bool ip_addr_is_v4(const struct ip_addr *addr);
 /* True for 0.0.0.0 and for ::. */
 bool ip_addr_is_any(const struct ip_addr *addr);
 
-/* False for those, and for multicast and the limited broadcast. */
+bool ip_addr_is_loopback(const struct ip_addr *addr);
+bool ip_addr_is_link_local(const struct ip_addr *addr);
+
+/* False for the two wildcards, and for multicast and the limited broadcast. */
 bool ip_addr_is_one_host(const struct ip_addr *addr);
 
 /* Returns 0, or -EINVAL if @word is neither an IPv4 nor an IPv6 address. */

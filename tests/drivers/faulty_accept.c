@@ -55,6 +55,18 @@ static __always_inline void sleep_if_asked(const struct iw_cm_conn_param *params
 		wait_for_completion(&woken);
 }
 
+/* Leaks only if its second allocation fails. */
+static __always_inline void allocate_twice(void)
+{
+	void *volatile first = kmalloc(100, GFP_KERNEL);
+	void *volatile second = kmalloc(100, GFP_KERNEL);
+
+	if (!second)
+		return;
+	kfree(second);
+	kfree(first);
+}
+
 int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params)
 {
 	struct siw_cep *cep = id->provider_data;
@@ -65,6 +77,8 @@ int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params)
 		cep->mpa.hdr.params.bits |= MPA_RR_FLAG_REJECT;
 	if (asked_for(params, "leak"))
 		forgotten = kmalloc(100, GFP_KERNEL);
+	if (asked_for(params, "error-path"))
+		allocate_twice();
 	if (asked_for(params, "big-leak"))
 		forgotten = vmalloc(100000);
 	if (asked_for(params, "write-after-free")) {

@@ -14,7 +14,8 @@ import pytest
 from driver.program import PROGRAM, ROOT, SUITE, Drill
 
 CALLS = ROOT / "tests/calls"
-TARGETS = {"ibcm": "rxe", "iwarp": "siw", "libibcm": "ucm"}
+TARGETS = ("rxe", "siw", "ucm")
+NEVER_0 = ("address", "source", "gateway", "space", "qp_type")
 VALUE = r'(x?"[^"]*"|\S+)'
 
 
@@ -29,7 +30,7 @@ def cases():
         for call, keys in re.findall(r"^\| `(\w+)` \|([^|]*)\|", section, re.MULTILINE):
             for key, optional in re.findall(r"`(\w+)(?:=\d+)?(\?)?`", keys):
                 yield api, call, key, VALUE
-                if optional:
+                if optional and key not in NEVER_0:
                     yield api, call, key, r"0\b"
 
 
@@ -47,7 +48,8 @@ def find_witness(drill, case):
     for path in [*sorted(CALLS.glob("*/*.drill"), key=lambda path: "only" in path.parent.name),
                  *sorted(SUITE.rglob("*.drill"))]:
         for mutant in mutants(path, *case) if path.parent.name != "ucm-only" else ():
-            if drill.play(mutant).verdicts["s"] == "fail":
+            run = drill.play(mutant)
+            if run.status == 1 and run.verdicts["s"] == "fail":
                 return path
     return None
 
@@ -66,16 +68,17 @@ def test_the_model_ignores_no_key(drill, witnesses):
     lacking = [f"{api}: call {call} {key}={'' if value == VALUE else 0}"
                for (api, call, key, value), path in witnesses.items() if not path]
     assert len(witnesses) > 70
-    assert not lacking, "no scenario fails on the model when it lacks this key"
+    assert not lacking, "no scenario fails on the model without " + "; ".join(lacking)
     own = [path for path in CALLS.glob("*/*.drill") if path.parent.name != "ucm-only"]
     run = drill.command("run", *own, *set(witnesses.values()))
     assert set(run.verdicts.values()) == {"pass"}, run
 
 
 @pytest.mark.live
-@pytest.mark.parametrize("protocol, target", TARGETS.items())
-def test_the_agent_ignores_no_key(drill, witnesses, protocol, target):
-    from_suite = {path for path in witnesses.values() if path.is_relative_to(SUITE / protocol)}
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_agent_ignores_no_key(drill, witnesses, target):
+    suited = {SUITE / f"{name}.drill" for name in drill.default_tier(target)}
+    from_suite = suited.intersection(witnesses.values())
     own = list(CALLS.glob(f"{target}*/*.drill"))
     run = drill.command("run", "--target", target, "--jobs", "1", "--expect", "stock", *own,
                         *from_suite)

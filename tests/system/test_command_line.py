@@ -26,7 +26,7 @@ def test_the_default_is_the_suite_less_its_slow_tier(drill):
 @pytest.mark.parametrize("target, protocol", [("rxe", "ibcm"), ("siw", "iwarp")])
 def test_a_target_gets_the_scenarios_of_its_protocol(drill, target, protocol):
     listed = drill.command("list", "--target", target).stdout
-    assert listed == drill.command("list", protocol).stdout != ""
+    assert listed == drill.command("list", protocol, "rdmacm").stdout != ""
 
 
 def test_results_have_the_contracts_shape(drill):

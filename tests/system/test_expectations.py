@@ -132,6 +132,8 @@ def test_another_kind_of_file_is_not_overwritten(drill, gate):
     ("format 1\nuse known", "go in a circle"),
     ("format 1\nuse absent.expect", "absent.expect: No such file"),
     ("format 1\nuse a b", "known:2:7: the line should end"),
+    ("format 1\n* crash 3fa9c1", "known:2:9: expected the 8 hexadecimal digits"),
+    ("format 1\n* crash 3fa9c1d2 x", "the line should end"),
     ("format 1\nx error", "cannot be expected"),
     ('format 1\n"x pass', "no closing"),
     ("format 1\nx fail scenario.step@step0", "expected a step here"),
@@ -178,6 +180,13 @@ def test_notes_that_differ_are_told_apart(drill, one, other):
     record(drill, one)
     assert drill.play(one, "--expect", "known").status == 0
     assert drill.play(other, "--expect", "known").status == 1
+
+
+def test_an_error_that_once_had_no_name_is_still_expected_by_its_number(drill):
+    drill.write("known", "format 1\ns pass why=38")
+    run = drill.play("call create_id\ncall ucma command=query_unknown -> error=any as asked\n"
+                     "note why=$asked.error", "--expect", "known")
+    assert run.status == 0 and run.only["notes"] == {"why": "ENOSYS"}, run
 
 
 def test_a_note_beyond_the_limit_is_an_error(drill):

@@ -176,6 +176,16 @@ def test_a_scenario_becomes_an_input_and_that_a_scenario(drill):
     assert drill.play(decoded + "a: recv REJ reason=consumer").status == 0
 
 
+def test_a_seed_keeps_its_network_steps_and_its_group(drill):
+    drill.write("s.drill", 'b: network second\nneighbour ignore\nb: rc_send "x"\ncall create_id\n'
+                           "call join_multicast address=233.252.0.2")
+    assert drill.command("seeds", "--out", "seeds", "s.drill").status == 0
+    (seed,) = (drill.directory / "seeds/ibcm").iterdir()
+    assert drill.command("decode", seed).stdout.splitlines()[-5:] == [
+        "b: try network second", "a: try neighbour ignore", 'b: try rc_send "data"',
+        "a: try call create_id", "a: try call join_multicast address=233.252.0.2"]
+
+
 def test_an_iwarp_listener_gets_a_small_backlog_unless_it_has_one(drill):
     drill.write("s.drill", "protocol iwarp\ncall listen\nb: call listen backlog=0")
     drill.command("seeds", "--out", "seeds", "s.drill")

@@ -3,7 +3,6 @@
 
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -11,7 +10,7 @@ import subprocess
 import pytest
 
 from driver.guest import AWAIT_LISTENER, can_make_namespaces, guest, namespace
-from driver.program import EXPECTATIONS, PROGRAM, ROOT, SAMPLE, SUITE, Drill, expected_crashes
+from driver.program import EXPECTATIONS, PROGRAM, ROOT, SAMPLE, Drill, expected_crashes
 
 pytestmark = [pytest.mark.live,
               pytest.mark.skipif(not can_make_namespaces(), reason="no namespace can be made")]
@@ -34,6 +33,7 @@ for _ in $(seq 100); do {ssh} true 2>/dev/null && exit; sleep 1; done
 exit 1
 """
 
+LAB_ONLY = {"vlan", "removal", "host", "segment"}
 PACKET = "type = packet\ninterface = tap0\n[tester]\nipv4 = 192.0.2.1\nipv6 = 2001:db8::1"
 SOCKETS = "type = sockets\n[tester]\nipv4 = 192.0.2.3\nipv6 = 2001:db8::3"
 TARGET = """[target]
@@ -102,16 +102,12 @@ def harmless_sample(bench, target):
     return names[::12] if SAMPLE.part else names
 
 
-def needs_the_lab(name):
-    return re.search(r"\bvlan$|call +replug", (SUITE / f"{name}.drill").read_text(), re.MULTILINE)
-
-
 @pytest.mark.parametrize("target, protocol, links", [("rxe", "roce", [PACKET]),
                                                      ("siw", "iwarp", [PACKET, SOCKETS])],
                          ids=["rxe", "siw"])
 def test_the_verdicts_are_those_of_the_built_in_target(bench, target, protocol, links):
     """The built-in target's own test holds it to the same expectations."""
-    names = [name for name in harmless_sample(bench, target) if not needs_the_lab(name)]
+    names = harmless_sample(bench, target)
     bench.switch_on(target)
     for link in links:
         bench.describe(protocol, link, f"driver = {target}" + (
@@ -121,8 +117,40 @@ def test_the_verdicts_are_those_of_the_built_in_target(bench, target, protocol, 
         assert "not tried" not in doctor.stdout
 
         run = bench.run("--expect", EXPECTATIONS / f"{target}.expect", *names)
-        assert run.status == 0 and list(run.verdicts) == names and len(names) > 12, run
+        ran = [result for result in run.results.values() if not LAB_ONLY & {*result.get("lacks", ())}]
+        assert list(run.verdicts) == names and len(ran) > 12, run
+        assert all(result["expected"] for result in ran), run
         assert run.report["driver"] == target and run.report["kernel"].startswith("6.12.")
+
+
+def test_the_host_is_changed_only_if_asked_and_never_stays_changed(bench):
+    def state():
+        bench.shell(f"{SSH} 'ip -4 address show eth0; ip route; "
+                    "cat /proc/sys/net/ipv4/ip_local_port_range' >state")
+        return (bench.directory / "state").read_text()
+
+    changes = ["set_mtu mtu=1400", "add_address address=192.0.2.9", "add_route address=198.18.0.9",
+               "configure first_port=40000 ports=2"]
+    bench.write("s.drill", "protocol ibcm\n" + "".join(f"call {each}\n" for each in changes))
+    bench.switch_on("rxe")
+    before = state()
+    assert "mtu 1500" in before
+
+    bench.describe("roce", PACKET)
+    assert bench.run("s.drill").only["lacks"] == ["host"]
+    bench.describe("roce", PACKET, "capabilities = rdmacm, host")
+    assert bench.run("s.drill").only["verdict"] == "pass"
+    assert state() == before
+
+    with subprocess.Popen([*bench.inside, "sh", "-c", f"{SSH} rdmadrill-agent dev0"], text=True,
+                          cwd=bench.directory, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as agent:
+        for change in changes:
+            print(change, "tag=1", file=agent.stdin, flush=True)
+            assert "error=0" in next(line for line in agent.stdout if line.startswith("done"))
+        assert "mtu 1400" in state()
+        bench.shell(f"{SSH} 'kill -KILL $(busybox pidof -s rdmadrill-agent)'")
+    assert any(state() == before for _ in range(10))
 
 
 def test_a_device_is_fuzzed_by_its_replies_and_is_reset_when_it_dies(bench):

@@ -90,6 +90,11 @@ def test_user_mode_linux_gives_them_for_the_whole_suite(drill, public, target):
     assert mistaken.status == 2 and "is for --machine uml" in mistaken.stderr, mistaken
 
 
+def test_a_kernel_without_fault_injection_passes_nothing(drill):
+    run = drill.command("run", "--target", "rxe", "--fail-allocations", "ibcm/active/connect")
+    assert run.status == 3 and "use --machine uml" in run.only["message"], run
+
+
 def test_a_guest_with_two_cpus(drill):
     run = drill.command("run", "--target", "rxe", "--cpus", "2", "--expect", "stock",
                         "ibcm/passive/rebooted-client", "ibcm/passive/rej-ids")

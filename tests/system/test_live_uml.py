@@ -2,6 +2,7 @@
 """What User-Mode Linux adds: virtual time, the same bytes each time, more detectors, and gdb."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ import pytest
 
 from driver.broken_modules import broken_siw
 from driver.guest import guest
-from driver.program import PROGRAM, ROOT
+from driver.program import PROGRAM, ROOT, Drill
 
 pytestmark = [pytest.mark.live, pytest.mark.xdist_group("uml")]
 
@@ -39,8 +40,13 @@ CRASHES = {
 }
 
 
-def test_each_fault_is_a_crash_that_names_its_function(drill):
-    module = broken_siw(drill.lab("siw", *UML), drill.directory / "build")
+@pytest.fixture(scope="module")
+def module(tmp_path_factory):
+    drill = Drill(tmp_path_factory.mktemp("module"))
+    return broken_siw(drill.lab("siw", *UML), drill.directory / "build")
+
+
+def test_each_fault_is_a_crash_that_names_its_function(drill, module):
     files = [drill.write(f"{fault}.drill", ACCEPT.format(fault=fault))
              for fault in [*CRASHES, "qp-leaked", "id-leaked", "slow", "fine"]]
 
@@ -57,6 +63,31 @@ def test_each_fault_is_a_crash_that_names_its_function(drill):
         assert fault == "leak" or any(
             place["file"].endswith("faulty_accept.c")
             for frame in result["stack"] for place in frame.get("source", [])), fault
+
+
+def test_a_leak_on_an_error_path_needs_a_failed_allocation(drill, module):
+    def play(expectations, *options):
+        drill.write("known", f"format 1\nuse siw-6.12.expect\n* iwarp.crc.default\n{expectations}")
+        return drill.play(ACCEPT.format(fault="error-path"), "--target", "siw", *UML,
+                          "--module", module, "--expect", "known", *options)
+
+    assert play("").only["verdict"] != "crash"
+    run = play("", "--fail-allocations")
+    assert run.status == 1 and run.only["signatures"] == ["leak-faulty_accept"], run
+    allowed = play(re.search(r"\* crash \w+", run.only["message"])[0], "--fail-allocations")
+    assert allowed.status == 0, allowed
+    assert allowed.only["allocations"] > run.only["failed_allocation"]
+
+
+def test_a_scenario_without_an_allocation_is_not_passed(drill):
+    run = drill.play("protocol ibcm\ncheck 1 = 1", "--target", "rxe", *UML, "--fail-allocations")
+    assert run.status == 3 and "1 to 10000 allocations" in run.only["message"], run
+
+
+@pytest.mark.parametrize("target, example", [("rxe", "ten-thousand"), ("siw", "thousand-qps")])
+def test_the_largest_crowds(drill, target, example):
+    run = drill.command("run", "--target", target, *UML, ROOT / f"examples/{example}.drill")
+    assert run.status == 0 and run.only["verdict"] == "pass", run
 
 
 @pytest.mark.parametrize("target, scenarios", [
@@ -119,6 +150,8 @@ def test_bisect_pytest_and_a_shell_take_the_machine_too(drill):
     ("--machine uml --kernel 6.1", "Linux 6.12 or later"),
     ("--machine uml --gdb", "takes one scenario"),
     ("--gdb ibcm/passive/accept", "needs --machine uml"),
+    ("--fail-allocations --repeat 2", "does not go with"),
+    ("--fail-allocations --bundle", "does not go with"),
 ])
 def test_what_does_not_go_together_is_refused(drill, options, cause):
     run = drill.command("run", "--target", "rxe", *options.split())

@@ -188,7 +188,7 @@ def test_two_seeds_make_no_difference(drill):
     for seed in "12":
         drill.command("run", "--seed", seed, "--out", seed)
     same = drill.command("diff", "1", "2/results.json")
-    assert same.status == 0 and "differ: 0 of 5" in same.stdout, same
+    assert same.status == 0 and re.search(r"differ: 0 of \d{3}", same.stdout), same
 
 
 def test_diff_shows_verdicts_notes_and_what_breaks_no_rule(drill):

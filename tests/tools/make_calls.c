@@ -37,7 +37,7 @@ int main(void)
 	     "- A key that is shown as `key=N` gets the value N.\n"
 	     "- A key that is shown as `key?` is not set at all, so the device's own default "
 	     "holds.\n"
-	     "- The tester chooses `address`, `port` and `service_id`.\n"
+	     "- The tester chooses `address`, `port` and `service_id`, unless they have a `?`.\n"
 	     "- Any other key is 0 or empty.");
 	print_calls("librdmacm", &rdmacm_api);
 	print_calls("libibcm", &libibcm_api);

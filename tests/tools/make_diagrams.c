@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Prints docs/states.md from the three transition tables. */
+/* Prints docs/states.md from the transition tables. */
 #include <stdio.h>
 
 #include "ibcm/table.h"
 #include "iwarp/endpoint.h"
 #include "iwarp/iwcm.h"
+#include "rdmacm/table.h"
 
 struct machine {
 	const char *title;
@@ -128,6 +129,24 @@ static int next_in_mpa(int state, int input)
 	return row ? (int)row->next : state;
 }
 
+static void name_id_state(struct text *out, int state)
+{
+	text_add(out, "%s", rdmacm_state_name(state));
+}
+
+static void name_id_input(struct text *out, int input)
+{
+	if (input < RDMACM_CALL_COUNT)
+		text_add(out, "%s", rdmacm_call_name(input));
+	else
+		text_add(out, "event %s", rdmacm_event_name(input - RDMACM_CALL_COUNT));
+}
+
+static int next_in_id(int state, int input)
+{
+	return rdmacm_next_state(state, input);
+}
+
 static void print_move(struct text *out, const struct machine *machine, int from, int to,
 		       bool in_table)
 {
@@ -181,6 +200,8 @@ static void print_machine(struct text *out, const struct machine *machine)
 int main(void)
 {
 	static const struct machine machines[] = {
+		{ "An id of rdma_cm", RDMACM_STATE_COUNT, RDMACM_INPUT_COUNT, name_id_state,
+		  name_id_input, next_in_id, BIT(RDMACM_IN_FAILED) | BIT(RDMACM_IN_REMOVED) },
 		{ "The InfiniBand CM", IBCM_SAME_STATE, IBCM_NO_INPUT, name_ibcm_state,
 		  name_ibcm_input, next_in_ibcm,
 		  BIT(IBCM_IDLE) | BIT(IBCM_LISTEN) | BIT(IBCM_TIME_WAIT) | BIT(IBCM_REJ_SENT) },

@@ -26,5 +26,6 @@ int main(int argc, char **argv)
 	}
 	matrix_write_ibcm(write_file, argv[1]);
 	matrix_write_iwarp(write_file, argv[1]);
+	matrix_write_rdmacm(write_file, argv[1]);
 	return 0;
 }

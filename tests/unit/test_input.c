@@ -87,18 +87,24 @@ static void mutations_reach_every_operation_and_always_parse(void **state)
 		struct input input = { dialect };
 		uint8_t bytes[INPUT_MAX_SIZE];
 		size_t len = input_encode(&input, bytes, sizeof(bytes));
-		uint64_t unseen = ((uint64_t)1 << dialect_operations(dialect)->count) - 1;
+		const struct operations *operations = dialect_operations(dialect);
+		bool seen[128] = { false };
 
-		for (uint64_t seed = 0; seed < 1500; seed++) {
+		assert_in_range(operations->count, 1, ARRAY_SIZE(seen));
+		for (uint64_t seed = 0; seed < 15000; seed++) {
 			struct text text = { 0 };
 			struct error error = { 0 };
 			struct scenario *scenario;
+			bool is_new = false;
 
 			len = input_mutate(bytes, len, sizeof(bytes), seed);
 			assert_int_equal(input_decode(&input, bytes, len), 0);
-			for (size_t i = 0; i < input.count; i++)
-				unseen &= ~((uint64_t)1 << (input.steps[i].operation -
-							    dialect_operations(dialect)->list));
+			for (size_t i = 0; i < input.count; i++) {
+				is_new |= !seen[input.steps[i].operation - operations->list];
+				seen[input.steps[i].operation - operations->list] = true;
+			}
+			if (!is_new && seed % 10)
+				continue;
 			input_print_header(&text, &input);
 			input_print_steps(&text, &input);
 			scenario_parse_text(text_str(&text), "mutant", &scenario, &error);
@@ -106,8 +112,21 @@ static void mutations_reach_every_operation_and_always_parse(void **state)
 			scenario_free(scenario);
 			text_free(&text);
 		}
-		assert_int_equal(unseen, 0);
+		assert_null(memchr(seen, false, operations->count));
 	}
+}
+
+static void a_step_that_the_target_cannot_take_is_left_out(void **state)
+{
+	static const char *const names[] = { "link_down", "REQ", "neighbour move", "exit" };
+	struct input input = { DIALECT_IBCM, .ipv6 = true };
+
+	for (; input.count < ARRAY_SIZE(names); input.count++)
+		input.steps[input.count].operation =
+			operation_find(DIALECT_IBCM, name_code(names[input.count]));
+	input_restrict(&input, BIT(CAPABILITY_SEGMENT));
+	assert_prints(&input, "protocol ibcm\na: try send REQ\na: try neighbour move\n"
+			      "a: try call exit\n");
 }
 
 static void a_stream_is_often_cut(void **state)
@@ -154,6 +173,7 @@ int main(void)
 		cmocka_unit_test(a_later_format_is_refused_and_an_unknown_step_passed_over),
 		cmocka_unit_test(no_two_names_have_one_code),
 		cmocka_unit_test(mutations_reach_every_operation_and_always_parse),
+		cmocka_unit_test(a_step_that_the_target_cannot_take_is_left_out),
 		cmocka_unit_test(a_stream_is_often_cut),
 		cmocka_unit_test(
 			inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up),

@@ -62,9 +62,9 @@ static enum rule_id judge(const char *script)
 static void sound_drivers_are_not_accused(void **state)
 {
 	static const char *const scripts[] = {
-		"g+ch.RCr-df.", "g+ahE.d-f.Cr", "g+chr!-df.",
-		"g+cF.-d.",	"lh.QQur.",	"hRrr-f", /* another application's */
-		"ch.FrohRR",	"g+ch.?RRR",	"+-df.+-df.",
+		"g+ch.RCr-df.", "g+ahE.d-f.Cr", "g+chr!-df.", "g+cF.-d.",
+		"lh.QQur.",	"hRrr-f", /* another application's */
+		"ch.FrohRR",	"g+ch.?RRR",	"+-df.+-df.", "ur.",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(scripts); i++)

@@ -28,7 +28,7 @@ start_measuring() {
 list_coverage_flags() {
 	local file
 	[[ -n $measured ]] || return 0
-	for file in drivers/infiniband/core/{cm,cma,iwcm}.c "$1"/drivers/infiniband/sw/siw/*.c "${changed_files[@]}"; do
+	for file in drivers/infiniband/core/{cm,cma,iwcm,ucma}.c "$1"/drivers/infiniband/sw/siw/*.c "${changed_files[@]}"; do
 		file=${file#"$1"/}
 		[[ $file != "$2"/*.c ]] || echo "CFLAGS_$(basename "$file" .c).o=$coverage_flags"
 	done | sort -u

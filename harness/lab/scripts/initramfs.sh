@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # shellcheck shell=bash
-# The guest's files: busybox, rdma, the agent and rdma-core's provider, all from this machine.
+# The guest's files: busybox, ip, rdma, the agent and rdma-core's provider, all from this machine.
 
 # add_program ROOT FILE PLACE: also adds the libraries that it needs.
 add_program() {
@@ -37,7 +37,6 @@ list_owners() {
 
 add_command() {
 	local root=$1 path
-	mkdir "$root/tmp"
 	printf '%s\n' "$command" >"$root/etc/rdmadrill/command"
 	for path in "${user_files[@]}"; do
 		[[ -r $path ]] || bad_input "--add $path: no such readable file or directory"
@@ -55,16 +54,17 @@ add_command() {
 fill_root() {
 	local root=$1 applet console=/dev/console port='/dev/vport*p1'
 	[[ $machine != uml ]] || console=/dev/kmsg port=/dev/lockstep
-	mkdir -p "$root"/{bin,dev,proc,sys,etc/rdmadrill,etc/libibverbs.d}
+	mkdir -p "$root"/{bin,dev,proc,sys,tmp,etc/rdmadrill,etc/libibverbs.d}
 	add_program "$root" "$(command -v busybox)" bin/busybox
-	for applet in sh mount insmod ip sleep reboot; do
+	for applet in sh mount insmod ip sleep reboot cat mkdir mktemp rm rmdir; do
 		ln -s busybox "$root/bin/$applet"
 	done
 	add_program "$root" "$(command -v rdma)" bin/rdma
+	add_program "$root" "$(command -v ip)" sbin/ip
 	add_program "$root" "$agent" bin/rdmadrill-agent
 	add_provider "$root"
 	install "$here/image/init" "$root/init"
-	install "$here/image/replug" "$root/etc/rdmadrill/replug"
+	install "$here/image/devices" "$root/etc/rdmadrill/devices"
 	[[ -z $command ]] || add_command "$root"
 
 	list_owners >"$root/etc/rdmadrill/owners"

@@ -106,8 +106,8 @@ gather_modules() {
 	# Checksums are looked up by name at run time, so no module lists them as dependencies.
 	# A device's clients lose it in reverse order, and rdma_cm must tell applications ahead of
 	# ib_uverbs, which waits for them.
-	for name in rdmadrill_lockstep virtio_pci virtio_console virtio_net ipv6 8021q crc32_generic crc32c_generic \
-		ib_uverbs rdma_ucm "$main"; do
+	for name in rdmadrill_lockstep virtio_pci virtio_console virtio_net ipv6 8021q macvlan bonding \
+		crc32_generic crc32c_generic ib_uverbs rdma_ucm "$main"; do
 		choose "$name" "$root"
 	done
 	[[ -z $measured ]] || list_sites
