@@ -31,12 +31,12 @@ LAYERS = """
     harness/pytest
 
     reports
-    fuzz/input fuzz/targets fuzz/engines fuzz/campaign
+    fuzz/input fuzz/targets fuzz/engines fuzz/search fuzz/campaign
     cli
 """.split()
 
 # The C runtime, the fuzzing engines and libibcm's API fix these names and their declarations.
-ENTRY_POINTS = re.compile(r"main|_.*|LLVMFuzzer.*|afl_custom_.*|ib_cm_.*")
+ENTRY_POINTS = re.compile(r"write|pthread_spin_lock|main|_.*|LLVMFuzzer.*|afl_custom_.*|ib_cm_.*")
 
 # The system headers that models/ may include. None of them offers I/O or a clock.
 PURE_HEADERS = """assert.h ctype.h errno.h inttypes.h isa-l/crc.h limits.h stdarg.h stdbool.h

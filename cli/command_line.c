@@ -160,7 +160,7 @@ static enum exit_status complete(struct options *options)
 					       "--baseline, --gdb or --repeat");
 	if (options->lab.baseline && !options->lab.source)
 		return print_error(EXIT_USAGE, "--baseline needs --source, with a git tree");
-	if (options->lab.baseline && options->expect)
+	if (options->lab.baseline && options->expect && options->command == COMMAND_RUN)
 		return print_error(EXIT_USAGE,
 				   "--baseline and --expect both say what to expect; give one");
 	if (options->lab.baseline && options->bundle)

@@ -7,8 +7,11 @@
 
 #include "base/alloc.h"
 #include "campaign/corpus.h"
+#include "campaign/nodes.h"
 #include "campaign/store.h"
+#include "campaign/summary.h"
 #include "campaign/supervisor.h"
+#include "campaign/triage.h"
 #include "cli/expect.h"
 #include "cli/message.h"
 #include "cli/output.h"
@@ -18,7 +21,9 @@
 #include "cli/targets.h"
 #include "model/model.h"
 #include "os/interrupt.h"
+#include "reports/changes.h"
 #include "reports/expectations_read.h"
+#include "search/search.h"
 
 struct fuzzing {
 	const struct options *options;
@@ -31,7 +36,7 @@ struct fuzzing {
 static int add_seeds(const struct fuzzing *fuzzing, struct error *error)
 {
 	const struct campaign *campaign = &fuzzing->campaign;
-	char *corpus = text_format("%s/corpus", campaign->directory);
+	const char *corpus = campaign->corpus;
 	enum dialect dialect = dialect_of(campaign->target);
 	uint8_t bytes[INPUT_MAX_SIZE];
 	int err;
@@ -43,7 +48,6 @@ static int add_seeds(const struct fuzzing *fuzzing, struct error *error)
 		if (scenario_dialect(fuzzing->selection.scenarios[i]) == dialect)
 			err = corpus_add_seeds(corpus, fuzzing->selection.scenarios[i], dialect,
 					       error);
-	free(corpus);
 	return err;
 }
 
@@ -80,41 +84,62 @@ static void take_expectations(struct fuzzing *fuzzing)
 	free(crashing);
 }
 
-static void show_findings(const struct fuzzing *fuzzing)
-{
-	const struct campaign *campaign = &fuzzing->campaign;
-
-	for (const struct bucket *entry = campaign->buckets;
-	     entry < campaign->buckets + campaign->bucket_count; entry++) {
-		struct text replay = { 0 };
-		char *path;
-
-		if (entry->status != BUCKET_FOUND)
-			continue;
-		path = text_format("%s/findings/%s/scenario.drill", campaign->directory,
-				   entry->signature.name);
-		shell_add_word(&replay, path);
-		printf("\n%s\n  reproduced in %u of %u runs\n  replay: %s%s\n",
-		       entry->signature.title, entry->reproduced, entry->attempts,
-		       text_str(&fuzzing->options->replay), text_str(&replay));
-		text_free(&replay);
-		free(path);
-	}
-	printf("\nResults: %s/stats.json\nReport:  %s/report.html\n", campaign->directory,
-	       campaign->directory);
-}
-
-static enum exit_status status_of_campaign(const struct campaign *campaign)
+static enum exit_status status_of_campaign(const struct campaign *campaign, const json_t *stats)
 {
 	bool was_to_run = campaign->options->time_limit && !interrupt_signal();
 
+	if (campaign->error.code)
+		return print_error(EXIT_SETUP, "%s", campaign->error.message);
 	if (was_to_run && campaign->executions == campaign->earlier_executions)
 		return print_error(EXIT_SETUP, "no input ran");
 	if (was_to_run && !campaign->has_heard_device)
 		return print_error(EXIT_SETUP,
 				   "the device has answered no input, so nothing was tested. "
 				   "Try 'rdmadrill doctor', or more --seconds");
-	return campaign_findings(campaign) ? EXIT_FINDINGS : EXIT_FINE;
+	if (json_array_size(json_object_get(stats, "findings")))
+		return EXIT_FINDINGS;
+	if (integer_at(stats, "in_triage"))
+		return print_error(EXIT_SETUP,
+				   "the device may have a fault that triage has not confirmed yet; "
+				   "start the campaign again");
+	if (was_to_run && campaign->options->focuses && !campaign->queue->has_reached_focus)
+		return print_error(EXIT_SETUP, "no input has reached a function that has changed");
+	return EXIT_FINE;
+}
+
+static enum exit_status focus(struct lab *lab)
+{
+	struct changes changes;
+
+	changes_read(&changes, lab->facts, lab->fact_count);
+	changes_focus(&changes, &lab->coverage);
+	if (lab->coverage.has_focus)
+		print_notice("the focus is on the functions that differ from %s",
+			     text_at(changes.described, "compared_with"));
+	changes_free(&changes);
+	return lab->coverage.has_focus
+		       ? EXIT_FINE
+		       : print_error(EXIT_USAGE,
+				     "--focus finds no changed function in this target's drivers; "
+				     "--baseline says what to compare with");
+}
+
+static enum exit_status open_campaign(struct fuzzing *fuzzing)
+{
+	struct campaign *campaign = &fuzzing->campaign;
+	const struct string_list *merged = &campaign->options->merged;
+	struct error error;
+	int err = campaign->options->node ? nodes_check(campaign, &error) : 0;
+
+	err = err ? err : store_open(campaign, &error);
+	err = err ? err : triage_resume(campaign, &error);
+	for (size_t i = 0; i < merged->count && !err; i++)
+		err = store_merge(campaign, merged->items[i], &error);
+	if (err)
+		return print_error(EXIT_USAGE, "%s", error.message);
+	if (outdir_clear(fuzzing->options->outdir, true, &error) || add_seeds(fuzzing, &error))
+		return print_error(EXIT_SETUP, "%s", error.message);
+	return EXIT_FINE;
 }
 
 static enum exit_status fuzz_target(void *owner, const struct target *target, struct lab *lab,
@@ -123,38 +148,38 @@ static enum exit_status fuzz_target(void *owner, const struct target *target, st
 	struct fuzzing *fuzzing = owner;
 	struct campaign *campaign = &fuzzing->campaign;
 	const struct campaign_options *options = campaign->options;
-	enum exit_status status = EXIT_USAGE;
-	struct error error;
-	int err;
+	enum exit_status status;
+	json_t *stats;
 
+	if (options->focuses && lab && focus(lab))
+		return EXIT_USAGE;
 	if (expects_stock(fuzzing->options) &&
 	    read_stock(&fuzzing->expected, fuzzing->options, lab, fuzzing->stock))
 		return EXIT_SETUP;
 	campaign->baseline = text_at(fuzzing->stock, "baseline");
 	campaign->target = target;
 	campaign->lab = lab;
-	campaign->feedback = options->feedback >= 0 ? (enum feedback)options->feedback
+	campaign->feedback = options->feedback >= 0 ? (enum feedback_source)options->feedback
 			     : lab		    ? FEEDBACK_COVERAGE
 						    : FEEDBACK_REPLIES;
-	err = store_open(campaign, &error);
-	for (size_t i = 0; i < options->merged.count && !err; i++)
-		err = store_merge(campaign, options->merged.items[i], &error);
-	if (!err) {
-		status = EXIT_SETUP;
-		err = outdir_clear(fuzzing->options->outdir, true, &error);
-		err = err ? err : add_seeds(fuzzing, &error);
-	}
-	if (!err) {
+	campaign->queue = queue_new(search_stages(target, campaign->feedback));
+	campaign->node_offsets = json_object();
+	status = open_campaign(fuzzing);
+	if (!status) {
 		take_expectations(fuzzing);
-		campaign_run(campaign);
-		show_findings(fuzzing);
+		stats = campaign_run(campaign);
+		if (stats)
+			summary_print(stats,
+				      options->node ? campaign->shared_directory
+						    : campaign->directory,
+				      campaign->replay);
+		status = status_of_campaign(campaign, stats);
+		json_decref(stats);
 	}
 	store_close(campaign);
-	if (err)
-		return print_error(status, "%s", error.message);
-	if (campaign->error.code)
-		return print_error(status, "%s", campaign->error.message);
-	return status_of_campaign(campaign);
+	json_decref(campaign->node_offsets);
+	queue_free(campaign->queue);
+	return status;
 }
 
 /* The model speaks any dialect, so the first scenario decides. */
@@ -166,16 +191,33 @@ static enum exit_status fuzz_model(struct fuzzing *fuzzing)
 	return fuzz_target(fuzzing, &model, NULL, NULL);
 }
 
-enum exit_status command_fuzz(const struct options *options)
+static enum exit_status check_options(const struct options *options)
+{
+	const struct campaign_options *fuzz = &options->fuzz;
+
+	if (fuzz->feedback == FEEDBACK_COVERAGE && !options->lab.driver)
+		return print_error(EXIT_USAGE,
+				   "--feedback coverage needs --target rxe, siw or ucm");
+	if (fuzz->focuses && (!options->lab.source || fuzz->feedback > FEEDBACK_COVERAGE))
+		return print_error(EXIT_USAGE, "--focus needs --source, and coverage as feedback");
+	if (options->lab.baseline && !fuzz->focuses)
+		return print_error(EXIT_USAGE, "--baseline needs --focus");
+	if (fuzz->node && !campaign_is_node_name(fuzz->node))
+		return print_error(
+			EXIT_USAGE,
+			"--node takes up to 64 letters, digits, '_', '-' and '.', and no "
+			"'.' at the start");
+	return EXIT_FINE;
+}
+
+/* @shared_directory is null unless this is a node, whose own is then the one in @options. */
+static enum exit_status fuzz_in(const struct options *options, const char *shared_directory)
 {
 	struct fuzzing *fuzzing = alloc_zeroed(sizeof(*fuzzing));
 	bool afl = options->fuzz.engine == ENGINE_AFL;
 	char *program = NULL, *mutator = NULL;
 	enum exit_status status = selection_load(&fuzzing->selection, options, false);
 
-	if (!status && options->fuzz.feedback == FEEDBACK_COVERAGE && !options->lab.driver)
-		status = print_error(EXIT_USAGE,
-				     "--feedback coverage needs --target rxe, siw or ucm");
 	if (!status)
 		status = read_expected(&fuzzing->expected, options);
 	if (!status &&
@@ -193,11 +235,14 @@ enum exit_status command_fuzz(const struct options *options)
 			(struct campaign){ &options->fuzz,
 					   options->out,
 					   options->has_file ? options->file.name : options->target,
-					   program,
+					   shared_directory,
+					   .engine_program = program,
 					   mutator,
 					   options->jobs,
 					   options->seed,
 					   text_str(&options->replay),
+					   .has_one_device = options->has_file,
+					   .file_lock = PTHREAD_MUTEX_INITIALIZER,
 					   .lock = PTHREAD_MUTEX_INITIALIZER };
 		interrupt_catch();
 		status = options->lab.driver || options->has_file
@@ -210,5 +255,20 @@ enum exit_status command_fuzz(const struct options *options)
 	free(program);
 	free(mutator);
 	free(fuzzing);
+	return status;
+}
+
+enum exit_status command_fuzz(const struct options *options)
+{
+	enum exit_status status = check_options(options);
+	struct options of_node = *options;
+	char *own;
+
+	if (status || !options->fuzz.node)
+		return status ? status : fuzz_in(options, NULL);
+	of_node.out = own = text_format("%s/" NODES_NAME "/%s", options->out, options->fuzz.node);
+	status = fuzz_in(&of_node, options->out);
+	outdir_release(options->outdir);
+	free(own);
 	return status;
 }

@@ -332,6 +332,12 @@ const struct option_row option_table[] = {
 	  NUMBER(fuzz.megabytes, 1, MAX_MEGABYTES) },
 	{ "--merge", "DIR", FUZZ, "first take in this campaign; may be repeated",
 	  LIST(fuzz.merged) },
+	{ "--node", "NAME", FUZZ, "be one of several programs that share the campaign in --out",
+	  TEXT(fuzz.node) },
+	{ "--focus", NULL, FUZZ, "aim at the functions that have changed in --source",
+	  FLAG(fuzz.focuses), .needs_lab = true },
+	{ "--baseline", "REV", FUZZ, "the revision that --focus compares with", TEXT(lab.baseline),
+	  .needs_lab = true },
 	{ "--help", NULL, ALL, "print this", FLAG(help) },
 	{ 0 },
 };

@@ -25,7 +25,7 @@ struct job {
 	struct record_place place; /* where the next attempt goes if it is not the final one */
 	json_t *known_hangs;	   /* a copy of the run's */
 	struct error error;
-	uint8_t coverage[COVERAGE_SIZE];
+	uint8_t coverage[COVERAGE_MOST_SITES];
 };
 
 static const char *start_time(const struct run *run)

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-file(GLOB sources CONFIGURE_DEPENDS input/*.c campaign/*.c)
+file(GLOB sources CONFIGURE_DEPENDS input/*.c search/*.c campaign/*.c)
 add_library(fuzzing STATIC ${sources})
 target_include_directories(fuzzing PUBLIC .)
-target_link_libraries(fuzzing PUBLIC reports Threads::Threads)
+target_link_libraries(fuzzing PUBLIC reports Threads::Threads m)
 if(NOT RDMADRILL_FUZZ)
   return()
 endif()

@@ -23,8 +23,9 @@ static void add_sites(json_t *sites, const struct line *fact, const char *key)
 		char *end;
 		long site = strtol(at, &end, 10);
 
-		json_array_append_new(json_member(sites, key, json_array),
-				      json_integer(end > at && site < COVERAGE_SIZE ? site : -1));
+		json_array_append_new(
+			json_member(sites, key, json_array),
+			json_integer(end > at && site < COVERAGE_MOST_SITES ? site : -1));
 		at += strcspn(at, ",");
 	}
 }
@@ -116,8 +117,7 @@ static enum line_mark mark_line(const json_t *sites, const uint8_t *counts, bool
 	return mark_branch(json_object_get(sites, "forks"), counts, has_crashed);
 }
 
-void changes_mark(const struct changes *changes, const uint8_t counts[COVERAGE_SIZE],
-		  struct result *result)
+void changes_mark(const struct changes *changes, const uint8_t *counts, struct result *result)
 {
 	bool has_crashed = result->verdict == VERDICT_ERROR ||
 			   (result->verdict == VERDICT_CRASH && result->fault.kind != FAULT_LEAK);
@@ -130,6 +130,22 @@ void changes_mark(const struct changes *changes, const uint8_t counts[COVERAGE_S
 	FOR_EACH_ITEM(sites, changes->sites)
 		text_add(&marks, "%c", mark_line(sites, counts, has_crashed));
 	json_put(result->observations, "changed_lines", json_take_text(&marks));
+}
+
+void changes_focus(const struct changes *changes, struct coverage *coverage)
+{
+	const json_t *line;
+
+	FOR_EACH_ITEM(line, json_object_get(changes->described, "lines")) {
+		const char *file = text_at(line, "file"), *function = text_at(line, "function");
+
+		for (struct coverage_site *site = coverage->sites;
+		     site < coverage->sites + coverage->site_count; site++) {
+			site->in_focus |=
+				!strcmp(site->function, function) && strstr(site->file, file);
+			coverage->has_focus |= site->in_focus;
+		}
+	}
 }
 
 void changes_free(struct changes *changes)

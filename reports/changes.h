@@ -5,7 +5,7 @@
 
 #include "agent/line.h"
 #include "exec/result.h"
-#include "target/link.h"
+#include "instruments/coverage.h"
 
 /* What a result's "changed_lines" has for each line, behind the name of the list and a colon. */
 enum line_mark {
@@ -23,6 +23,7 @@ struct changes {
 void changes_read(struct changes *changes, const struct line *facts, size_t count);
 
 /* Gives @result its "changed_lines". @counts says how often it has passed each site. */
-void changes_mark(const struct changes *changes, const uint8_t counts[COVERAGE_SIZE],
-		  struct result *result);
+void changes_mark(const struct changes *changes, const uint8_t *counts, struct result *result);
+/* Puts the functions that have changed in focus. */
+void changes_focus(const struct changes *changes, struct coverage *coverage);
 void changes_free(struct changes *changes);

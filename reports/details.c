@@ -95,6 +95,13 @@ static void show_stack(struct text *out, const json_t *entry, size_t lines)
 	}
 }
 
+void entry_show_stack(struct text *out, const json_t *entry)
+{
+	show_stack(out, entry, STACK_LINES);
+	if (*text_at(entry, "stack_note"))
+		text_add(out, "    (%s)\n", text_at(entry, "stack_note"));
+}
+
 static bool ended_badly(const json_t *entry)
 {
 	return verdict_named(text_at(entry, "verdict")) >= VERDICT_CRASH;
@@ -131,9 +138,7 @@ void entry_explain(struct text *out, const json_t *document, const json_t *entry
 
 	if (ended_badly(entry))
 		text_add(out, "  %s\n", text_at(entry, "message"));
-	show_stack(out, entry, STACK_LINES);
-	if (*text_at(entry, "stack_note"))
-		text_add(out, "    (%s)\n", text_at(entry, "stack_note"));
+	entry_show_stack(out, entry);
 	FOR_EACH_ITEM(finding, json_object_get(entry, "findings"))
 		if (!flag_at(finding, "known"))
 			explain_finding(out, finding);

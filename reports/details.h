@@ -12,7 +12,11 @@ bool entry_needs_a_look(const json_t *entry);
 void entry_explain(struct text *out, const json_t *document, const json_t *entry,
 		   const char *directory, const char *prefix);
 
-/* The same in a few lines: what went wrong, and the end of the ladder or the top of the stack. */
+/* Only the stack. */
+void entry_show_stack(struct text *out, const json_t *entry);
+
+/* The explanation in a few lines: what went wrong, and the end of the ladder or the top of the
+ * stack. */
 void entry_explain_briefly(struct text *out, const json_t *entry, const char *directory);
 
 /* Adds the reason to @message, in one line. */

@@ -3,6 +3,7 @@
 
 /* The drivers' coverage by source line. A line counts if a basic block starts on it. */
 
+#include "base/text.h"
 #include "instruments/coverage.h"
 #include "os/error.h"
 

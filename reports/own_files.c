@@ -53,7 +53,7 @@ static const struct place {
 	/* A campaign goes on from these, and refuses a stats.json that is not a campaign's. */
 	{ "stats.json", CAMPAIGN, 0, "*" },
 	{ "coverage.info", CAMPAIGN, 0, "*", "stats.json" },
-	{ "@(corpus|findings|afl)", CAMPAIGN, .is_directory = true },
+	{ "@(corpus|findings|afl|triage)", CAMPAIGN, .is_directory = true },
 	{ "peer?(-+([0-9])).pcap", BIT(OUTDIR_PEER), BIT(OUTDIR_PEER), CAPTURE_MARK },
 	{ "@(ibcm|libibcm|iwarp)", BIT(OUTDIR_SEEDS), .is_directory = true },
 };
@@ -183,6 +183,9 @@ static bool is_in_our_way(const struct survey *survey, const char *name)
 {
 	if (matches("sources/*", name))
 		return matches("sources/*.txt", name);
+	/* AFL++ marks an input with a link to it. */
+	if (matches("afl/*/queue/.state/*", name))
+		return false;
 	return !matches("scenarios/*", name) || matches(RECORD_FILE, name) ||
 	       leads_to_any(name + strlen("scenarios/"), survey->ids) ||
 	       leads_to_any(name + strlen("scenarios/"), survey->earlier_ids);

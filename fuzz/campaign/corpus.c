@@ -11,16 +11,30 @@
 #include "input/seeds.h"
 #include "reports/files.h"
 
-int corpus_add(const char *directory, const void *bytes, size_t len, struct error *error)
+static char *path_of(const char *directory, const void *bytes, size_t len)
 {
-	struct text contents = { 0 };
 	uint64_t name = len;
-	char *path;
-	int err = 0;
 
 	for (size_t i = 0; i < len; i++)
 		name = random_next(&name) ^ ((const uint8_t *)bytes)[i];
-	path = text_format("%s/%016" PRIx64, directory, random_next(&name));
+	return text_format("%s/%016" PRIx64, directory, random_next(&name));
+}
+
+bool corpus_has(const char *directory, const void *bytes, size_t len)
+{
+	char *path = path_of(directory, bytes, len);
+	bool has = !access(path, F_OK);
+
+	free(path);
+	return has;
+}
+
+int corpus_add(const char *directory, const void *bytes, size_t len, struct error *error)
+{
+	char *path = path_of(directory, bytes, len);
+	struct text contents = { 0 };
+	int err = 0;
+
 	text_add_raw(&contents, bytes, len);
 	if (access(path, F_OK) && !(err = make_parent_directories(path, error)))
 		err = replace_file(path, &contents, error);
@@ -101,16 +115,14 @@ uint64_t directory_size(const char *directory)
 	return size;
 }
 
-uint64_t corpus_count(const char *campaign_directory)
+uint64_t corpus_count(const char *directory)
 {
-	char *path = text_format("%s/corpus", campaign_directory);
-	DIR *listing = opendir(path);
+	DIR *listing = opendir(directory);
 	uint64_t count = 0;
 
 	while (listing && readdir(listing))
 		count++;
 	if (listing)
 		closedir(listing);
-	free(path);
 	return count;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
-/* The engines' command lines. Their jobs share a corpus in the way that each engine has. */
+/* Starts libFuzzer or AFL++, and hands its inputs to a worker. */
 
 #include "campaign/campaign.h"
 
-/* Returns the process id or a negative errno. */
-pid_t engine_start(const struct campaign *campaign, unsigned int number, int socket, int output);
+/* Returns once the campaign is over, or the engine has ended. */
+void engine_run(struct campaign *campaign, unsigned int number);

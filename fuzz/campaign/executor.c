@@ -2,9 +2,19 @@
 #include "campaign/executor.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
+#include "base/alloc.h"
 #include "input/print.h"
 #include "script/parse.h"
+
+static void start_step(void *owner, struct session *session)
+{
+	struct executor *executor = owner;
+
+	if (executor->input)
+		feedback_start_step(&executor->feedback, session);
+}
 
 static void take_feedback(void *owner, struct session *session)
 {
@@ -15,20 +25,25 @@ static void take_feedback(void *owner, struct session *session)
 	for (size_t i = 0; i < trace->count && !executor->has_heard_device; i++)
 		executor->has_heard_device = trace->entries[i].kind == TRACE_FROM_DEVICE &&
 					     trace->entries[i].msg->type != WIRE_RST;
-	feedback_take(executor->feedback, session, executor->counts);
+	if (executor->input)
+		feedback_finish(&executor->feedback, session, executor->input);
 }
 
-void executor_init(struct executor *executor, const struct target *target, enum feedback feedback,
-		   uint64_t seed)
+struct executor *executor_new(const struct target *target, enum feedback_source source,
+			      uint64_t seed)
 {
-	json_t *known_hangs = json_object();
-	const struct exec_policy policy = { .skips_evidence = true,
-					    .keeps_device = true,
-					    .known_hangs = known_hangs,
-					    .after_teardown = take_feedback,
-					    .owner = executor };
+	struct executor *executor = alloc_zeroed(sizeof(*executor));
 
-	*executor = (struct executor){ { target, policy }, feedback, seed, known_hangs };
+	executor->known_hangs = json_object();
+	executor->exec.target = target;
+	executor->exec.policy =
+		(struct exec_policy){ .skips_evidence = true,
+				      .keeps_device = true,
+				      .known_hangs = executor->known_hangs,
+				      .observer = { start_step, take_feedback, executor } };
+	executor->feedback.source = source;
+	executor->random = seed;
+	return executor;
 }
 
 /* Frees @result. */
@@ -45,6 +60,9 @@ static int take_result(struct executor *executor, struct result *result)
 	executor->error.code = 0;
 	if (result->verdict == VERDICT_ERROR)
 		error_set(&executor->error, -EIO, "%s", result->message);
+	fault_free(&executor->fault);
+	executor->fault = result->fault;
+	result->fault = (struct fault){ FAULT_NONE };
 	result_free(result);
 	return executor->error.code;
 }
@@ -53,7 +71,6 @@ int executor_run(struct executor *executor, const struct scenario *scenario)
 {
 	struct result result;
 
-	memset(executor->counts, 0, sizeof(executor->counts));
 	exec_scenario(&executor->exec, scenario, random_next(&executor->random), &result);
 	return take_result(executor, &result);
 }
@@ -64,9 +81,13 @@ int executor_run_input(struct executor *executor, const struct input *input)
 	int err = input_to_scenario(input, &scenario, &executor->error);
 
 	signatures_clear(&executor->signatures);
+	feedback_clear(&executor->feedback);
+	executor->lost_device = false;
 	if (err)
 		return err;
+	executor->input = input;
 	err = executor_run(executor, scenario);
+	executor->input = NULL;
 	scenario_free(scenario);
 	return err;
 }
@@ -89,4 +110,6 @@ void executor_free(struct executor *executor)
 	executor_release(executor);
 	json_decref(executor->known_hangs);
 	signatures_clear(&executor->signatures);
+	fault_free(&executor->fault);
+	free(executor);
 }

@@ -3,34 +3,18 @@
 
 #include <stdlib.h>
 
+#include "campaign/stats.h"
 #include "reports/document.h"
 #include "reports/files.h"
 #include "reports/html.h"
 #include "reports/lcov.h"
-#include "reports/records.h"
 #include "reports/report.h"
-
-static char *name_of(const json_t *entry, const char *file)
-{
-	return text_format("findings/%s/%s", text_at(entry, "id"), file);
-}
-
-/* Of the run that has confirmed the finding, or null. */
-static json_t *record_of(const char *directory, const json_t *entry)
-{
-	char *name = name_of(entry, "run.json");
-	struct error ignored;
-	json_t *record;
-
-	read_json_from(directory, name, RECORD_MAX_SIZE, RECORD_FORMAT, &record, &ignored);
-	free(name);
-	return record;
-}
 
 static json_t *detail_of(const void *directory, const json_t *entry)
 {
-	char *scenario = name_of(entry, "scenario.drill"), *log = name_of(entry, "kernel.log");
-	json_t *record = record_of(directory, entry);
+	char *scenario = stats_file_of(entry, "scenario.drill"),
+	     *log = stats_file_of(entry, "kernel.log");
+	json_t *record = stats_record_of(directory, entry);
 	json_t *detail = json_pack("{sO* so* so*}", "ladder", json_object_get(record, "ladder"),
 				   "text", html_read_text(directory, scenario), "log",
 				   html_read_text(directory, log));
@@ -41,7 +25,8 @@ static json_t *detail_of(const void *directory, const json_t *entry)
 	return detail;
 }
 
-static json_t *entry_of(const struct campaign *campaign, const json_t *finding)
+static json_t *entry_of(const struct campaign *campaign, const char *directory,
+			const json_t *finding)
 {
 	static const char *const copied[] = { "stack", "stack_note" };
 	bool violation = !strcmp(text_at(finding, "kind"), signature_kind_name(FAULT_NONE));
@@ -53,8 +38,9 @@ static json_t *entry_of(const struct campaign *campaign, const json_t *finding)
 			     integer_at(finding, "count"), number_at(finding, "seconds"),
 			     integer_at(finding, "reproduced"), integer_at(finding, "attempts")),
 		"fails_run", true, "sources", "file", json_text(text_at(finding, "scenario")));
-	json_t *record = record_of(campaign->directory, entry), *each;
+	json_t *record = stats_record_of(directory, finding), *each;
 
+	json_put(entry, "scenario", json_text(text_at(finding, "scenario")));
 	FOR_EACH_ITEM(each, json_object_get(json_object_get(record, "result"), "findings")) {
 		if (campaign->known_rules[rule_find(text_at(each, "rule"))])
 			continue;
@@ -70,15 +56,16 @@ static json_t *entry_of(const struct campaign *campaign, const json_t *finding)
 	return entry;
 }
 
-int campaign_write_page(const struct campaign *campaign, json_t *stats, struct error *error)
+int campaign_write_page(const struct campaign *campaign, const char *directory, json_t *stats,
+			struct error *error)
 {
 	json_t *document = json_copy(stats), *results = json_array(), *finding;
 	struct text summary = { 0 }, text = { 0 };
-	size_t count = campaign_findings(campaign);
+	size_t count = json_array_size(json_object_get(stats, "findings"));
 	int err;
 
 	FOR_EACH_ITEM(finding, json_object_get(stats, "findings"))
-		json_array_append_new(results, entry_of(campaign, finding));
+		json_array_append_new(results, entry_of(campaign, directory, finding));
 	json_put(document, "replay", json_text(campaign->replay));
 	document_complete(document, results, json_array());
 	text_add(&summary, "%s: %zu finding%s in %lld inputs and %.0f s", campaign->target_name,
@@ -88,9 +75,9 @@ int campaign_write_page(const struct campaign *campaign, json_t *stats, struct e
 		text_add(&summary, "; ");
 		lcov_summarise(&campaign->lab->coverage, &summary);
 	}
-	html_print(&text, &(struct page){ "fuzz", text_str(&summary), document, detail_of,
-					  campaign->directory });
-	err = write_into(campaign->directory, HTML_NAME, &text, error);
+	html_print(&text,
+		   &(struct page){ "fuzz", text_str(&summary), document, detail_of, directory });
+	err = write_into(directory, HTML_NAME, &text, error);
 	text_free(&summary);
 	text_free(&text);
 	json_decref(document);

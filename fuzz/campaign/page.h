@@ -4,4 +4,5 @@
 
 #include "campaign/campaign.h"
 
-int campaign_write_page(const struct campaign *campaign, json_t *stats, struct error *error);
+int campaign_write_page(const struct campaign *campaign, const char *directory, json_t *stats,
+			struct error *error);

@@ -2,66 +2,23 @@
 #include "campaign/store.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/minmax.h"
 #include "campaign/corpus.h"
 #include "campaign/page.h"
+#include "campaign/stats.h"
 #include "reports/files.h"
 #include "reports/lcov.h"
 #include "reports/own_files.h"
 
 #define MAX_FILE_SIZE ((size_t)16 << 20)
-#define MOST_PROGRESS_POINTS 2000
 
 static const char *const finding_files[] = { "scenario.drill", "kernel.log", "capture.pcap",
 					     "run.json" };
-
-static char *finding_name(const char *signature, const char *file)
-{
-	return text_format("findings/%s/%s", signature, file);
-}
-
-/* A file that this finding lacks must not stay from an earlier one with the same signature. */
-static int put(const struct campaign *campaign, const char *signature, const char *file,
-	       const struct text *contents, struct error *error)
-{
-	char *name = finding_name(signature, file);
-	int err = contents->len ? write_into(campaign->directory, name, contents, error) : 0;
-
-	if (!contents->len)
-		remove_from(campaign->directory, name);
-	free(name);
-	return err;
-}
-
-static json_t *describe_bucket(const struct bucket *entry)
-{
-	const struct signature *signature = &entry->signature;
-
-	return json_pack("{s:s, s:o, s:s, s:s, s:I, s:i, s:i, s:I, s:f, s:I}", "title",
-			 signature->title, "scenario",
-			 json_sprintf("findings/%s/%s", signature->name, finding_files[0]),
-			 "signature", signature->name, "kind", signature_kind_name(signature->kind),
-			 "count", (json_int_t)entry->count, "attempts", (int)entry->attempts,
-			 "reproduced", (int)entry->reproduced, "inputs", (json_int_t)entry->inputs,
-			 "seconds", entry->seconds, "executions", (json_int_t)entry->executions);
-}
-
-/* One point for each change, and every other one dropped once there are too many. */
-static void note_progress(struct campaign *campaign, size_t reached)
-{
-	json_t *points = campaign->progress;
-	size_t count = json_array_size(points);
-
-	if (count && (size_t)json_integer_value(
-			     json_array_get(json_array_get(points, count - 1), 1)) >= reached)
-		return;
-	for (size_t i = 0; count >= MOST_PROGRESS_POINTS && i < count / 2; i++)
-		json_array_remove(points, i);
-	json_array_append_new(points,
-			      json_pack("[f, I]", campaign_seconds(campaign), (json_int_t)reached));
-}
+#define FINDING_FILES ARRAY_SIZE(finding_files)
 
 static int write_json(FILE *file, const void *document)
 {
@@ -71,212 +28,207 @@ static int write_json(FILE *file, const void *document)
 		       : -errno;
 }
 
-static int save_stats(struct campaign *campaign, struct error *error)
+int store_write_reports(struct campaign *campaign, const char *directory, json_t *stats,
+			struct error *error)
 {
-	json_t *findings = json_array(), *expected = json_array(), *document;
-	int err;
+	struct text lines = { 0 };
+	int err = write_into_by(directory, STATS_NAME, write_json, stats, error);
 
-	for (const struct bucket *entry = campaign->buckets;
-	     entry < campaign->buckets + campaign->bucket_count; entry++) {
-		if (entry->status == BUCKET_FOUND)
-			json_array_append_new(findings, describe_bucket(entry));
-		if (entry->status == BUCKET_EXPECTED)
-			json_array_append_new(expected, json_pack("{s:s, s:I}", "signature",
-								  entry->signature.name, "count",
-								  (json_int_t)entry->count));
+	if (!err && campaign->lab) {
+		lcov_print(&campaign->lab->coverage, &lines);
+		err = write_into(directory, "coverage.info", &lines, error);
 	}
-	document = json_pack(
-		"{s:i, s:s, s:s, s:s*, s:I, s:f, s:I, s:I, s:o*, s:o, s:o, s:O}", "format",
-		CAMPAIGN_FORMAT, "target", campaign->target_name, "dialect",
-		dialect_name(dialect_of(campaign->target)), "kernel",
-		campaign->lab ? lab_fact(campaign->lab, "release") : NULL, "executions",
-		(json_int_t)campaign->executions, "seconds", campaign_seconds(campaign),
-		"held_back", (json_int_t)campaign->held_back, "restores",
-		(json_int_t)campaign->restores, "sameness",
-		campaign->repeats ? json_real(campaign->stability / (double)campaign->repeats)
-				  : NULL,
-		"findings", findings, "expected", expected, "progress", campaign->progress);
-	if (*campaign->baseline)
-		json_put(document, "baseline", json_text(campaign->baseline));
-	json_object_set_new(document, "triage_seconds",
-			    json_real((double)campaign->triage_time / SEC));
-	json_put(document, "version", json_string(RDMADRILL_VERSION));
-	json_put(document, "seed", json_integer((json_int_t)campaign->seed));
-	json_put(document, "places",
-		 campaign->lab ? json_integer((json_int_t)campaign->lab->coverage.site_count)
-			       : NULL);
-	err = write_into_by(campaign->directory, "stats.json", write_json, document, error);
-	err = err ? err : campaign_write_page(campaign, document, error);
-	json_decref(document);
-	return err;
+	text_free(&lines);
+	return err ? err : campaign_write_page(campaign, directory, stats, error);
 }
 
 int store_save(struct campaign *campaign, struct error *error)
 {
-	size_t reached = campaign->lab ? coverage_reached(&campaign->lab->coverage) : 0;
-	struct text lines = { 0 };
-	int err = 0;
+	json_t *stats;
+	int err;
 
-	if (campaign->lab) {
-		lcov_print(&campaign->lab->coverage, &lines);
-		err = write_into(campaign->directory, "coverage.info", &lines, error);
-	}
-	for (size_t i = 0; !campaign->lab && i < COVERAGE_SIZE; i++)
-		reached += campaign->seen[i];
-	note_progress(campaign, reached);
-	text_free(&lines);
-	return err ? err : save_stats(campaign, error);
+	pthread_mutex_lock(&campaign->file_lock);
+	pthread_mutex_lock(&campaign->lock);
+	stats = stats_describe(campaign);
+	pthread_mutex_unlock(&campaign->lock);
+	err = store_write_reports(campaign, campaign->directory, stats, error);
+	pthread_mutex_unlock(&campaign->file_lock);
+	json_decref(stats);
+	return err;
 }
 
-int store_finding(struct campaign *campaign, const struct bucket *entry,
+static int share_input(const struct campaign *campaign, const struct text *input,
+		       struct error *error)
+{
+	int fd = open_in(campaign->directory, SHARED_INPUTS_NAME, O_WRONLY | O_APPEND | O_CREAT,
+			 error);
+	struct text line = { 0 };
+	int err = MIN(fd, 0);
+
+	text_add_hex(&line, (const uint8_t *)input->chars, input->len);
+	if (!err && dprintf(fd, "%s\n", text_str(&line)) < 0)
+		err = error_set_errno(error, -errno, "cannot write %s/" SHARED_INPUTS_NAME,
+				      campaign->directory);
+	if (fd >= 0)
+		close(fd);
+	text_free(&line);
+	return err;
+}
+
+int store_input(struct campaign *campaign, const struct text *input, struct error *error)
+{
+	int err = 0;
+
+	pthread_mutex_lock(&campaign->file_lock);
+	if (campaign->options->node && !corpus_has(campaign->corpus, input->chars, input->len))
+		err = share_input(campaign, input, error);
+	err = err ? err : corpus_add(campaign->corpus, input->chars, input->len, error);
+	pthread_mutex_unlock(&campaign->file_lock);
+	return err;
+}
+
+static bool is_surer(struct campaign *campaign, const struct bucket *entry,
+		     const struct bucket *other, bool if_equal)
+{
+	bool is;
+
+	pthread_mutex_lock(&campaign->lock);
+	is = entry->status != BUCKET_FOUND || other->reproduced + if_equal > entry->reproduced;
+	pthread_mutex_unlock(&campaign->lock);
+	return is;
+}
+
+/*
+ * The files come first, so that stats.json never names one that is missing. One that this finding
+ * lacks must not stay from an earlier one with the same signature. @contents may be null.
+ */
+static int put_finding(struct campaign *campaign, struct bucket *entry, struct bucket found,
+		       const struct text contents[FINDING_FILES], struct error *error)
+{
+	int err = 0;
+
+	for (size_t i = 0; contents && i < FINDING_FILES && !err; i++) {
+		char *name = text_format("findings/%s/%s", found.signature.name, finding_files[i]);
+
+		if (contents[i].len)
+			err = write_into(campaign->directory, name, &contents[i], error);
+		else
+			remove_from(campaign->directory, name);
+		free(name);
+	}
+	pthread_mutex_lock(&campaign->lock);
+	found.status = BUCKET_FOUND;
+	found.triage = entry->triage;
+	found.count = MAX(found.count, entry->count);
+	found.count_at_triage = MAX(found.count_at_triage, entry->count_at_triage);
+	*entry = found;
+	pthread_mutex_unlock(&campaign->lock);
+	return err;
+}
+
+int store_finding(struct campaign *campaign, struct bucket *entry, const struct bucket *found,
 		  const struct artifacts *artifacts, struct error *error)
 {
-	struct text frames = { 0 };
-	const struct text *contents[] = { &artifacts->scenario, &artifacts->log, &frames,
-					  &artifacts->record };
+	struct text contents[FINDING_FILES] = {
+		artifacts->scenario, artifacts->log, { 0 }, artifacts->record
+	};
 	int err = 0;
 
 	if (artifacts->capture && !campaign->disk_full)
-		read_file(artifacts->capture, MAX_FILE_SIZE, &frames);
-	for (size_t i = 0; i < ARRAY_SIZE(contents) && !err; i++)
-		err = put(campaign, entry->signature.name, finding_files[i], contents[i], error);
-	text_free(&frames);
-	return err ? err : save_stats(campaign, error);
-}
-
-/* It becomes part of a path. */
-static bool is_signature(const char *text)
-{
-	return text && *text && *text != '.' && strlen(text) < SIGNATURE_SIZE && !strchr(text, '/');
-}
-
-static int copy_finding(const struct campaign *campaign, const char *from, const char *signature,
-			struct error *error)
-{
-	int err = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(finding_files) && !err; i++) {
-		char *name = finding_name(signature, finding_files[i]);
-		struct text contents = { 0 };
-
-		err = read_from(from, name, MAX_FILE_SIZE, &contents, error);
-		if (!err || err == -ENOENT || err == -EFBIG)
-			err = put(campaign, signature, finding_files[i], &contents, error);
-		text_free(&contents);
-		free(name);
-	}
-	return err;
+		read_file(artifacts->capture, MAX_FILE_SIZE, &contents[2]);
+	pthread_mutex_lock(&campaign->file_lock);
+	if (is_surer(campaign, entry, found, true))
+		err = put_finding(campaign, entry, *found, contents, error);
+	pthread_mutex_unlock(&campaign->file_lock);
+	text_free(&contents[2]);
+	return err ? err : store_save(campaign, error);
 }
 
 /* @from is null for the campaign's own. Of two with one signature, the surer one stays. */
-static int take_finding(struct campaign *campaign, const json_t *finding, const char *from,
+static int take_finding(struct campaign *campaign, const struct bucket *found, const char *from,
 			struct error *error)
 {
-	const char *signature = json_string_value(json_object_get(finding, "signature"));
-	const char *title = json_string_value(json_object_get(finding, "title"));
-	struct bucket read = { .count = integer_at(finding, "count"),
-			       .attempts = integer_at(finding, "attempts"),
-			       .reproduced = integer_at(finding, "reproduced"),
-			       .inputs = integer_at(finding, "inputs"),
-			       .executions = integer_at(finding, "executions"),
-			       .seconds = json_number_value(json_object_get(finding, "seconds")) },
-		      *entry;
+	struct text contents[FINDING_FILES] = { 0 };
+	struct bucket *entry;
+	int err = 0;
 
-	if (!is_signature(signature) || !title)
-		return error_set(error, -EBADMSG,
-				 "%s/stats.json has a finding without a proper signature or title",
-				 from ? from : campaign->directory);
-	snprintf(read.signature.name, sizeof(read.signature.name), "%s", signature);
-	snprintf(read.signature.title, sizeof(read.signature.title), "%s", title);
-	read.signature.kind = signature_kind_of(signature);
-	entry = campaign_add_bucket(campaign, &read.signature);
-	if (!entry || (entry->status == BUCKET_FOUND && entry->reproduced >= read.reproduced))
+	pthread_mutex_lock(&campaign->lock);
+	entry = campaign_add_bucket(campaign, &found->signature);
+	pthread_mutex_unlock(&campaign->lock);
+	if (!entry || !is_surer(campaign, entry, found, false))
 		return 0;
-	*entry = read;
-	return from ? copy_finding(campaign, from, signature, error) : 0;
-}
+	for (size_t i = 0; from && i < FINDING_FILES && !err; i++) {
+		char *name = text_format("findings/%s/%s", found->signature.name, finding_files[i]);
 
-/* Returns -ENOENT if there is no campaign. The caller releases *@stats even after a failure. */
-static int read_stats(const struct campaign *campaign, const char *directory, json_t **stats,
-		      struct error *error)
-{
-	char *path = text_format("%s/stats.json", directory);
-	const char *wanted = dialect_name(dialect_of(campaign->target)), *dialect;
-	struct text contents = { 0 };
-	int err = read_from(directory, "stats.json", MAX_FILE_SIZE, &contents, error);
-
-	*stats = err ? NULL : json_loadb(text_str(&contents), contents.len, 0, NULL);
-	dialect = json_string_value(json_object_get(*stats, "dialect"));
-	if (err == -ENOENT)
-		error_set(error, err, "%s holds no campaign", directory);
-	else if (err)
-		error_set_errno(error, err, "cannot read %s", path);
-	else if (integer_at(*stats, "format") > CAMPAIGN_FORMAT)
-		err = error_set(error, -EBADMSG,
-				"%s is of a later format than %d; use a newer rdmadrill", path,
-				CAMPAIGN_FORMAT);
-	else if (!dialect)
-		err = error_set(error, -EBADMSG, "%s is not a campaign's", path);
-	else if (strcmp(dialect, wanted) != 0)
-		err = error_set(error, -EBADMSG,
-				"%s is a campaign for another kind of target, which does not take "
-				"%s inputs",
-				directory, wanted);
-	text_free(&contents);
-	free(path);
+		err = read_from(from, name, MAX_FILE_SIZE, &contents[i], error);
+		err = err == -ENOENT || err == -EFBIG ? 0 : err;
+		free(name);
+	}
+	err = err ? err : put_finding(campaign, entry, *found, from ? contents : NULL, error);
+	for (size_t i = 0; i < FINDING_FILES; i++)
+		text_free(&contents[i]);
 	return err;
 }
 
-static int take_campaign(struct campaign *campaign, const json_t *stats, const char *from,
-			 struct error *error)
+/* A node goes on counting its own findings, and finishes their triage. */
+static int take_results(struct campaign *campaign, const json_t *stats, const char *from,
+			bool is_node, struct error *error)
 {
-	const char *directory = from ? from : campaign->directory;
-	const char *kernel = json_string_value(json_object_get(stats, "kernel"));
-	char *corpus = text_format("%s/corpus", campaign->directory),
-	     *lines = text_format("%s/coverage.info", directory);
-	const json_t *findings = json_object_get(stats, "findings");
-	int err = corpus_import(corpus, directory, error);
+	char *lines = text_format("%s/coverage.info", from ? from : campaign->directory);
+	const json_t *finding;
+	struct bucket found;
+	int err = 0;
 
-	for (size_t i = 0; i < json_array_size(findings) && !err; i++)
-		err = take_finding(campaign, json_array_get(findings, i), from, error);
+	pthread_mutex_lock(&campaign->file_lock);
+	FOR_EACH_ITEM(finding, json_object_get(stats, "findings")) {
+		stats_read_finding(finding, &found);
+		found.count = is_node ? 0 : found.count;
+		if (!err && (found.attempts || !is_node))
+			err = take_finding(campaign, &found, from, error);
+	}
+	pthread_mutex_unlock(&campaign->file_lock);
 	/* Another kernel's lines are not ours. */
-	if (!err && campaign->lab && kernel && !strcmp(kernel, lab_fact(campaign->lab, "release")))
+	if (!err && campaign->lab &&
+	    !strcmp(text_at(stats, "kernel"), lab_fact(campaign->lab, "release")))
 		err = lcov_merge(&campaign->lab->coverage, lines, error);
-	free(corpus);
 	free(lines);
 	return err;
 }
 
+int store_take_from_node(struct campaign *campaign, const char *directory, const json_t *stats,
+			 struct error *error)
+{
+	return take_results(campaign, stats, directory, true, error);
+}
+
 int store_open(struct campaign *campaign, struct error *error)
 {
-	json_t *stats, *progress;
-	int err = read_stats(campaign, campaign->directory, &stats, error);
+	json_t *stats;
+	int err = stats_read(campaign, campaign->directory, &stats, error);
 
-	progress = json_object_get(stats, "progress");
-	campaign->progress = json_is_array(progress) ? json_incref(progress) : json_array();
-	if (err) {
-		json_decref(stats);
-		return err == -ENOENT ? 0 : err;
-	}
-	campaign->executions = integer_at(stats, "executions");
-	campaign->held_back = integer_at(stats, "held_back");
-	campaign->restores = integer_at(stats, "restores");
-	campaign->earlier_time =
-		(nsec_t)MIN(json_number_value(json_object_get(stats, "seconds")), 1e9) * SEC;
-	err = take_campaign(campaign, stats, NULL, error);
+	campaign->corpus = text_format("%s/corpus", campaign->directory);
+	stats_resume(campaign, stats);
+	if (!err && json_object_get(stats, "nodes"))
+		err = error_set(error, -EBADMSG, "%s is shared by several nodes; give --node NAME",
+				campaign->directory);
+	err = err ? err : corpus_import(campaign->corpus, campaign->directory, error);
+	err = err ? err : take_results(campaign, stats, NULL, false, error);
 	json_decref(stats);
-	return err;
+	return err == -ENOENT ? 0 : err;
 }
 
 int store_merge(struct campaign *campaign, const char *directory, struct error *error)
 {
 	json_t *stats;
-	int err = read_stats(campaign, directory, &stats, error);
+	int err = stats_read(campaign, directory, &stats, error);
 
-	if (!err)
-		err = own_files_inspect(directory, OUTDIR_CAMPAIGN, error);
-	if (!err)
-		err = take_campaign(campaign, stats, directory, error);
+	if (!err && json_object_get(stats, "nodes"))
+		err = error_set(error, -EBADMSG,
+				"%s is shared by several nodes; merge any one of those in %s/nodes",
+				directory, directory);
+	err = err ? err : own_files_inspect(directory, OUTDIR_CAMPAIGN, error);
+	err = err ? err : corpus_import(campaign->corpus, directory, error);
+	err = err ? err : take_results(campaign, stats, directory, false, error);
 	json_decref(stats);
 	return err;
 }
@@ -284,4 +236,5 @@ int store_merge(struct campaign *campaign, const char *directory, struct error *
 void store_close(struct campaign *campaign)
 {
 	json_decref(campaign->progress);
+	free(campaign->corpus);
 }

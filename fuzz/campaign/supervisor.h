@@ -7,5 +7,5 @@
 /* Runs the scenarios that are expected to crash, to learn their signatures. */
 void campaign_learn_expected(struct campaign *campaign, struct scenario *const *scenarios,
 			     size_t count);
-/* Returns the code of the campaign's `error`. */
-int campaign_run(struct campaign *campaign);
+/* Returns the statistics of all nodes. They may be null if the campaign's `error` is set. */
+json_t *campaign_run(struct campaign *campaign);

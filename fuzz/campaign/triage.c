@@ -5,9 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/minmax.h"
 #include "campaign/store.h"
+#include "campaign/suspect.h"
 #include "exec/run.h"
 #include "input/print.h"
 #include "instruments/stack.h"
@@ -16,164 +15,29 @@
 #include "reports/records.h"
 #include "script/parse.h"
 
-#define TIME_TO_MINIMISE (20 * SEC)
-/* Among the inputs since the last restore: a share of the campaign so far, within these. */
-#define LEAST_TIME_TO_SEARCH (30 * SEC)
-#define MOST_TIME_TO_SEARCH (600 * SEC)
-#define SHARE_TO_SEARCH 10
-#define TIME_TO_CONFIRM (10 * SEC)
+#define TIME_TO_CONFIRM (3 * SEC)
+#define MOST_OVERTIME (3 * SEC)
 #define LEAST_ATTEMPTS 2
 #define MOST_ATTEMPTS 5
-#define LATE_FREES SEC
+/* A signature without a sure reproducer is triaged again once it is this many times as common. */
+#define GROWTH 4
 /* So that the scenario stays within the language's limits. */
 #define MOST_INPUTS (SCENARIO_MAX_STEPS / (INPUT_MAX_STEPS + 1))
 
-struct repro {
-	struct campaign *campaign;
-	struct executor *executor;
-	struct signature signature;
-	bool late;
-	const struct text *first_log;
-	struct text *inputs; /* its own copies */
-	size_t count;
-	nsec_t deadline;
-	struct input input;
-};
-
-static bool has_time(const struct repro *repro)
-{
-	return clock_now() < repro->deadline && !interrupt_signal();
-}
-
-static void decode(struct repro *repro, const struct text *stored)
-{
-	input_decode(&repro->input, (const uint8_t *)text_str(stored), stored->len);
-}
-
-/* Plays the inputs but for @gap of them from @skipped on. */
-static bool recurs(struct repro *repro, const struct text *inputs, size_t count, size_t skipped,
-		   size_t gap)
-{
-	struct executor *executor = repro->executor;
-
-	if (count > 1 || repro->late)
-		executor_release(executor);
-	for (size_t i = 0; i < count && !interrupt_signal(); i++) {
-		if (i - skipped < gap)
-			continue;
-		decode(repro, &inputs[i]);
-		executor_run_input(executor, &repro->input);
-		if (signatures_find(&executor->signatures, repro->signature.name))
-			return true;
-	}
-	return repro->late &&
-	       !executor_check_leaks(executor,
-				     repro->signature.kind == FAULT_LEAK ? LATE_FREES : 0) &&
-	       signatures_find(&executor->signatures, repro->signature.name);
-}
-
-static void drop_inputs(struct repro *repro, size_t first, size_t count)
-{
-	count = MIN(count, repro->count - first);
-	for (size_t i = 0; i < count; i++)
-		text_free(&repro->inputs[first + i]);
-	repro->count -= count;
-	memmove(repro->inputs + first, repro->inputs + first + count,
-		(repro->count - first) * sizeof(*repro->inputs));
-}
-
-static void minimise_list(struct repro *repro)
-{
-	for (size_t gap = (repro->count + 1) / 2; repro->count > 1 && has_time(repro);
-	     gap = (gap + 1) / 2) {
-		for (size_t first = 0;
-		     first < repro->count && gap < repro->count && has_time(repro);) {
-			if (recurs(repro, repro->inputs, repro->count, first, gap))
-				drop_inputs(repro, first, gap);
-			else
-				first += gap;
-		}
-		if (gap == 1)
-			break;
-	}
-}
-
-/* Keeps repro->input in place of the stored one, if the signature stays. Then decodes that again.
- */
-static bool try_instead(struct repro *repro, struct text *stored)
-{
-	uint8_t bytes[INPUT_MAX_SIZE];
-	struct text old = *stored;
-	bool stays;
-
-	*stored = (struct text){ 0 };
-	text_add_raw(stored, bytes, input_encode(&repro->input, bytes, sizeof(bytes)));
-	stays = recurs(repro, repro->inputs, repro->count, 0, 0);
-	text_free(stays ? &old : stored);
-	if (!stays)
-		*stored = old;
-	decode(repro, stored);
-	return stays;
-}
-
-static void minimise_input(struct repro *repro, struct text *stored)
-{
-	struct input *input = &repro->input;
-
-	decode(repro, stored);
-	for (size_t step = input->count; step-- && has_time(repro);) {
-		input_remove_step(input, step);
-		try_instead(repro, stored);
-	}
-	for (size_t step = 0; step < input->count; step++) {
-		for (size_t i = input->steps[step].count; i-- && has_time(repro);) {
-			input_unset(&input->steps[step], i);
-			try_instead(repro, stored);
-		}
-	}
-	if (input->ipv6 && has_time(repro)) {
-		input->ipv6 = false;
-		try_instead(repro, stored);
-	}
-}
-
-static void minimise(struct repro *repro)
-{
-	const struct text *last = &repro->inputs[repro->count - 1];
-	nsec_t share = (nsec_t)campaign_seconds(repro->campaign) * SEC / SHARE_TO_SEARCH;
-	/* Even of a leak, the last is the likeliest cause: its new coverage has had it looked for.
-	 */
-	bool alone =
-		recurs(repro, last, 1, 0, 0) ||
-		(!repro->late && (executor_release(repro->executor), recurs(repro, last, 1, 0, 0)));
-
-	/* Checking the guest finds damaged memory, so the input that tripped over it can go. */
-	repro->late |= !alone && repro->signature.kind == FAULT_REPORT;
-	repro->deadline = clock_now() + MIN(MAX(share, LEAST_TIME_TO_SEARCH), MOST_TIME_TO_SEARCH);
-	if (alone)
-		drop_inputs(repro, 0, repro->count - 1);
-	else if (recurs(repro, repro->inputs, repro->count, 0, 0))
-		minimise_list(repro);
-	else
-		return;
-	repro->deadline = clock_now() + TIME_TO_MINIMISE;
-	for (size_t i = 0; i < repro->count && has_time(repro); i++)
-		minimise_input(repro, &repro->inputs[i]);
-}
-
 /* A scenario has one family, so it takes the last input's. */
-static void print_scenario(struct repro *repro, struct text *out)
+static void print_scenario(struct text *out, const char *title, const struct history *history)
 {
-	size_t first = repro->count - MIN(repro->count, MOST_INPUTS);
+	size_t first = history->count - MIN(history->count, MOST_INPUTS);
+	const struct text *last = &history->inputs[history->count - 1];
+	struct input input = { 0 };
 
-	text_free(out);
-	text_add(out, "title  %s\n", repro->signature.name);
-	decode(repro, &repro->inputs[repro->count - 1]);
-	input_print_header(out, &repro->input);
-	for (size_t i = first; i < repro->count; i++) {
-		decode(repro, &repro->inputs[i]);
-		text_add(out, "%s\n", i > first ? "teardown\n" : "");
-		input_print_steps(out, &repro->input);
+	text_add(out, "title  %s\n", title);
+	input_decode(&input, (const uint8_t *)last->chars, last->len);
+	input_print_header(out, &input);
+	for (const struct text *each = history->inputs + first; each <= last; each++) {
+		input_decode(&input, (const uint8_t *)each->chars, each->len);
+		text_add(out, "%s\n", each > history->inputs + first ? "teardown\n" : "");
+		input_print_steps(out, &input);
 	}
 }
 
@@ -188,15 +52,25 @@ static const struct signature *same_in(const struct signatures *seen,
 	return signatures_find(seen, wanted->name);
 }
 
-/* Runs the scenario as its user will. The artifacts become those of a run that has shown it. */
+static unsigned int attempts_wanted(const struct campaign *campaign, const struct bucket *found,
+				    nsec_t deadline)
+{
+	if (campaign_is_over(campaign))
+		return 1;
+	return found->reproduced < found->attempts && clock_now() < deadline ? MOST_ATTEMPTS
+									     : LEAST_ATTEMPTS;
+}
+
+/* Runs it as its user will. The artifacts and @companions come from a run that has shown it. */
 static void confirm(const struct repro *repro, const struct scenario *scenario,
-		    struct bucket *found, struct artifacts *artifacts)
+		    const char *first_log, struct bucket *found, struct artifacts *artifacts,
+		    struct signatures *companions)
 {
 	nsec_t deadline = clock_now() + TIME_TO_CONFIRM;
 	struct result result;
 	bool shown = false;
 
-	while (found->attempts < (clock_now() < deadline ? MOST_ATTEMPTS : LEAST_ATTEMPTS) &&
+	while (found->attempts < attempts_wanted(repro->campaign, found, deadline) &&
 	       !run_scenario(scenario,
 			     &(struct run_setup){ repro->campaign->target, 1 + found->attempts,
 						  shown ? NULL : artifacts->capture },
@@ -211,87 +85,235 @@ static void confirm(const struct repro *repro, const struct scenario *scenario,
 		if (same && !shown &&
 		    (same->kind == FAULT_HANG || !strcmp(same->name, repro->signature.name))) {
 			shown = true;
+			*companions = seen;
+			companions->log = (struct text){ 0 };
 			memcpy(found->signature.title, same->title, sizeof(same->title));
+			text_free(&artifacts->record);
 			record_print_file(&artifacts->record, FILE_RECORD, &result, "");
 			text_free(&artifacts->log);
 			text_add(&artifacts->log, "%s%s", text_str(&result.kernel_log),
-				 same->kind == FAULT_HANG ? text_str(repro->first_log) : "");
+				 same->kind == FAULT_HANG ? first_log : "");
 		}
 		signatures_clear(&seen);
 		result_free(&result);
 	}
 }
 
-static void publish(struct campaign *campaign, struct bucket *entry, struct bucket found,
+static void start_finding(const struct suspect *suspect, struct bucket *found,
+			  struct artifacts *artifacts)
+{
+	json_t *record = json_pack("{si s{sO*}}", "format", RECORD_FORMAT, "result", "stack",
+				   suspect->stack);
+
+	*found = (struct bucket){ suspect->signature,
+				  .inputs = MIN(suspect->history.count, MOST_INPUTS),
+				  .seconds = suspect->seconds, .executions = suspect->executions };
+	*artifacts = (struct artifacts){ .capture = NULL };
+	print_scenario(&artifacts->scenario, suspect->signature.name, &suspect->history);
+	text_add(&artifacts->log, "%s", text_str(&suspect->log));
+	json_print(&artifacts->record, record, false);
+	json_decref(record);
+}
+
+static void publish(struct campaign *campaign, struct bucket *entry, const struct bucket *found,
 		    struct artifacts artifacts)
 {
 	struct text symbolised = { 0 };
-	struct error error = { 0 };
+	struct error error;
 
 	if (campaign->target->symbols) {
 		stack_annotate_log(&symbolised, text_str(&artifacts.log),
 				   campaign->target->symbols);
 		artifacts.log = symbolised;
 	}
-	pthread_mutex_lock(&campaign->lock);
-	found.count = entry->count;
-	*entry = found;
-	store_finding(campaign, entry, &artifacts, &error);
-	pthread_mutex_unlock(&campaign->lock);
-	if (error.code)
+	if (store_finding(campaign, entry, found, &artifacts, &error))
 		campaign_fail(campaign, &error);
 	text_free(&symbolised);
 }
 
-void triage(struct campaign *campaign, struct executor *executor, struct bucket *entry,
-	    const struct history *history, const struct text *first_log, bool late)
+static void free_artifacts(struct artifacts *artifacts)
 {
-	struct repro repro = { campaign, executor, entry->signature, late, first_log };
-	struct bucket found = { entry->signature,
-				BUCKET_FOUND,
-				true,
-				.inputs = history->count,
-				.seconds = entry->seconds,
-				.executions = entry->executions };
-	struct artifacts artifacts = { .capture = NULL };
-	struct error ignored;
+	text_free(&artifacts->scenario);
+	text_free(&artifacts->log);
+	text_free(&artifacts->record);
+}
+
+static void set_state(struct campaign *campaign, struct bucket *entry, enum triage_state state)
+{
+	pthread_mutex_lock(&campaign->lock);
+	entry->triage = state;
+	pthread_mutex_unlock(&campaign->lock);
+}
+
+static bool is_due(const struct bucket *entry)
+{
+	bool is_sure = entry->status == BUCKET_EXPECTED ||
+		       (entry->attempts && entry->reproduced == entry->attempts);
+
+	return !is_sure && entry->triage == TRIAGE_NONE &&
+	       entry->count >= GROWTH * entry->count_at_triage;
+}
+
+/* Counts the signature, and returns its bucket if it is to be triaged. Then @copy is one. */
+static struct bucket *claim(struct campaign *campaign, const struct signature *signature,
+			    struct bucket *copy)
+{
+	struct bucket *entry = NULL;
+
+	pthread_mutex_lock(&campaign->lock);
+	if (!campaign->known_rules[signature->rule])
+		entry = campaign_add_bucket(campaign, signature);
+	if (entry)
+		entry->count++;
+	if (entry && is_due(entry)) {
+		entry->triage = TRIAGE_CLAIMED;
+		entry->count_at_triage = entry->count;
+		*copy = *entry;
+	} else {
+		entry = NULL;
+	}
+	pthread_mutex_unlock(&campaign->lock);
+	return entry;
+}
+
+static void submit(struct campaign *campaign, struct bucket *entry, const struct suspect *suspect,
+		   bool is_first)
+{
+	struct artifacts artifacts;
+	struct bucket found;
+	struct error error;
+	int err = suspect_write(campaign->directory, suspect, &error);
+
+	if (err)
+		campaign_fail(campaign, &error);
+	/* The kernel's own word needs no confirming. */
+	if (suspect->signature.kind == FAULT_REPORT && is_first) {
+		start_finding(suspect, &found, &artifacts);
+		publish(campaign, entry, &found, artifacts);
+		free_artifacts(&artifacts);
+	}
+	set_state(campaign, entry, err ? TRIAGE_NONE : TRIAGE_WAITING);
+}
+
+bool triage_submit(struct campaign *campaign, const struct executor *executor,
+		   const struct history *suspects, bool late)
+{
+	const struct signatures *seen = &executor->signatures;
+	bool waits = false;
+
+	/* A batch system ends the guests together with us. */
+	for (size_t i = 0; i < seen->count && !interrupt_signal(); i++) {
+		struct bucket copy, *entry = claim(campaign, &seen->list[i], &copy);
+		json_t *described = entry ? json_object() : NULL;
+
+		if (!entry)
+			continue;
+		if (seen->list[i].kind)
+			stack_describe(described, &executor->fault, campaign->target->symbols);
+		submit(campaign, entry,
+		       &(struct suspect){ seen->list[i], late, *suspects, seen->log,
+					  json_object_get(described, "stack"), copy.seconds,
+					  copy.executions },
+		       copy.status != BUCKET_FOUND);
+		json_decref(described);
+		waits = true;
+	}
+	return waits;
+}
+
+static void resume(void *owner, const struct suspect *suspect)
+{
+	struct bucket *entry = campaign_add_bucket(owner, &suspect->signature);
+
+	if (entry)
+		entry->triage = TRIAGE_WAITING;
+}
+
+int triage_resume(struct campaign *campaign, struct error *error)
+{
+	return suspects_list(campaign->directory, resume, campaign, error);
+}
+
+/* One lost object often holds others, and each function that has allocated is a signature. */
+static void share_reproducer(struct campaign *campaign, const struct signature *signature,
+			     struct bucket found, struct artifacts artifacts)
+{
+	struct bucket *entry;
+	bool waits;
+
+	pthread_mutex_lock(&campaign->lock);
+	entry = campaign_find_bucket(campaign, signature->name);
+	waits = entry && entry->triage == TRIAGE_WAITING && signature->kind == FAULT_LEAK &&
+		found.signature.kind == FAULT_LEAK;
+	pthread_mutex_unlock(&campaign->lock);
+	if (!waits)
+		return;
+	found.signature = *signature;
+	publish(campaign, entry, &found, artifacts);
+	suspect_remove(campaign->directory, signature->name);
+	set_state(campaign, entry, TRIAGE_NONE);
+}
+
+static void triage(struct campaign *campaign, struct bucket *entry, struct suspect *suspect)
+{
+	struct repro repro = { campaign, suspect->signature, suspect->late, suspect->history };
 	int capture_fd = memfd_create("capture", MFD_CLOEXEC);
 	char *capture = text_format("/proc/self/fd/%d", capture_fd);
-	/* The kernel's own word needs no confirming, and is saved before anything can interrupt. */
-	bool certain = entry->signature.kind == FAULT_REPORT;
-	nsec_t start = clock_now();
+	struct signatures companions = { .count = 0 };
+	struct artifacts artifacts;
 	struct scenario *scenario;
-
-	for (size_t i = 0; i < history->count; i++)
-		text_add_raw(ARRAY_PUSH(repro.inputs, repro.count), history->inputs[i].chars,
-			     history->inputs[i].len);
-	text_add(&artifacts.log, "%s", text_str(first_log));
-	print_scenario(&repro, &artifacts.scenario);
-	if (certain)
-		publish(campaign, entry, found, artifacts);
+	struct error ignored;
+	struct bucket found;
 
 	minimise(&repro);
-	executor_release(executor);
-	print_scenario(&repro, &artifacts.scenario);
+	suspect->history = repro.history;
+	start_finding(suspect, &found, &artifacts);
 	artifacts.capture = capture;
-	found.inputs = MIN(repro.count, MOST_INPUTS);
 	if (!scenario_parse_text(text_str(&artifacts.scenario), "scenario.drill", &scenario,
 				 &ignored)) {
-		confirm(&repro, scenario, &found, &artifacts);
+		confirm(&repro, scenario, text_str(&suspect->log), &found, &artifacts, &companions);
 		scenario_free(scenario);
 	}
-	if (certain ? found.attempts : found.reproduced)
-		publish(campaign, entry, found, artifacts);
-	pthread_mutex_lock(&campaign->lock);
-	entry->in_triage = false;
-	campaign->triage_time += clock_now() - start;
-	pthread_mutex_unlock(&campaign->lock);
-
-	drop_inputs(&repro, 0, repro.count);
-	free(repro.inputs);
-	text_free(&artifacts.scenario);
-	text_free(&artifacts.log);
-	text_free(&artifacts.record);
+	if (suspect->signature.kind == FAULT_REPORT ? found.attempts : found.reproduced)
+		publish(campaign, entry, &found, artifacts);
+	for (size_t i = 0; found.reproduced && i < companions.count; i++)
+		share_reproducer(campaign, &companions.list[i], found, artifacts);
+	free_artifacts(&artifacts);
 	free(capture);
 	close(capture_fd);
+}
+
+bool triage_next(struct campaign *campaign)
+{
+	struct bucket *entry = NULL;
+	nsec_t start = clock_now();
+	char name[SIGNATURE_SIZE];
+	struct suspect suspect;
+	struct error error;
+	bool is_cut_short;
+
+	if (interrupt_signal() || campaign->stopping || campaign_overtime(campaign) > MOST_OVERTIME)
+		return false;
+	pthread_mutex_lock(&campaign->lock);
+	for (size_t i = 0; i < campaign->bucket_count && !entry; i++)
+		if (campaign->buckets[i].triage == TRIAGE_WAITING)
+			entry = &campaign->buckets[i];
+	if (entry) {
+		entry->triage = TRIAGE_CLAIMED;
+		memcpy(name, entry->signature.name, sizeof(name));
+	}
+	pthread_mutex_unlock(&campaign->lock);
+	if (!entry)
+		return false;
+	if (suspect_read(campaign->directory, name, &suspect, &error))
+		campaign_fail(campaign, &error);
+	else
+		triage(campaign, entry, &suspect);
+	is_cut_short = campaign_is_over(campaign);
+	if (!is_cut_short)
+		suspect_remove(campaign->directory, name);
+	suspect_free(&suspect);
+	set_state(campaign, entry, is_cut_short ? TRIAGE_LEFT : TRIAGE_NONE);
+	campaign->triage_time += clock_now() - start;
+	return true;
 }

@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
-/* From a signature to a finding: the fewest inputs and steps that show it, confirmed by a run. */
+/*
+ * From a signature to a finding: the fewest inputs and steps that show it, confirmed by a run.
+ * Signatures wait in files, so a campaign that is killed takes them up again.
+ */
 
-#include "campaign/campaign.h"
-#include "campaign/executor.h"
+#include "campaign/minimise.h"
 
-/* The inputs since the device was last fresh, each in its stored form. */
-struct history {
-	struct text *inputs;
-	size_t count;
-};
+/* Counts the executor's signatures. Returns whether any of them now waits for triage. */
+bool triage_submit(struct campaign *campaign, const struct executor *executor,
+		   const struct history *suspects, bool late);
 
-/* @late says that it was seen in a leak check, and not during an input. */
-void triage(struct campaign *campaign, struct executor *executor, struct bucket *entry,
-	    const struct history *history, const struct text *first_log, bool late);
+/* Finds the signatures that an earlier start has left waiting. */
+int triage_resume(struct campaign *campaign, struct error *error);
+
+/* Returns false if no signature waits. */
+bool triage_next(struct campaign *campaign);

@@ -1,48 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "campaign/worker.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/minmax.h"
-#include "campaign/engine.h"
+#include "campaign/store.h"
 #include "campaign/triage.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
-#include "os/process.h"
+#include "search/hints.h"
+#include "search/search.h"
+#include "search/splice.h"
+#include "search/walk.h"
 
 /* Inputs between two restores of a guest. */
 #define BATCH_SIZE 2000
-/* And between two looks at its memory, since a crash takes along any leak that was not yet seen. */
-#define MOST_UNCHECKED 300
-#define LEAST_UNCHECKED 10
-#define SHARE_FOR_TRIAGE 8
-#define REPEAT_INTERVAL 100
+/* A crash takes along any leak that was not yet seen, so this share of the time goes to looking. */
+#define SHARE_FOR_LEAKS 16
+#define SHARE_FOR_SLOW_STEPS 16
 #define LATE_FREES (2 * SEC)
-/* The inputs that it takes a restored guest to get up to speed. */
-#define WARMING_UP 8
+#define REPEAT_INTERVAL 100
 #define MOST_ERRORS_IN_A_ROW 5
-#define ENGINE_LINES_KEPT 12
+/* For each input of the engine's. */
+#define SPLICES_AND_WALKS 3 /* each */
+#define STAGED_INPUTS 5
+#define FIRST_STAGED_INPUTS 256
 
 struct worker {
 	struct campaign *campaign;
-	struct executor executor;
+	struct executor *executor;
+	struct player player;
 	struct history history;
 	size_t checked; /* of those inputs */
-	struct input input;
-	uint8_t counts[COVERAGE_SIZE];
-	uint64_t offered, played;
+	nsec_t check_due, slow_steps_due;
+	uint64_t offered, played, most_played;
+	uint32_t last_offer;
+	bool is_first;	/* the stages of the seeds go before the random search */
+	int64_t credit; /* the inputs that the stages may still play */
 	unsigned int errors;
-	struct text engine_output;
+	uint8_t first_counts[RELAY_COUNTS];
 };
 
 static void restart_device(struct worker *worker)
 {
-	executor_release(&worker->executor);
+	executor_release(worker->executor);
 	worker->checked = 0;
 	while (worker->history.count)
 		text_free(&worker->history.inputs[--worker->history.count]);
@@ -51,64 +52,24 @@ static void restart_device(struct worker *worker)
 	pthread_mutex_unlock(&worker->campaign->lock);
 }
 
-/* A unconfirmed bucket is triaged again once it is eight times as common, if triage has time to
- * spare. */
-static bool is_due(const struct campaign *campaign, const struct bucket *entry)
-{
-	bool has_time = campaign->triage_time * SHARE_FOR_TRIAGE <
-			(clock_now() - campaign->started) * campaign->jobs;
-
-	return entry->status == BUCKET_UNCONFIRMED && !entry->in_triage &&
-	       (!entry->count_at_triage ||
-		(entry->count >= 8 * entry->count_at_triage && has_time));
-}
-
-/* Counts the signature, and returns its bucket if this worker is to triage it. */
-static struct bucket *claim(struct campaign *campaign, const struct signature *signature)
-{
-	struct bucket *entry = NULL;
-
-	pthread_mutex_lock(&campaign->lock);
-	if (!campaign->known_rules[signature->rule])
-		entry = campaign_add_bucket(campaign, signature);
-	if (entry)
-		entry->count++;
-	if (entry && is_due(campaign, entry)) {
-		entry->in_triage = true;
-		entry->count_at_triage = entry->count;
-	} else {
-		entry = NULL;
-	}
-	pthread_mutex_unlock(&campaign->lock);
-	return entry;
-}
-
 static void handle_signatures(struct worker *worker, bool late)
 {
-	struct signatures seen = worker->executor.signatures;
-	bool disturbed = worker->executor.lost_device;
 	size_t cleared = late ? worker->checked : 0;
 	const struct history suspects = { cleared ? worker->history.inputs + cleared
 						  : worker->history.inputs,
 					  worker->history.count - cleared };
+	bool is_new = triage_submit(worker->campaign, worker->executor, &suspects, late);
 
-	worker->executor.signatures = (struct signatures){ .count = 0 };
-	for (size_t i = 0; i < seen.count; i++) {
-		struct bucket *entry = claim(worker->campaign, &seen.list[i]);
-
-		if (entry)
-			triage(worker->campaign, &worker->executor, entry, &suspects, &seen.log,
-			       late);
-		disturbed |= !!entry;
-	}
-	signatures_clear(&seen);
-	if (disturbed)
+	/* A leak would show again at each check. */
+	if (is_new || worker->executor->lost_device || worker->executor->fault.kind)
 		restart_device(worker);
+	while (is_new && worker->campaign->has_one_device && triage_next(worker->campaign))
+		;
 }
 
 static bool has_new_signature(struct worker *worker)
 {
-	const struct signatures *signatures = &worker->executor.signatures;
+	const struct signatures *signatures = &worker->executor->signatures;
 	bool news = false;
 
 	pthread_mutex_lock(&worker->campaign->lock);
@@ -118,205 +79,220 @@ static bool has_new_signature(struct worker *worker)
 	return news;
 }
 
-static bool is_known(void *owner, const char *signature)
-{
-	struct campaign *campaign = owner;
-	const struct bucket *entry;
-	bool known;
-
-	pthread_mutex_lock(&campaign->lock);
-	entry = campaign_find_bucket(campaign, signature);
-	known = entry && entry->status != BUCKET_UNCONFIRMED;
-	pthread_mutex_unlock(&campaign->lock);
-	return known;
-}
-
 static void check_leaks(struct worker *worker)
 {
+	nsec_t start = clock_now(), spent;
+
 	if (worker->checked == worker->history.count)
 		return;
-	if (!executor_check_leaks(&worker->executor, 0) && !worker->executor.lost_device &&
+	if (!executor_check_leaks(worker->executor, 0) && !worker->executor->lost_device &&
 	    has_new_signature(worker))
-		executor_check_leaks(&worker->executor, LATE_FREES);
+		executor_check_leaks(worker->executor, LATE_FREES);
+	spent = clock_now() - start;
+	worker->check_due = start + SHARE_FOR_LEAKS * spent;
+	worker->campaign->leak_check_time += spent;
 	handle_signatures(worker, true);
 	worker->checked = worker->history.count;
 }
 
-static bool play(struct worker *worker, const uint8_t *bytes, size_t len)
+/* Returns whether the device has survived. */
+static bool run(struct worker *worker, const struct input *input)
 {
-	struct executor *executor = &worker->executor;
+	struct executor *executor = worker->executor;
+	bool is_fresh = !worker->history.count;
+	nsec_t start = clock_now();
 
-	text_add_raw(ARRAY_PUSH(worker->history.inputs, worker->history.count), bytes, len);
-	worker->errors = executor_run_input(executor, &worker->input) ? worker->errors + 1 : 0;
+	input_store(ARRAY_PUSH(worker->history.inputs, worker->history.count), input);
+	worker->errors = executor_run_input(executor, input) ? worker->errors + 1 : 0;
 	if (worker->errors == MOST_ERRORS_IN_A_ROW && !interrupt_signal())
 		campaign_fail(worker->campaign, &executor->error);
+	if (is_fresh || executor->lost_device)
+		worker->campaign->restart_time += clock_now() - start;
 	return !executor->lost_device;
 }
 
 /* Of the places that either of two runs has reached, the share that both have. */
-static void measure_stability(struct worker *worker, const uint8_t *bytes, size_t len)
+static bool run_again(struct worker *worker, const struct input *input)
 {
+	const uint8_t *counts = worker->executor->feedback.counts;
 	size_t both = 0, either = 0;
 
-	if (worker->executor.signatures.count || !play(worker, bytes, len))
-		return;
-	for (size_t i = 0; i < COVERAGE_SIZE; i++) {
-		both += worker->counts[i] && worker->executor.counts[i];
-		either += worker->counts[i] || worker->executor.counts[i];
+	memcpy(worker->first_counts, counts, RELAY_COUNTS);
+	if (!run(worker, input))
+		return false;
+	for (size_t i = 0; i < RELAY_COUNTS; i++) {
+		both += worker->first_counts[i] && counts[i];
+		either += worker->first_counts[i] || counts[i];
 	}
 	pthread_mutex_lock(&worker->campaign->lock);
 	worker->campaign->repeats += either > 0;
 	worker->campaign->stability += either ? (double)both / (double)either : 0;
 	pthread_mutex_unlock(&worker->campaign->lock);
+	return true;
 }
 
-static bool admit(struct worker *worker, const uint8_t *bytes, size_t len)
+static enum novelty learn(struct worker *worker, const struct input *input, enum stage stage)
 {
 	struct campaign *campaign = worker->campaign;
-	bool held_back;
+	const struct feedback *feedback = &worker->executor->feedback;
+	enum novelty novelty = queue_learn(campaign->queue, input, feedback, stage);
+	struct error error;
 
-	if (input_decode(&worker->input, bytes, len) ||
-	    worker->input.dialect != dialect_of(campaign->target))
-		return false;
-	input_restrict(&worker->input, campaign->target->capabilities);
-	pthread_mutex_lock(&campaign->lock);
-	/* An engine starts with its corpus, and would drop for good a seed that was held back. */
-	held_back = ++worker->offered > campaign->first_corpus &&
-		    throttle_holds_back(&campaign->throttle, &worker->input);
-	campaign->held_back += held_back;
-	pthread_mutex_unlock(&campaign->lock);
-	return !held_back;
+	if (!input_has(input, operation_is_slow))
+		hints_derive(campaign->queue, input, feedback);
+	if (novelty && stage != STAGE_SEED && !campaign->disk_full &&
+	    store_input(campaign, &worker->history.inputs[worker->history.count - 1], &error))
+		campaign_fail(campaign, &error);
+	return novelty;
 }
 
-/* Both hold only 0 and 1. Without a branch, the compiler takes many bytes at a time. */
-static bool add_seen(uint8_t *restrict seen, const uint8_t *restrict counts)
+/* The random search gets only a share of the time for slow steps, and else does without them. */
+static bool run_within_share(struct worker *worker, struct input *input)
 {
-	uint8_t novel = 0;
-
-	for (size_t i = 0; i < COVERAGE_SIZE; i++) {
-		novel |= counts[i] & ~seen[i];
-		seen[i] |= counts[i];
-	}
-	return novel;
-}
-
-/* An input that crashes the device counts nothing, so that the engine does not build on it. */
-static void execute(struct worker *worker, const uint8_t *bytes, size_t len)
-{
-	struct campaign *campaign = worker->campaign;
 	nsec_t start = clock_now();
-	bool survived = play(worker, bytes, len), novel;
+	bool survived;
 
-	if (survived && !campaign->disk_full)
-		memcpy(worker->counts, worker->executor.counts, COVERAGE_SIZE);
+	for (size_t i = input->count; start < worker->slow_steps_due && i--;)
+		if (operation_is_slow(input->steps[i].operation))
+			input_remove_step(input, i);
+	survived = run(worker, input);
+	if (input_has(input, operation_is_slow))
+		worker->slow_steps_due = start + SHARE_FOR_SLOW_STEPS * (clock_now() - start);
+	return survived;
+}
+
+static bool may_play(const struct worker *worker)
+{
+	return worker->played < worker->most_played && !campaign_is_over(worker->campaign);
+}
+
+/* An input that crashes the device teaches nothing, so that no other is built on it. */
+static const struct feedback *play(void *owner, const struct input *wanted, enum stage stage)
+{
+	struct worker *worker = owner;
+	struct campaign *campaign = worker->campaign;
+	struct input input = *wanted;
+	bool survived, ends_batch;
+	enum novelty novelty;
+
+	if (stage == STAGE_SEED ? campaign_is_over(campaign) : !may_play(worker))
+		return NULL;
+	worker->played++;
+	input_restrict(&input, campaign->target);
+	survived = stage < STAGE_SPLICE ? run(worker, &input) : run_within_share(worker, &input);
 	pthread_mutex_lock(&campaign->lock);
 	campaign->executions++;
-	throttle_learn(&campaign->throttle, &worker->input, !survived);
-	throttle_charge(&campaign->throttle, clock_now() - start,
-			!survived || worker->history.count <= WARMING_UP);
-	novel = survived && add_seen(campaign->seen, worker->executor.counts);
+	campaign->stage_executions[stage]++;
+	campaign->crashes += !survived && !worker->executor->error.code;
 	pthread_mutex_unlock(&campaign->lock);
+	worker->credit -= stage > STAGE_SEED && stage < STAGE_SPLICE;
+	novelty = survived ? learn(worker, &input, stage) : NOVELTY_NONE;
 
-	if (survived && ++worker->played % REPEAT_INTERVAL == 0 && !campaign->disk_full)
-		measure_stability(worker, bytes, len);
+	if (survived && worker->played % REPEAT_INTERVAL == 0 &&
+	    !worker->executor->signatures.count)
+		survived = run_again(worker, &input);
 	handle_signatures(worker, false);
-	novel &= worker->offered > campaign->first_corpus;
-	if (worker->history.count >= BATCH_SIZE ||
-	    worker->history.count - worker->checked >= (novel ? LEAST_UNCHECKED : MOST_UNCHECKED))
+	ends_batch = worker->history.count >= BATCH_SIZE || worker->executor->exec.is_deaf;
+	if (ends_batch || clock_now() >= worker->check_due ||
+	    (novelty == NOVELTY_BLOCK && stage != STAGE_SEED))
 		check_leaks(worker);
-	if (worker->history.count >= BATCH_SIZE)
+	/* A device may not recover from a change to its host, and the next input gets the blame. */
+	if ((ends_batch || input_has(&input, operation_is_slow)) && worker->history.count)
 		restart_device(worker);
+	return survived ? &worker->executor->feedback : NULL;
 }
 
-/* Returns false once the engine has gone. */
-static bool serve(struct worker *worker, int socket)
+/*
+ * A new campaign first does the stages of its seeds. Later, they get only a share. The engine has
+ * its turn in between, since it has limits of its own to keep.
+ */
+static void search(struct worker *worker)
 {
-	uint8_t packet[1 + INPUT_MAX_SIZE];
-	ssize_t len = recv(socket, packet, sizeof(packet), 0);
-
-	if (len <= 0)
-		return false;
-	memset(worker->counts, 0, COVERAGE_SIZE);
-	if (admit(worker, packet + 1, len - 1))
-		execute(worker, packet + 1, len - 1);
-	/* Both engines give up on a target that shows no coverage at all. */
-	worker->counts[COVERAGE_SIZE - 1] = 1;
-	return send(socket, worker->counts, COVERAGE_SIZE, MSG_NOSIGNAL) > 0;
-}
-
-static bool read_output(struct worker *worker, int fd)
-{
-	struct text *output = &worker->engine_output;
-	char block[4096];
-	ssize_t len = recv(fd, block, sizeof(block), MSG_DONTWAIT);
-
-	text_add_raw(output, block, MAX(len, 0));
-	text_drop_front(output, text_last_lines(output, ENGINE_LINES_KEPT));
-	return len > 0;
-}
-
-static void serve_engine(struct worker *worker, pid_t engine, int socket, int output)
-{
-	struct pollfd fds[3] = { { socket, POLLIN }, { output, POLLIN } };
 	struct campaign *campaign = worker->campaign;
-	struct text last_lines = { 0 };
-	struct error error;
-	bool alive = true;
-	int status;
+	bool is_first = worker->is_first && queue_backlog(campaign->queue, true);
 
-	while (alive && !campaign->stopping && !interrupt_poll(fds, 2, clock_now() + SEC)) {
-		if (fds[1].revents && !read_output(worker, output))
-			fds[1].fd = -1;
-		alive = !fds[0].revents || serve(worker, socket);
-	}
-	/* Its files are whole at any time, and it may be waiting for us. */
-	if (alive)
-		kill(-engine, SIGKILL);
-	status = process_reap(engine);
-	while (read_output(worker, output))
+	worker->is_first = is_first;
+	worker->credit = MIN(worker->credit, 0) + (is_first ? FIRST_STAGED_INPUTS : STAGED_INPUTS);
+	while (worker->credit > 0 && may_play(worker) && search_work(&worker->player, is_first))
 		;
-	text_add_last_lines(&last_lines, &worker->engine_output, ENGINE_LINES_KEPT);
-	if (!alive && status) {
-		error_set(&error, -ECHILD, "the engine has ended with status %d:\n%s", status,
-			  text_str(&last_lines));
-		campaign_fail(campaign, &error);
+	for (int i = 0; i < SPLICES_AND_WALKS && !is_first; i++) {
+		splice_once(&worker->player);
+		walk_once(&worker->player);
 	}
-	text_free(&last_lines);
 }
 
-void worker_run(struct campaign *campaign, unsigned int number)
+static bool misses_focus(struct worker *worker, const struct feedback *feedback)
+{
+	bool misses = worker->campaign->queue->has_reached_focus;
+
+	for (size_t i = 0; i < feedback->step_count; i++)
+		misses &= !feedback->steps[i].in_focus;
+	return misses;
+}
+
+/* An engine starts with its corpus. AFL++ offers each input of it several times in a row. */
+static uint64_t count_offer(struct worker *worker, const uint8_t *bytes, size_t len)
+{
+	uint32_t hash = 1;
+
+	for (size_t i = 0; i < len; i++)
+		hash = hash_pair(hash, bytes[i]);
+	worker->offered += hash != worker->last_offer;
+	worker->last_offer = hash;
+	return worker->offered;
+}
+
+void worker_serve(struct worker *worker, const uint8_t *bytes, size_t len,
+		  uint8_t counts[RELAY_COUNTS])
+{
+	struct campaign *campaign = worker->campaign;
+	bool is_seed = count_offer(worker, bytes, len) <= campaign->first_corpus;
+	const struct feedback *feedback = NULL;
+	struct input input;
+
+	if (!is_seed)
+		search(worker);
+	if (!input_decode(&input, bytes, len) && input.dialect == dialect_of(campaign->target))
+		feedback = play(worker, &input, is_seed ? STAGE_SEED : STAGE_ENGINE);
+	if (feedback && !campaign->disk_full && !misses_focus(worker, feedback))
+		memcpy(counts, feedback->counts, RELAY_COUNTS);
+	else
+		memset(counts, 0, RELAY_COUNTS);
+}
+
+/* libFuzzer counts only its own inputs, and the user means all. -1 is no limit there either. */
+static uint64_t count_runs(const struct string_list *options)
+{
+	static const char name[] = "-runs=";
+	uint64_t runs = UINT64_MAX;
+
+	for (size_t i = 0; i < options->count; i++)
+		if (!strncmp(options->items[i], name, strlen(name)))
+			runs = strtoull(options->items[i] + strlen(name), NULL, 10);
+	return runs;
+}
+
+struct worker *worker_new(struct campaign *campaign, unsigned int number)
 {
 	struct worker *worker = alloc_zeroed(sizeof(*worker));
-	int relay[2] = { -1, -1 }, output[2] = { -1, -1 };
-	pid_t engine = -EMFILE;
-	struct error error;
+	uint64_t seed = campaign_seed(campaign, number);
 
 	worker->campaign = campaign;
-	executor_init(&worker->executor, campaign->target, campaign->feedback,
-		      campaign->seed + campaign->earlier_executions + ((uint64_t)number << 48));
-	worker->executor.is_known = is_known;
-	worker->executor.owner = campaign;
-	if (!socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, relay) &&
-	    !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, output))
-		engine = engine_start(campaign, number, relay[1], output[1]);
-	close(relay[1]);
-	close(output[1]);
-	if (engine < 0) {
-		error_set_errno(&error, engine, "cannot start the engine");
-		campaign_fail(campaign, &error);
-	} else {
-		serve_engine(worker, engine, relay[0], output[0]);
-	}
+	worker->is_first = !campaign->earlier_executions;
+	worker->most_played = count_runs(&campaign->options->engine_options);
+	worker->executor = campaign_new_executor(campaign, campaign->feedback, random_next(&seed));
+	worker->player = (struct player){ play, worker, campaign->queue, random_next(&seed) };
+	return worker;
+}
+
+void worker_free(struct worker *worker)
+{
 	if (!interrupt_signal())
 		check_leaks(worker);
-	if (worker->executor.has_heard_device)
-		campaign->has_heard_device = true;
-
-	close(relay[0]);
-	close(output[0]);
+	if (worker->executor->has_heard_device)
+		worker->campaign->has_heard_device = true;
 	restart_device(worker);
-	executor_free(&worker->executor);
-	text_free(&worker->engine_output);
+	executor_free(worker->executor);
 	free(worker->history.inputs);
 	free(worker);
 }

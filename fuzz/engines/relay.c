@@ -19,7 +19,7 @@ extern uint8_t *__afl_area_ptr;
 #define COUNTS (__afl_area_ptr + 8)
 #else
 __attribute__((section("__libfuzzer_extra_counters"),
-	       aligned(64))) static uint8_t counts[COVERAGE_SIZE];
+	       aligned(64))) static uint8_t counts[RELAY_COUNTS];
 #define COUNTS counts
 #endif
 
@@ -36,9 +36,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t len)
 	got = send(RELAY_FD, packet, 1 + len, MSG_NOSIGNAL);
 	if (got < 0 && (errno == EBADF || errno == ENOTSOCK))
 		fputs("This program is for 'rdmadrill fuzz' to start.\n", stderr);
-	while (got > 0 && (got = recv(RELAY_FD, COUNTS, COVERAGE_SIZE, 0)) < 0 && errno == EINTR)
+	while (got > 0 && (got = recv(RELAY_FD, COUNTS, RELAY_COUNTS, 0)) < 0 && errno == EINTR)
 		got = 1;
-	if (got != COVERAGE_SIZE)
+	if (got != RELAY_COUNTS)
 		_exit(1);
 	return 0;
 }

@@ -3,9 +3,8 @@
 
 /*
  * Between an engine and the supervisor, over a socket that keeps packets apart. The engine sends
- * a zero byte and an input, and gets COVERAGE_SIZE counts back.
+ * a zero byte and an input, and gets RELAY_COUNTS counts back.
  */
 
-#include "target/link.h"
-
 #define RELAY_FD 3
+#define RELAY_COUNTS (60 << 10) /* they fit into the usual map of AFL++ */

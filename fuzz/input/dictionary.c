@@ -5,9 +5,10 @@
 #include <strings.h>
 
 #include "base/alloc.h"
+#include "tester/tester.h"
 #include "wire/mpa.h"
 
-#define LONGEST_WAIT_MILLISECONDS 20
+#define LONGEST_WAIT_MILLISECONDS 131071 /* beyond the usual timeouts, with their retries */
 
 static struct operations dialects[DIALECT_COUNT];
 
@@ -79,6 +80,8 @@ static enum wire_field_id limited_field(enum wire_type type, const char *name)
 {
 	enum wire_field_id id = 0;
 
+	if (!strcmp(name, "path_mtu"))
+		return F_REQ_MTU;
 	while (id < WIRE_FIELD_COUNT &&
 	       !(wire_field(id)->limited && wire_field(id)->types & BIT(type) &&
 		 !strcmp(wire_field(id)->name, name)))
@@ -109,23 +112,33 @@ static void add_calls(enum dialect dialect)
 	}
 }
 
+static const struct network_step {
+	const char *text;
+	enum step_kind kind;
+	int action;
+	enum capability needs;
+} network_steps[] = {
+	{ "network vlan", STEP_NETWORK, TESTER_ON_VLAN, CAPABILITY_VLAN },
+	{ "network second", STEP_NETWORK, TESTER_ON_SECOND, CAPABILITY_SEGMENT },
+	{ "network link_local", STEP_NETWORK, TESTER_ON_LINK_LOCAL, CAPABILITY_SEGMENT },
+	{ "neighbour answer", STEP_NEIGHBOUR, NEIGHBOUR_ANSWER, CAPABILITY_SEGMENT },
+	{ "neighbour ignore", STEP_NEIGHBOUR, NEIGHBOUR_IGNORE, CAPABILITY_SEGMENT },
+	{ "neighbour move", STEP_NEIGHBOUR, NEIGHBOUR_MOVE, CAPABILITY_SEGMENT },
+};
+
+const char *network_step_name(enum step_kind kind, int action)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(network_steps); i++)
+		if (network_steps[i].kind == kind && network_steps[i].action == action)
+			return network_steps[i].text;
+	return "";
+}
+
 static void add_network_steps(enum dialect dialect)
 {
-	static const struct {
-		const char *text;
-		enum capability needs;
-	} steps[] = {
-		{ "network vlan", CAPABILITY_VLAN },
-		{ "network second", CAPABILITY_SEGMENT },
-		{ "network link_local", CAPABILITY_SEGMENT },
-		{ "neighbour answer", CAPABILITY_SEGMENT },
-		{ "neighbour ignore", CAPABILITY_SEGMENT },
-		{ "neighbour move", CAPABILITY_SEGMENT },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
-		add_operation(dialect, OPERATION_NETWORK, steps[i].text)->needs =
-			BIT(steps[i].needs);
+	for (size_t i = 0; i < ARRAY_SIZE(network_steps); i++)
+		add_operation(dialect, OPERATION_NETWORK, network_steps[i].text)->needs =
+			BIT(network_steps[i].needs);
 }
 
 __attribute__((constructor)) static void make_dictionary(void)
@@ -182,4 +195,30 @@ const struct parameter *parameter_find(const struct operation *operation, uint16
 		if (operation->parameters[i].code == code)
 			return &operation->parameters[i];
 	return NULL;
+}
+
+bool operation_destroys(const struct operation *operation)
+{
+	return operation->call && strstr(operation->call->command, "destroy");
+}
+
+bool operation_injects_fault(const struct operation *operation)
+{
+	return same_name(operation->name, "fail_allocation") ||
+	       same_name(operation->name, "preempt");
+}
+
+bool parameter_is_checked_first(const struct parameter *parameter)
+{
+	const struct wire_field *field =
+		parameter->field < WIRE_FIELD_COUNT ? wire_field(parameter->field) : NULL;
+
+	return field && (parameter->field <= F_REMOTE_ID || field->in_envelope ||
+			 (field->limited && field->lowest == field->highest));
+}
+
+bool operation_is_slow(const struct operation *operation)
+{
+	return operation->call && operation->call->subject == CALL_DEVICE && operation->needs &&
+	       !operation_injects_fault(operation);
 }

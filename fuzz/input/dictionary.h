@@ -3,6 +3,7 @@
 
 /* The steps that an input may hold, and what can be set in each. It is made from the tables. */
 
+#include "script/scenario.h"
 #include "script/vocabulary.h"
 
 #define RC_SEND_STEP "rc_send \"data\""
@@ -67,6 +68,17 @@ const struct operations *dialect_operations(enum dialect dialect);
 const char *dialect_name(enum dialect dialect);
 enum dialect dialect_of(const struct target *target);
 
+/* The name of the operation for a `network` or `neighbour` step. */
+const char *network_step_name(enum step_kind kind, int action);
+
 /* Both give null for an unknown code. */
 const struct operation *operation_find(enum dialect dialect, uint16_t code);
 const struct parameter *parameter_find(const struct operation *operation, uint16_t code);
+
+/* No answer shows that the id is gone. */
+bool operation_destroys(const struct operation *operation);
+bool operation_injects_fault(const struct operation *operation);
+/* A change to the host takes as long as a hundred inputs do. */
+bool operation_is_slow(const struct operation *operation);
+/* A wrong header or id, or a wrong value where only one is right, seldom gets far. */
+bool parameter_is_checked_first(const struct parameter *parameter);

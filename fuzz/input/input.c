@@ -10,6 +10,7 @@
 #define STEP_SIZE 4
 #define SETTING_SIZE 4
 #define FLAG_IPV6 1
+#define LONGEST_REAL_WAIT 20 /* milliseconds */
 
 const char *input_fixed_address(uint64_t number)
 {
@@ -59,12 +60,62 @@ void input_remove_step(struct input *input, size_t index)
 		(--input->count - index) * sizeof(*input->steps));
 }
 
-void input_restrict(struct input *input, uint32_t capabilities)
+void input_insert_step(struct input *input, size_t index, const struct input_step *step)
 {
-	input->ipv6 &= !!(capabilities & BIT(CAPABILITY_IPV6));
-	for (size_t i = input->count; i--;)
-		if (input->steps[i].operation->needs & ~capabilities)
+	if (input->count == INPUT_MAX_STEPS)
+		return;
+	index = MIN(index, input->count);
+	memmove(input->steps + index + 1, input->steps + index,
+		(input->count++ - index) * sizeof(*step));
+	input->steps[index] = *step;
+}
+
+void input_add_newcomer(struct input *input)
+{
+	const char *request = input->dialect == DIALECT_IWARP ? "MPA_REQ" : "REQ";
+	bool listens = false;
+	uint32_t used = 0;
+
+	for (size_t i = 0; i < input->count; i++) {
+		const char *name = input->steps[i].operation->name;
+
+		listens |= !strcmp(name, "listen") || !strcmp(name, "rdma_listen");
+		used |= BIT(input->steps[i].conn);
+	}
+	if (listens && used != BIT(INPUT_CONNS) - 1)
+		input_insert_step(
+			input, input->count,
+			&(struct input_step){ operation_find(input->dialect, name_code(request)),
+					      __builtin_ctz(~used) });
+}
+
+void input_restrict(struct input *input, const struct target *target)
+{
+	input->ipv6 &= !!(target->capabilities & BIT(CAPABILITY_IPV6));
+	for (size_t i = input->count; i--;) {
+		struct input_step *step = &input->steps[i];
+
+		if (step->operation->kind == OPERATION_WAIT && step->count && !target->virtual_time)
+			step->settings[0].number = MIN(step->settings[0].number, LONGEST_REAL_WAIT);
+		if (step->operation->needs & ~target->capabilities)
 			input_remove_step(input, i);
+	}
+}
+
+bool input_has(const struct input *input, bool (*fits)(const struct operation *operation))
+{
+	for (size_t i = 0; i < input->count; i++)
+		if (fits(input->steps[i].operation))
+			return true;
+	return false;
+}
+
+bool input_gives(const struct input_step *step, const struct parameter *parameter)
+{
+	for (size_t i = 0; i < step->count; i++)
+		if (step->settings[i].parameter == parameter)
+			return true;
+	return false;
 }
 
 const struct setting *input_option(const struct input_step *step, enum parameter_role role)
@@ -167,4 +218,11 @@ size_t input_encode(const struct input *input, uint8_t *bytes, size_t room)
 		len = MAX(len, end);
 	}
 	return len;
+}
+
+void input_store(struct text *stored, const struct input *input)
+{
+	uint8_t bytes[INPUT_MAX_SIZE];
+
+	text_add_raw(stored, bytes, input_encode(input, bytes, sizeof(bytes)));
 }

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
 #pragma once
 
-/* A fuzz input: a scenario in compact form, which expects nothing. docs/fuzzing.md has its bytes.
- */
+/* A fuzz input: a compact scenario that expects nothing. docs/fuzzing.md has its bytes. */
 
 #include "input/dictionary.h"
 #include "script/scenario.h"
@@ -10,7 +9,7 @@
 #define INPUT_FORMAT 1
 #define INPUT_MAX_SIZE 4096
 #define INPUT_MAX_STEPS 24
-#define INPUT_MAX_SETTINGS 12
+#define INPUT_MAX_SETTINGS 24
 #define INPUT_CONNS 4
 
 /* An address is one of these, so that it fits any target. The numbers are stored in inputs. */
@@ -52,14 +51,21 @@ int input_decode(struct input *input, const uint8_t *bytes, size_t len);
 
 /* Leaves out the steps that do not fit. */
 size_t input_encode(const struct input *input, uint8_t *bytes, size_t room);
+void input_store(struct text *stored, const struct input *input);
 
 /* Makes the value fit. Replaces an earlier setting of the parameter, and drops one too many. */
 void input_set(struct input_step *step, struct setting setting);
 void input_unset(struct input_step *step, size_t index);
+/* Does nothing to an input that is full. */
+void input_insert_step(struct input *input, size_t index, const struct input_step *step);
 void input_remove_step(struct input *input, size_t index);
-/* Leaves out what a target with these capabilities cannot do. */
-void input_restrict(struct input *input, uint32_t capabilities);
+/* Appends a request on a connection that is still unused, if there is one and a listener. */
+void input_add_newcomer(struct input *input);
+/* Leaves out what the target cannot do, and shortens waits that would take real time. */
+void input_restrict(struct input *input, const struct target *target);
+bool input_has(const struct input *input, bool (*fits)(const struct operation *operation));
 
+bool input_gives(const struct input_step *step, const struct parameter *parameter);
 /* Null if the step has no such setting. */
 const struct setting *input_option(const struct input_step *step, enum parameter_role role);
 

@@ -2,11 +2,11 @@
 #include "input/mutate.h"
 
 #include "base/minmax.h"
+#include "input/edges.h"
 
 #define MOST_CHANGES 3
 #define MOST_DRAWS 4
-#define FITS_ANYWHERE 56 /* in the private data of every message */
-#define MOST_BYTES 600	 /* beyond MPA's private data */
+#define MANY_SETTINGS 6
 
 /* Cuts in and just behind MPA's header, with few enough pieces to be cheap. */
 #define LEAST_PIECE 7
@@ -83,7 +83,7 @@ static size_t new_length(struct mutation *m, const struct setting *old)
 	/* What each message's private data holds, and what fits in a byte. */
 	static const size_t edges[] = { 0,   4,	  36,  56,  72,	 92,  136, 148, 168,
 					196, 216, 220, 224, 252, 256, 508, 512 };
-	size_t most = MIN((size_t)old->parameter->key.most, MOST_BYTES);
+	size_t most = MIN((size_t)old->parameter->key.most, EDGE_MOST_BYTES);
 	const size_t choices[] = { old->len,
 				   old->len,
 				   old->len + 1,
@@ -129,17 +129,6 @@ static void change_value(struct mutation *m, struct input_step *step, struct set
 	input_set(step, setting);
 }
 
-/* A wrong header or id, or a wrong value where only one is right, seldom gets past a first check.
- */
-static bool is_checked_first(const struct parameter *parameter)
-{
-	const struct wire_field *field =
-		parameter->field < WIRE_FIELD_COUNT ? wire_field(parameter->field) : NULL;
-
-	return field && (parameter->field <= F_REMOTE_ID || field->in_envelope ||
-			 (field->limited && field->lowest == field->highest));
-}
-
 static bool is_private_data(const struct parameter *parameter)
 {
 	return same_name(parameter->key.name, "private");
@@ -147,18 +136,19 @@ static bool is_private_data(const struct parameter *parameter)
 
 static bool has_named_values(const struct parameter *parameter)
 {
-	return parameter->key.symbols && !is_checked_first(parameter);
+	return parameter->key.symbols && !parameter_is_checked_first(parameter);
 }
 
 static bool is_flag(const struct parameter *parameter)
 {
-	return parameter->key.most == 1 && !is_checked_first(parameter);
+	return parameter->key.most == 1 && !parameter_is_checked_first(parameter);
 }
 
 static bool is_plain_number(const struct parameter *parameter)
 {
 	return parameter->role == PARAMETER_KEY && parameter->key.kind == VALUE_NUMBER &&
-	       !is_checked_first(parameter) && !same_name(parameter->key.name, "service_id") &&
+	       !parameter_is_checked_first(parameter) &&
+	       !same_name(parameter->key.name, "service_id") &&
 	       !same_name(parameter->key.name, "port") &&
 	       !same_name(parameter->key.name, "backlog");
 }
@@ -188,7 +178,7 @@ static void add_setting(struct mutation *m, struct input_step *step)
 		return;
 	parameter = step->operation->parameters + below(m, step->operation->parameter_count);
 	kind = below(m, 2 * ARRAY_SIZE(steering));
-	for (int draws = 1; draws < MOST_DRAWS && is_checked_first(parameter); draws++)
+	for (int draws = 1; draws < MOST_DRAWS && parameter_is_checked_first(parameter); draws++)
 		parameter =
 			step->operation->parameters + below(m, step->operation->parameter_count);
 	if (kind < ARRAY_SIZE(steering))
@@ -199,8 +189,7 @@ static void add_setting(struct mutation *m, struct input_step *step)
 /* A device ignores most fields, so one run may as well try many of a message's. */
 static void fill_step(struct mutation *m, struct input_step *step)
 {
-	for (size_t count = INPUT_MAX_SETTINGS / 2 + below(m, INPUT_MAX_SETTINGS / 2); count;
-	     count--) {
+	for (size_t count = MANY_SETTINGS + below(m, MANY_SETTINGS); count; count--) {
 		const struct parameter *parameter =
 			draw_parameter(m, step->operation, is_plain_number, NULL);
 
@@ -268,19 +257,10 @@ static void share_setting(struct mutation *m, struct input_step *step)
 	}
 }
 
-static void insert(struct input *input, size_t place, struct input_step step)
-{
-	if (input->count == INPUT_MAX_STEPS)
-		return;
-	memmove(input->steps + place + 1, input->steps + place,
-		(input->count++ - place) * sizeof(step));
-	input->steps[place] = step;
-}
-
-/* Calls far outnumber messages, and a change to the host takes as long as many inputs do. */
+/* Calls far outnumber messages. */
 static size_t rarity(const struct operation *operation)
 {
-	if (operation->call && operation->call->subject == CALL_DEVICE && operation->needs)
+	if (operation_is_slow(operation))
 		return 16;
 	return operation->kind == OPERATION_SEND ? 1 : 2;
 }
@@ -295,7 +275,7 @@ static void add_step(struct mutation *m, struct input_step *near)
 	while (below(m, rarity(step.operation)));
 	if (step.operation->kind == OPERATION_WAIT || !below(m, 3))
 		add_setting(m, &step);
-	insert(&m->input, late_place(m, m->input.count + 1), step);
+	input_insert_step(&m->input, late_place(m, m->input.count + 1), &step);
 }
 
 static void repeat_step(struct mutation *m, struct input_step *step)
@@ -308,7 +288,7 @@ static void repeat_step(struct mutation *m, struct input_step *step)
 		input_set(&copy, (struct setting){ again, 1 });
 	else if (!below(m, 3))
 		copy.conn = below(m, INPUT_CONNS);
-	insert(&m->input, next + below(m, m->input.count - next + 1), copy);
+	input_insert_step(&m->input, next + below(m, m->input.count - next + 1), &copy);
 }
 
 static void drop_step(struct mutation *m, struct input_step *step)
@@ -326,7 +306,7 @@ static void move_step(struct mutation *m, struct input_step *step)
 	struct input_step moved = *step;
 
 	drop_step(m, step);
-	insert(&m->input, late_place(m, m->input.count + 1), moved);
+	input_insert_step(&m->input, late_place(m, m->input.count + 1), &moved);
 }
 
 static void change_conn(struct mutation *m, struct input_step *step)
@@ -418,7 +398,7 @@ size_t input_cross(uint8_t *bytes, size_t len, size_t room, const uint8_t *other
 		m.input.count = place;
 	for (size_t i = 0; i < count; i++) {
 		donor.steps[first + i].conn = (donor.steps[first + i].conn + shift) % INPUT_CONNS;
-		insert(&m.input, MIN(place + i, m.input.count), donor.steps[first + i]);
+		input_insert_step(&m.input, place + i, &donor.steps[first + i]);
 	}
 	return input_encode(&m.input, bytes, room);
 }

@@ -88,9 +88,7 @@ static void print_backlog(struct text *out, const struct input_step *step)
 {
 	const struct parameter *backlog = parameter_find(step->operation, name_code("backlog"));
 
-	for (size_t i = 0; i < step->count; i++)
-		backlog = step->settings[i].parameter == backlog ? NULL : backlog;
-	if (backlog)
+	if (backlog && !input_gives(step, backlog))
 		text_add(out, " backlog=%d", INPUT_MAX_STEPS);
 }
 

@@ -4,16 +4,20 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/minmax.h"
 #include "script/evaluate.h"
 
 #define POOL_SIZE ((size_t)INPUT_MAX_STEPS * INPUT_MAX_SETTINGS * WIRE_MAX_SIZE)
+/* The rest of a scenario that is too long for one input starts with this many of its steps. */
+#define STEPS_TO_A_STATE 5
 
 struct walk {
 	struct input input;
 	struct value *variables;
 	struct record *labels; /* none is ever set */
 	uint8_t *pool;
-	size_t pool_used;
+	size_t pool_used, pool_kept;
+	size_t kept; /* the steps that come from the seed before */
 	input_sink *sink;
 	void *owner;
 };
@@ -23,16 +27,65 @@ static bool listens(const struct input_step *step)
 	return step->operation->call && step->operation->call->subject == CALL_NEW_LISTENER;
 }
 
-/* What follows starts with the same listener. Its settings hold no bytes, so the pool is free. */
+static bool creates_id(const struct operation *operation)
+{
+	return operation->call && call_creates_id(operation->call->subject);
+}
+
+static void give_seed(struct walk *walk)
+{
+	if (walk->input.count > walk->kept)
+		walk->sink(walk->owner, &walk->input);
+}
+
+/* What follows starts with the last listener. Its settings hold no bytes, so the pool is free. */
 static void finish_seed(struct walk *walk)
 {
 	struct input *input = &walk->input;
-	size_t kept = input->count && listens(input->steps);
 
-	if (input->count > kept)
-		walk->sink(walk->owner, input);
-	input->count = kept;
-	walk->pool_used = 0;
+	give_seed(walk);
+	walk->kept = walk->pool_used = 0;
+	for (size_t i = 0; i < input->count; i++) {
+		if (listens(&input->steps[i])) {
+			input->steps[0] = input->steps[i];
+			walk->kept = 1;
+		}
+	}
+	input->count = walk->kept;
+}
+
+/* Whether the steps so far tell the whole life of one id, and @operation starts another. */
+static bool starts_over(const struct input *input, const struct step *from,
+			const struct operation *operation)
+{
+	const struct input_step *last = &input->steps[MAX(input->count, 1) - 1];
+	bool is_request = operation->kind == OPERATION_SEND && !from->again &&
+			  from->model == NO_NAME && strstr(operation->name, "REQ") &&
+			  operation->type != WIRE_DREQ;
+
+	if (!input->count || !same_name(last->operation->name, "destroy"))
+		return false;
+	for (const struct input_step *step = input->steps; step < last; step++)
+		if (step->conn != last->conn && !listens(step))
+			return false;
+	return is_request || creates_id(operation);
+}
+
+static void make_room(struct walk *walk, const struct step *from, const struct operation *operation)
+{
+	struct input *input = &walk->input;
+
+	if (starts_over(input, from, operation))
+		finish_seed(walk);
+	if (walk->kept == 1 && input->count == 1 && creates_id(operation))
+		input->count = walk->kept = 0;
+	if (input->count == STEPS_TO_A_STATE)
+		walk->pool_kept = walk->pool_used;
+	if (input->count == INPUT_MAX_STEPS) {
+		give_seed(walk);
+		input->count = walk->kept = STEPS_TO_A_STATE;
+		walk->pool_used = walk->pool_kept;
+	}
 }
 
 /* An address that inputs lack becomes the wildcard of its family. */
@@ -83,8 +136,7 @@ static void add_step(struct walk *walk, const struct step *from, const char *nam
 
 	if (!operation)
 		return;
-	if (walk->input.count == INPUT_MAX_STEPS)
-		finish_seed(walk);
+	make_room(walk, from, operation);
 	step = &walk->input.steps[walk->input.count++];
 	*step = (struct input_step){ operation, (size_t)from->conn % INPUT_CONNS };
 	for (const struct term *term = from->values; term; term = term->next)
@@ -122,7 +174,7 @@ static void walk_steps(struct walk *walk, const struct step *step)
 		else if (step->kind == STEP_TCP && step->action == TCP_STEP_OPEN)
 			add_step(walk, step, "open");
 		else if (step->kind == STEP_NETWORK || step->kind == STEP_NEIGHBOUR)
-			add_step(walk, step, step->text);
+			add_step(walk, step, network_step_name(step->kind, step->action));
 		else if (step->kind == STEP_RC_SEND)
 			add_step(walk, step, RC_SEND_STEP);
 		else if (step->kind == STEP_FRESH || step->kind == STEP_TEARDOWN)

@@ -58,32 +58,50 @@ static void disarm(void)
 /* kmemleak adds an allocation of its own to each of the drivers'. */
 static int choose_caches(void)
 {
-	static bool has_chosen;
 	glob_t files = { 0 };
 	int err;
 
-	if (has_chosen)
-		return 0;
 	err = glob("/sys/kernel/slab/*/failslab", GLOB_NOSORT, NULL, &files);
 	for (size_t i = 0; !err && i < files.gl_pathc; i++)
 		err = set(files.gl_pathv[i], !strstr(files.gl_pathv[i], "kmemleak"));
 	globfree(&files);
-	has_chosen = !err && !set(FAILSLAB "cache-filter", 1);
-	return has_chosen ? 0 : -EOPNOTSUPP;
+	return err ? -EOPNOTSUPP : set(FAILSLAB "cache-filter", 1);
+}
+
+/* Our link to the tester may lie between two drivers. */
+static int spare_link(void)
+{
+	FILE *file = fopen("/sys/module/rdmadrill_lockstep/parameters/link_end", "re");
+	unsigned long start, end;
+	char number[32] = "";
+
+	if (!file)
+		return 0;
+	if (!fgets(number, sizeof(number), file))
+		*number = '\0';
+	fclose(file);
+	return health_find_modules("[rdmadrill_lockstep]", &start, &end) ||
+	       set(FAILSLAB "reject-start", start) ||
+	       set(FAILSLAB "reject-end", strtoul(number, NULL, 10));
+}
+
+static int set_filters(void)
+{
+	unsigned long start, end;
+
+	if (spare_link() || choose_caches() || health_find_modules(NULL, &start, &end) ||
+	    set(FAILSLAB "require-start", start) || set(FAILSLAB "require-end", end) ||
+	    set(FAILSLAB "stacktrace-depth", DEEPEST_STACK))
+		return -EOPNOTSUPP;
+	return set(FAILSLAB "ignore-gfp-wait", 0);
 }
 
 static int arm(unsigned long nth)
 {
-	unsigned long start, end;
+	static bool has_filters;
 
-	/* Our link to the tester may lie between two drivers. */
-	if (!health_find_modules("[rdmadrill_lockstep]", &start, &end) &&
-	    (set(FAILSLAB "reject-start", start) || set(FAILSLAB "reject-end", end)))
-		return -EOPNOTSUPP;
-	if (choose_caches() || health_find_modules(NULL, &start, &end) ||
-	    set(FAILSLAB "require-start", start) || set(FAILSLAB "require-end", end) ||
-	    set(FAILSLAB "stacktrace-depth", DEEPEST_STACK) || set(FAILSLAB "ignore-gfp-wait", 0) ||
-	    set(FAILSLAB "verbose", 2) || set(FAILSLAB "interval", counted + nth) ||
+	has_filters = has_filters || !set_filters();
+	if (!has_filters || set(FAILSLAB "verbose", 2) || set(FAILSLAB "interval", counted + nth) ||
 	    set(FAILSLAB "times", 1) || set(FAILSLAB "probability", 100))
 		return -EOPNOTSUPP;
 	/* With an interval of 1, the kernel does not count. */

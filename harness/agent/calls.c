@@ -7,6 +7,7 @@
 #include "host.h"
 #include "id_calls.h"
 #include "library.h"
+#include "preempt.h"
 #include "qp.h"
 #include "queries.h"
 #include "ucma.h"
@@ -194,14 +195,6 @@ static int call_post_send(struct request *request)
 static int call_create_qp(struct request *request)
 {
 	return qp_create(request->endpoint, argument_number(&request->arguments, "srq"));
-}
-
-static int call_destroy_qp(struct request *request)
-{
-	if (!request->endpoint->id->qp)
-		return -EINVAL;
-	qp_destroy(request->endpoint);
-	return 0;
 }
 
 const struct command rdmacm_commands[] = {

@@ -61,6 +61,8 @@ int endpoint_create(int64_t number, bool with_id, struct endpoint **created)
 	} else {
 		*created = add_locked(number, id);
 		(*created)->calls = 1;
+		/* The call that makes the id may wait for its events. */
+		(*created)->channel = with_id ? CHANNEL_FIRST : CHANNEL_NONE;
 	}
 	pthread_mutex_unlock(&lock);
 	return err;
@@ -86,6 +88,16 @@ int64_t endpoint_adopt(struct rdma_cm_id *request, enum call_channel channel)
 	return number;
 }
 
+/* Any call on a synchronous listener takes its next event. A request's id must still be freed. */
+static void adopt_stray_request(struct rdma_cm_id *id)
+{
+	if (!id || !id->event || id->event->listen_id != id)
+		return;
+	endpoint_adopt(id->event->id, CHANNEL_NONE);
+	rdma_ack_cm_event(id->event);
+	id->event = NULL;
+}
+
 int endpoint_call(struct request *request, command_handler *run)
 {
 	struct endpoint *endpoint = request->endpoint;
@@ -103,6 +115,7 @@ int endpoint_call(struct request *request, command_handler *run)
 	if (err)
 		return err;
 	err = run(request);
+	adopt_stray_request(endpoint->id);
 	pthread_mutex_lock(&lock);
 	endpoint->has_sleeper = false;
 	pthread_mutex_unlock(&lock);
@@ -148,12 +161,18 @@ static void await_calls_locked(struct endpoint *endpoint)
 
 static int destroy_id(struct endpoint *endpoint)
 {
+	int err;
+
 	if (!endpoint->id)
 		return 0;
 	qp_destroy(endpoint);
 	if (endpoint->orphaned)
 		return library_forget_id(endpoint->id);
-	return result_of(rdma_destroy_id(endpoint->id));
+	err = result_of(rdma_destroy_id(endpoint->id));
+	/* Else the library would keep the device's PD, which then looks like a leak. */
+	if (err)
+		library_forget_id(endpoint->id);
+	return err;
 }
 
 /* Drops the lock while the kernel works, which may be for ever. */
@@ -224,7 +243,8 @@ void endpoint_await_gone_from(const struct ibv_context *device)
 
 void endpoint_orphan_all(void)
 {
-	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+	/* A write must fail, or librdmacm would ask for an event for ever. */
+	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
 	pthread_mutex_lock(&lock);
 	for (struct endpoint *each = endpoints; each; each = each->next) {

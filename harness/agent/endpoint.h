@@ -11,6 +11,12 @@
 
 /* For the calls in which librdmacm would crash if the id has no device. */
 #define ENDPOINT_NO_DEVICE (-ENODEV)
+#define ENDPOINT_MOST_GROUPS 32
+
+struct group {
+	union ibv_gid gid;
+	uint16_t lid;
+};
 
 /* One id, with its QP. */
 struct endpoint {
@@ -35,6 +41,10 @@ struct endpoint {
 	struct ibv_mr *mr;
 	uint8_t (*buffers)[LINE_MAX_DATA];
 	unsigned int sends, flushed;
+	bool qp_is_changing;
+	/* That librdmacm has attached the QP to. */
+	struct group groups[ENDPOINT_MOST_GROUPS];
+	size_t group_count;
 };
 
 int endpoint_prepare(void);

@@ -80,6 +80,8 @@ void events_report(const struct rdma_cm_event *event)
 		   endpoint_resolve(endpoint, event->status)) {
 		return;
 	}
+	if (event->event == RDMA_CM_EVENT_MULTICAST_JOIN)
+		qp_note_group(endpoint, &event->param.ud.ah_attr);
 	if (event->event == EVENT_USER)
 		answer_add(&pairs, " arg=%" PRIu64, user_argument(event));
 	else if (event->id->qp_type == IBV_QPT_UD)

@@ -18,6 +18,7 @@
 #include "namespace.h"
 #include "poller.h"
 #include "privilege.h"
+#include "qp.h"
 
 #define PATH_HOP_LIMIT 64
 #define PATH_LIFETIME 16
@@ -259,12 +260,18 @@ int call_join_multicast(struct request *request)
 		uint32_t mask, flags;
 		struct sockaddr_storage *group;
 	} send_only = { 3, SEND_ONLY_JOIN, &group };
+	int err;
 
 	if (address_parse(&request->arguments, &group))
 		return -EINVAL;
 	if (!argument_number(&request->arguments, "send_only"))
-		return result_of(rdma_join_multicast(id, (struct sockaddr *)&group, NULL));
-	return join_ex ? result_of(join_ex(id, &send_only, NULL)) : -EOPNOTSUPP;
+		err = result_of(rdma_join_multicast(id, (struct sockaddr *)&group, NULL));
+	else
+		err = join_ex ? result_of(join_ex(id, &send_only, NULL)) : -EOPNOTSUPP;
+	/* A synchronous id keeps the event for itself. */
+	if (!err && request->endpoint->channel == CHANNEL_NONE && id->event)
+		qp_note_group(request->endpoint, &id->event->param.ud.ah_attr);
+	return err;
 }
 
 int call_leave_multicast(struct request *request)

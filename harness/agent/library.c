@@ -3,6 +3,7 @@
 #include "library.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -23,6 +24,7 @@ void *library_find(const char *name)
 }
 
 /* librdmacm calls this in place of the C library's. A held command has an empty response. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 ssize_t write(int fd, const void *bytes, size_t len)
 {
 	const char *body = (const char *)bytes + UCMA_HEADER_SIZE;
@@ -37,6 +39,17 @@ ssize_t write(int fd, const void *bytes, size_t len)
 	}
 	held.wanted = NULL;
 	return (ssize_t)len;
+}
+
+/*
+ * The providers call this in place of the C library's. In virtual time, a thread that spins keeps
+ * the lock's holder from ever running again.
+ */
+int pthread_spin_lock(pthread_spinlock_t *lock)
+{
+	while (pthread_spin_trylock(lock))
+		usleep(1000);
+	return 0;
 }
 
 static void hold(const struct rdma_cm_id *id, enum ucma_name name)

@@ -19,6 +19,7 @@
 #include "kernel_log.h"
 #include "libibcm.h"
 #include "namespace.h"
+#include "preempt.h"
 #include "probes.h"
 #include "tasks.h"
 #include "threads.h"
@@ -30,6 +31,7 @@ static int reset(struct request *request)
 {
 	endpoint_destroy_all();
 	libibcm_destroy_all();
+	preempt_cancel();
 	namespace_release();
 	allocations_stop_failing(&request->answer);
 	return host_undo();
@@ -100,7 +102,8 @@ static void run_job(void *argument)
 	struct job *job = argument;
 
 	/* Destroying must get through while another call sleeps. */
-	if (job->command->subject == CALL_CONNECTION && strcmp(job->command->name, "destroy") != 0)
+	if (job->command->subject == CALL_NEW_ID || (job->command->subject == CALL_CONNECTION &&
+						     strcmp(job->command->name, "destroy") != 0))
 		finish(job, endpoint_call(&job->request, job->command->run));
 	else
 		finish(job, job->command->run(&job->request));

@@ -66,6 +66,8 @@ int qp_create(struct endpoint *endpoint, bool with_srq)
 		return ENDPOINT_NO_DEVICE;
 	if (endpoint->id->qp)
 		return -EINVAL;
+	if (__atomic_test_and_set(&endpoint->qp_is_changing, __ATOMIC_ACQUIRE))
+		return -EBUSY;
 	err = create_parts(endpoint, with_srq);
 	for (size_t i = 0; i < RECEIVE_BUFFERS && !err; i++)
 		err = post_receive(endpoint, i);
@@ -73,7 +75,30 @@ int qp_create(struct endpoint *endpoint, bool with_srq)
 		err = poller_add(endpoint->completions->fd, endpoint->number);
 	if (err)
 		qp_destroy(endpoint);
+	__atomic_clear(&endpoint->qp_is_changing, __ATOMIC_RELEASE);
 	return err;
+}
+
+int call_destroy_qp(struct request *request)
+{
+	struct endpoint *endpoint = request->endpoint;
+
+	if (!endpoint->id->qp)
+		return -EINVAL;
+	/* Another call may be using it. */
+	if (__atomic_load_n(&endpoint->calls, __ATOMIC_ACQUIRE) > 1 ||
+	    __atomic_test_and_set(&endpoint->qp_is_changing, __ATOMIC_ACQUIRE))
+		return -EBUSY;
+	qp_destroy(endpoint);
+	__atomic_clear(&endpoint->qp_is_changing, __ATOMIC_RELEASE);
+	return 0;
+}
+
+void qp_note_group(struct endpoint *endpoint, const struct ibv_ah_attr *group)
+{
+	if (endpoint->id->qp && endpoint->group_count < ENDPOINT_MOST_GROUPS)
+		endpoint->groups[endpoint->group_count++] =
+			(struct group){ group->grh.dgid, group->dlid };
 }
 
 void qp_destroy(struct endpoint *endpoint)
@@ -87,7 +112,11 @@ void qp_destroy(struct endpoint *endpoint)
 	endpoint->id->qp = NULL;
 	parts = *endpoint;
 	endpoint->completions = NULL;
+	endpoint->group_count = 0;
 	pthread_mutex_unlock(&poller_lock);
+	/* The kernel keeps a QP that is still in a group. */
+	for (size_t i = 0; qp && i < parts.group_count; i++)
+		ibv_detach_mcast(qp, &parts.groups[i].gid, parts.groups[i].lid);
 	if (qp)
 		ibv_destroy_qp(qp);
 	if (endpoint->id->srq)

@@ -12,6 +12,7 @@
 #include "exec/run_block.h"
 #include "exec/signature.h"
 #include "exec/teardown.h"
+#include "instruments/coverage.h"
 #include "instruments/stack.h"
 #include "target/identity.h"
 #include "target/target_json.h"
@@ -144,8 +145,7 @@ static bool run_steps(struct exec *exec)
 
 	if (!session_has_ended(session) && runner->scenario->needs & BIT(CAPABILITY_RESOURCES))
 		runner->resources_at_start = session_ask(session, "resources");
-	/* The probes are judged when the device is closed, so they cannot serve one that is kept.
-	 */
+	/* Probes are judged when the device is closed, so they cannot serve one that is kept. */
 	if (!session_has_ended(session) && exec->target->trace_call && !exec->policy.keeps_device)
 		start_probes(session);
 	if (!session_has_ended(session) && exec->policy.failing_allocation)
@@ -179,21 +179,27 @@ static bool play(struct exec *exec, struct result *result, uint64_t seed, bool i
 		session_renew(session, seed);
 	runner_begin(runner, result, &exec->description);
 	session->on_event = events_take;
+	runner->observer = policy->observer;
 	in_doubt = run_steps(exec);
 	result->device_seconds = (double)(session_now(session) - origin) / SEC;
 	if (!policy->skips_evidence)
 		evidence_conclude(runner, origin);
 
 	runner->step = NULL;
+	if (policy->observer.before_step)
+		policy->observer.before_step(policy->observer.owner, session);
 	if (policy->keeps_device)
 		teardown_quickly(session);
 	else
 		teardown_fully(session);
 	note_drops(runner, drops);
-	if (policy->after_teardown)
-		policy->after_teardown(policy->owner, session);
+	if (policy->observer.after_teardown)
+		policy->observer.after_teardown(policy->observer.owner, session);
 	if (policy->keeps_device && !session_has_ended(session))
 		session_check_up(session);
+	exec->is_deaf =
+		policy->keeps_device && exec->target->lockstep && !session_has_ended(session) &&
+		runner->scenario->needs & BIT(CAPABILITY_SEGMENT) && !session_probe(session);
 	return in_doubt && !policy->keeps_device;
 }
 
@@ -208,22 +214,13 @@ static void describe_fault(json_t *result, const struct fault *fault, struct sym
 	stack_describe(result, fault, symbols);
 }
 
-static void add_coverage(uint8_t *sums, struct link *link)
-{
-	uint8_t counts[COVERAGE_SIZE];
-
-	link->take_coverage(link, counts);
-	for (size_t i = 0; i < COVERAGE_SIZE; i++)
-		sums[i] = MIN(sums[i] + counts[i], UINT8_MAX);
-}
-
 /* Moves to the result what the session has ended with, if anything. */
 static void close_device(struct exec *exec, struct result *result)
 {
 	struct session *session = &exec->runner->session;
 
-	if (exec->policy.coverage && session->link->take_coverage)
-		add_coverage(exec->policy.coverage, session->link);
+	if (exec->policy.coverage && session->link->coverage)
+		coverage_tap_take(session->link->coverage, exec->policy.coverage);
 	session_close(session);
 	result->kernel_log = session->kernel.text;
 	session->kernel.text = (struct text){ 0 };

@@ -19,12 +19,10 @@ struct exec_policy {
 	 * is assumed after seconds, and leaks are left to exec_check_leaks().
 	 */
 	bool keeps_device;
-	/* These may be null. The first gathers the `hang` of results, which need not be waited out.
-	 */
+	/* Unless null, the `hang` of earlier results, which need not be waited out. */
 	const json_t *known_hangs;
-	void (*after_teardown)(void *owner, struct session *session);
-	void *owner;
-	uint8_t *coverage; /* unless null, the link's counts are added to these, up to 255 */
+	struct step_observer observer;
+	uint8_t *coverage; /* null, or as coverage_tap_take() wants it */
 	/*
 	 * Unless 0, the drivers' allocation with this number fails. If they make that many, the
 	 * result has `failed_allocation`, and only a crash counts.
@@ -40,6 +38,8 @@ struct exec {
 	struct line description;
 	struct tester_past past;
 	bool stalled; /* the last verdict is `error` because a stall has cast doubt on the timing */
+	/* A kept device no longer answers. A send that finds no memory breaks the QP for MADs. */
+	bool is_deaf;
 };
 
 /* The tester's ids and ports come from @seed. Every failure becomes the result's verdict. */

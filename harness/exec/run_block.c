@@ -24,6 +24,8 @@ static bool run_steps(struct runner *runner, const struct step *step)
 {
 	for (; step; step = step->next) {
 		runner->waiting_since = session_now(&runner->session);
+		if (runner->observer.before_step)
+			runner->observer.before_step(runner->observer.owner, &runner->session);
 		if (!run_step(runner, step))
 			return false;
 	}

@@ -45,10 +45,18 @@ struct loop {
 	const struct loop *outer;
 };
 
+/* For a fuzzer. Teardown counts as one more step. The functions may be null. */
+struct step_observer {
+	void (*before_step)(void *owner, struct session *session);
+	void (*after_teardown)(void *owner, struct session *session);
+	void *owner;
+};
+
 struct runner {
 	const struct scenario *scenario;
 	struct session session;
 	struct result *result;
+	struct step_observer observer;
 	const struct step *step;
 	const struct step *stranded; /* it has made an id that no step can destroy any more */
 	const struct loop *loop;

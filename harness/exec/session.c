@@ -8,9 +8,6 @@
 #include "base/minmax.h"
 
 #define PING_INTERVAL (100 * MSEC)
-/* Both leave the kernel's own detectors time to speak first, with a trace. */
-#define SILENCE_LIMIT (30 * SEC)
-#define CALL_LIMIT (40 * SEC)
 #define LOOK_INTERVAL (500 * MSEC)
 #define SETTLE_TIME (20 * MSEC) /* as the agent's "sync" has it */
 #define FROZEN (5 * SEC)
@@ -323,8 +320,7 @@ const struct line *session_ask(struct session *session, const char *command)
 	return NULL;
 }
 
-/* A device that ignores the probe has had the whole timeout by the end, which serves as well. */
-static void probe(struct session *session)
+bool session_probe(struct session *session)
 {
 	nsec_t deadline = session_now(session) + session_scale(session, REPLY_TIMEOUT);
 
@@ -332,8 +328,10 @@ static void probe(struct session *session)
 	while (!session->tester.probe_answered && session_now(session) < deadline &&
 	       session_pump(session, deadline))
 		;
+	return session->tester.probe_answered;
 }
 
+/* A device that ignores a probe has had the whole timeout by the end, which serves as well. */
 bool session_settle(struct session *session)
 {
 	size_t tag;
@@ -342,11 +340,11 @@ bool session_settle(struct session *session)
 		return session_pump_until(session, session_now(session) + SETTLE_TIME) &&
 		       session_idle(session);
 	/* What we sent has arrived; the device has had its turn; what it sent has arrived. */
-	probe(session);
+	session_probe(session);
 	tag = agent_client_call(&session->agent, "sync");
 	session_await_or_hang(session, tag, "reading events");
 	agent_client_forget(&session->agent, tag);
-	probe(session);
+	session_probe(session);
 	return !session_has_ended(session);
 }
 
@@ -375,8 +373,7 @@ bool session_idle(struct session *session)
 		return session_settle(session);
 	for (int round = 0; round < MOST_IDLE_ROUNDS && sent != session->frames_sent; round++) {
 		sent = session->frames_sent;
-		/* In lockstep, the link's wait() returns only when nothing on the device can run.
-		 */
+		/* In lockstep, wait() returns only when nothing on the device can run. */
 		if (session->target->lockstep)
 			session_pump(session, 0);
 		else

@@ -14,6 +14,9 @@
 
 /* How long a device may take over something that it should do at once. */
 #define REPLY_TIMEOUT (3 * SEC)
+/* Both leave the kernel's own detectors time to speak first, with a trace. */
+#define SILENCE_LIMIT (30 * SEC)
+#define CALL_LIMIT (40 * SEC)
 
 struct session {
 	const struct target *target;
@@ -70,6 +73,9 @@ bool session_has_ended(const struct session *session);
 /* These return false once the session has ended. The first returns as soon as anything arrives. */
 bool session_pump(struct session *session, nsec_t deadline);
 bool session_pump_until(struct session *session, nsec_t deadline);
+
+/* Sends something that the device must refuse, and returns whether it does. */
+bool session_probe(struct session *session);
 
 /* Returns once the device has dealt with all that was sent to it, and reported the outcome. */
 bool session_settle(struct session *session);

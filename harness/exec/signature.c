@@ -23,6 +23,11 @@ enum fault_kind signature_kind_of(const char *name)
 	return fault_kind_named(word);
 }
 
+bool signature_is_proper(const char *name)
+{
+	return *name && *name != '.' && strlen(name) < SIGNATURE_SIZE && !strchr(name, '/');
+}
+
 /* The name is the kind's, with @rest behind it. Frees @rest. */
 static void add(struct signatures *signatures, struct signature signature, struct text *rest)
 {

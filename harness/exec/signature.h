@@ -24,6 +24,8 @@ struct signatures {
 /* The first word of a signature's name. */
 const char *signature_kind_name(enum fault_kind kind);
 enum fault_kind signature_kind_of(const char *name);
+/* Whether a name that was read from a file can become part of a path. */
+bool signature_is_proper(const char *name);
 /* A leak has one signature for each function that has allocated. */
 void signatures_add_fault(struct signatures *signatures, const struct fault *fault);
 /* Adds those of the result's fault, and of each must-level rule that it breaks. */

@@ -123,15 +123,21 @@ void teardown_fully(struct session *session)
 void teardown_quickly(struct session *session)
 {
 	/* Far less than a run allows. Triage then asks a run whether it was a hang. */
-	const struct hang_policy policy = { 2 * SEC, 100 * MSEC, .guesses = true };
+	static const struct hang_policy in_real_time = { 2 * SEC, 100 * MSEC, .guesses = true };
+	/* There, waiting is free and looking is not. */
+	static const struct hang_policy in_lockstep = { CALL_LIMIT, 4 * SEC, .guesses = true };
+	const struct hang_policy policy = session->target->lockstep ? in_lockstep : in_real_time;
+	const struct line *reply;
 	size_t tag;
 
 	if (session_has_ended(session))
 		return;
 	tag = teardown_start(session);
-	if (session->target->idles && session_idle(session) &&
-	    agent_client_reply(&session->agent, tag))
-		return;
-	if (session_await_by(session, tag, "destroying the ids", policy))
+	reply = session->target->idles && session_idle(session)
+			? agent_client_reply(&session->agent, tag)
+			: NULL;
+	if (!reply && session_await_by(session, tag, "destroying the ids", policy))
 		session_idle(session);
+	reply = agent_client_reply(&session->agent, tag);
+	session->allocation_is_left = reply && !line_number(reply, "failed", 0);
 }

@@ -4,13 +4,15 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "agent/line.h"
 #include "base/alloc.h"
+#include "base/minmax.h"
 
-_Static_assert(COVER_SLOTS >= 2 * COVERAGE_SIZE, "the guest's table always has a free slot");
+_Static_assert(sizeof(struct cover_region) <= COVER_REGION_SIZE, "the region holds its struct");
 
 static int add_site(struct coverage *coverage, const struct line *line)
 {
@@ -21,7 +23,7 @@ static int add_site(struct coverage *coverage, const struct line *line)
 
 	if (!module || !name || !function || !file)
 		return -EBADMSG;
-	if (coverage->site_count == COVERAGE_SIZE)
+	if (coverage->site_count == COVERAGE_MOST_SITES)
 		return -E2BIG;
 	if (!section || strcmp(section->module, module) != 0 || strcmp(section->name, name) != 0) {
 		section = ARRAY_PUSH(coverage->sections, coverage->section_count);
@@ -32,7 +34,7 @@ static int add_site(struct coverage *coverage, const struct line *line)
 	*ARRAY_PUSH(coverage->sites, coverage->site_count) =
 		(struct coverage_site){ line_number(line, "offset", 0),
 					line_number(line, "line", 0), alloc_string(file),
-					alloc_string(function) };
+					alloc_string(function), line_number(line, "sleeps", 0) };
 	return 0;
 }
 
@@ -82,8 +84,7 @@ int coverage_tap_open(struct coverage_tap *tap, struct coverage *coverage)
 	if (fd >= 0 && !ftruncate(fd, COVER_REGION_SIZE))
 		region = mmap(NULL, COVER_REGION_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (region != MAP_FAILED) {
-		*tap = (struct coverage_tap){ coverage, region,
-					      alloc_zeroed(COVER_SLOTS * sizeof(void *)) };
+		*tap = (struct coverage_tap){ coverage, region };
 		return fd;
 	}
 	err = -errno;
@@ -99,8 +100,7 @@ static int compare_offset(const void *offset, const void *site)
 	return (wanted > own) - (wanted < own);
 }
 
-/* Null for code that runs only on loading, and for whatever else a guest may write. */
-static struct coverage_site *site_at(const struct coverage *coverage, uint32_t address)
+struct coverage_site *coverage_site_at(const struct coverage *coverage, uint32_t address)
 {
 	struct coverage_site *site = NULL;
 
@@ -114,23 +114,38 @@ static struct coverage_site *site_at(const struct coverage *coverage, uint32_t a
 	return site;
 }
 
-static void take_slot(struct coverage_tap *tap, size_t slot, uint8_t counts[COVERAGE_SIZE])
+void coverage_tap_start_log(struct coverage_tap *tap)
 {
-	struct coverage_site *site = tap->sites[slot];
-
-	if (!site)
-		site = tap->sites[slot] = site_at(tap->coverage, tap->region->addresses[slot]);
-	if (site) {
-		site->reached = true;
-		counts[site - tap->coverage->sites] = tap->region->counts[slot];
-	}
-	tap->region->counts[slot] = 0;
+	if (!tap->region)
+		return;
+	tap->region->record_count = 0;
+	tap->region->is_logging = true;
 }
 
-void coverage_tap_take(struct coverage_tap *tap, uint8_t counts[COVERAGE_SIZE])
+size_t coverage_tap_log_size(const struct coverage_tap *tap)
 {
-	memset(counts, 0, COVERAGE_SIZE);
-	/* A fuzzer does this for each input, and most slots are empty. */
+	size_t count = tap->region ? *(volatile uint32_t *)&tap->region->record_count : 0;
+
+	return MIN(count, COVER_RECORDS);
+}
+
+static void take_slot(struct coverage_tap *tap, size_t slot, uint8_t *counts)
+{
+	struct coverage_site *site = coverage_site_at(tap->coverage, tap->region->addresses[slot]);
+	int count = tap->region->counts[slot];
+
+	tap->region->counts[slot] = 0;
+	if (!site)
+		return;
+	site->reached = true;
+	if (counts)
+		counts[site - tap->coverage->sites] =
+			MIN(counts[site - tap->coverage->sites] + count, UINT8_MAX);
+}
+
+void coverage_tap_take(struct coverage_tap *tap, uint8_t *counts)
+{
+	/* Most slots are empty. */
 	for (size_t first = 0; tap->region && tap->coverage && first < COVER_SLOTS;
 	     first += sizeof(uint64_t)) {
 		uint64_t any;
@@ -146,15 +161,11 @@ void coverage_tap_discard(struct coverage_tap *tap)
 {
 	if (tap->region)
 		munmap(tap->region, COVER_REGION_SIZE);
-	free(tap->sites);
 	tap->region = NULL;
-	tap->sites = NULL;
 }
 
 void coverage_tap_close(struct coverage_tap *tap)
 {
-	uint8_t counts[COVERAGE_SIZE];
-
-	coverage_tap_take(tap, counts);
+	coverage_tap_take(tap, NULL);
 	coverage_tap_discard(tap);
 }

@@ -3,8 +3,11 @@
 
 /* Which basic blocks of the instrumented drivers the guests have passed. */
 
+#include "base/base.h"
 #include "kernel/cover/cover_abi.h"
-#include "target/link.h"
+
+/* So that the guest's table always has a free slot. */
+#define COVERAGE_MOST_SITES (COVER_SLOTS / 2)
 
 struct coverage_section {
 	char *module, *name;
@@ -12,29 +15,33 @@ struct coverage_section {
 	size_t first, count; /* its sites, which ascend by offset */
 };
 
-/* The start of a basic block. Its index is its place in a link's counts. */
+/* The start of a basic block. Its index is its place in a scenario's counts. */
 struct coverage_site {
 	uint32_t offset; /* of the last byte of the call that counts it */
 	unsigned int line;
 	char *file, *function;
+	bool may_sleep; /* in a call, such as an allocation */
 	_Atomic bool reached;
+	bool in_focus; /* of a campaign */
 };
 
 struct coverage {
 	struct coverage_section *sections;
 	struct coverage_site *sites;
 	size_t section_count, site_count;
+	bool has_focus;
 };
 
 /* One guest's end. A zeroed struct is a closed one, whose counts are all 0. */
 struct coverage_tap {
 	struct coverage *coverage;
 	struct cover_region *region;
-	struct coverage_site **sites; /* of the slots that have been looked up */
 };
 
 /* Reads what scripts/coverage.sh has listed. Returns 0 or a negative errno. */
 int coverage_read_sites(struct coverage *coverage, const char *path);
+/* Null for code that runs only on loading, and for whatever else a guest may write. */
+struct coverage_site *coverage_site_at(const struct coverage *coverage, uint32_t address);
 size_t coverage_reached(const struct coverage *coverage);
 void coverage_free(struct coverage *coverage);
 
@@ -44,7 +51,15 @@ void coverage_free(struct coverage *coverage);
  */
 int coverage_tap_open(struct coverage_tap *tap, struct coverage *coverage);
 
-/* Taking and closing mark the sites as reached. */
-void coverage_tap_take(struct coverage_tap *tap, uint8_t counts[COVERAGE_SIZE]);
+/* Empties the guest's log, and has it go on. */
+void coverage_tap_start_log(struct coverage_tap *tap);
+/* The number of records in `region`. */
+size_t coverage_tap_log_size(const struct coverage_tap *tap);
+
+/*
+ * Taking and closing mark the sites as reached. Unless @counts is null, it has COVERAGE_MOST_SITES
+ * places, to which the guest's counts are added, up to 255.
+ */
+void coverage_tap_take(struct coverage_tap *tap, uint8_t *counts);
 void coverage_tap_close(struct coverage_tap *tap);
 void coverage_tap_discard(struct coverage_tap *tap);

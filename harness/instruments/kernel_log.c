@@ -40,8 +40,8 @@ static const struct report_form {
 	{ "(smp: )?csd: [A-Za-z]+ non-responsive CSD lock", "csd lock", .timeout = true },
 	{ "unregister_netdevice: waiting for", "netdev reference", .timeout = true },
 
-	/* Page faults, KASAN, KFENCE, KCSAN, KMSAN, and most checks of locks, pages and atomicity
-	 */
+	{ "BUG: failure at ", "bug" }, /* User-Mode Linux */
+	/* Page faults, KASAN, KFENCE, KCSAN, KMSAN, and most checks of locks and pages */
 	{ "(\\[ )?BUG:" },
 	{ "UBSAN:" },
 	{ "BUG [^ ]+( \\(.*\\))?: ", .type_after = "): " }, /* SLUB */

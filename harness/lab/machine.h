@@ -8,6 +8,7 @@
 #include "instruments/coverage.h"
 #include "os/error.h"
 #include "os/process.h"
+#include "target/link.h"
 
 #define MACHINE_MOST_WATCHED 4
 

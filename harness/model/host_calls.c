@@ -199,6 +199,12 @@ int call_fail_allocation(struct model_request *request)
 	return 0;
 }
 
+/* The reference has no tasks. */
+int call_preempt(struct model_request *request)
+{
+	return -EOPNOTSUPP;
+}
+
 void model_host_undo(struct model_agent *agent)
 {
 	agent->cm.network = (struct rdmacm_network){ 0 };

@@ -115,13 +115,6 @@ static void close_link(struct link *link)
 	inner->close(inner);
 }
 
-static void take_coverage(struct link *link, uint8_t counts[COVERAGE_SIZE])
-{
-	struct link *inner = tape_of(link)->inner;
-
-	inner->take_coverage(inner, counts);
-}
-
 static int open_link(const struct target *target, struct link **link, struct error *error)
 {
 	struct tape_recorder *tape = target->backend;
@@ -131,17 +124,16 @@ static int open_link(const struct target *target, struct link **link, struct err
 		write_line(tape, TAPE_FAILED, 0, error->message, strlen(error->message));
 		return err;
 	}
-	tape->link =
-		(struct link){ now,
-			       send_frame,
-			       tell_agent,
-			       wait,
-			       request_backtrace,
-			       close_link,
-			       tape->inner->steer ? steer : NULL,
-			       .check_up = check_up,
-			       .take_coverage = tape->inner->take_coverage ? take_coverage : NULL,
-			       .epoch = link_epoch(tape->inner) };
+	tape->link = (struct link){ now,
+				    send_frame,
+				    tell_agent,
+				    wait,
+				    request_backtrace,
+				    close_link,
+				    tape->inner->steer ? steer : NULL,
+				    .check_up = check_up,
+				    .coverage = tape->inner->coverage,
+				    .epoch = link_epoch(tape->inner) };
 	tape->now = tape->inner->now(tape->inner);
 	write_line(tape, TAPE_OPENED, tape->link.epoch, NULL, 0);
 	*link = &tape->link;

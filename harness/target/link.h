@@ -5,8 +5,6 @@
 
 #include "net/host.h"
 
-#define COVERAGE_SIZE 16384
-
 struct link_listener {
 	void (*on_frame)(void *owner, const uint8_t *frame, size_t len);
 	void (*on_agent)(void *owner, const char *chars, size_t len);
@@ -14,6 +12,7 @@ struct link_listener {
 	void *owner;
 };
 
+struct coverage_tap;
 struct link;
 struct tester_conn;
 
@@ -54,9 +53,7 @@ struct link {
 	 * listener, and returns -EHOSTDOWN if the device no longer answers, or else as wait() does.
 	 */
 	int (*check_up)(struct link *link, const struct link_listener *listener);
-
-	/* Gives how often each place in the drivers has been passed since the last time. */
-	void (*take_coverage)(struct link *link, uint8_t counts[COVERAGE_SIZE]);
+	struct coverage_tap *coverage;
 
 	const struct link_replay *replay;
 	bool device_failed; /* set before closing, so that the link can have the device reset */

@@ -110,6 +110,8 @@ int faulty_accept(struct iw_cm_id *id, struct iw_cm_conn_param *params)
 		memset(forgotten, 1, 8);
 	if (asked_for(params, "poison"))
 		*(volatile u64 *)0x6b6b6b6b6b6b6b6b = 1;
+	if (asked_for(params, "divide"))
+		forgotten = (void *)(1000000 / (long)forgotten);
 	BUG_ON(asked_for(params, "bug"));
 	if (asked_for(params, "panic"))
 		panic("as the test asked");

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 """Crashes and silence of a device outside the lab, in `run`, `fuzz`, `doctor` and `verify`."""
 
+import json
 import signal
 import subprocess
 
@@ -65,6 +66,24 @@ def test_fuzzing_finds_a_report_and_names_the_vendors_function(drill, prefix, wh
     assert run.status == 1 and finding["reproduced"] == finding["attempts"] > 0, run
     assert finding["signature"] == \
         "report-bug-kernel-null-pointer-dereference-irdma_accept-cm_process_work"
+
+
+def test_a_signature_that_waited_for_triage_is_taken_up_at_the_next_start(drill):
+    drill.write("s.drill", SEED)
+    drill.command("seeds", "--out", "seeds", "s.drill")
+    (seed,) = drill.directory.glob("seeds/*/*")
+    drill.write("quiet.drill", "protocol iwarp\ncall connect")
+    drill.write("oops", oops("irdma_accept", "<1>[ 1.0] "))
+    signature = "report-bug-kernel-null-pointer-dereference-irdma_accept-cm_process_work"
+    waiting = drill.write(f"campaign/triage/{signature}.json", json.dumps(
+        {"format": 1, "title": "BUG", "inputs": [seed.read_bytes().hex()]}))
+    with simulated(drill.directory, LOGGING) as target:
+        drill.write("on-listen", "cat oops >>log")
+        run = drill.command("fuzz", "--target", target, "--out", "campaign",
+                            "--engine-option=-runs=0", "quiet.drill")
+    (finding,) = drill.load("campaign/stats.json")["findings"]
+    assert finding["signature"] == signature and finding["reproduced"] > 0, run
+    assert "\n    irdma_accept" in run.stdout and not waiting.exists(), run
 
 
 def test_fuzzing_a_device_that_answers_no_input_is_no_success(drill):

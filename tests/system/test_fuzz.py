@@ -3,6 +3,8 @@
 
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import time
@@ -75,8 +77,11 @@ def test_afl_and_then_libfuzzer_on_its_queue(drill):
     run = fuzz(drill, "--engine", "afl", "--jobs", "2", "--engine-option=-E300")
     assert run.status == 0 and stats(drill)["executions"] >= 500, run
     assert len(list(drill.directory.glob("campaign/afl/*/fuzzer_stats"))) == 2
-    seeds = corpus(drill)
-    assert fuzz(drill, "--seconds", "0").status == 0 and corpus(drill) > seeds
+    assert stats(drill)["stages"]["sweep"] > 100
+    queued = {path.read_bytes() for path in drill.directory.glob("campaign/afl/*/queue/id*")}
+    shutil.rmtree(drill.directory / "campaign/corpus")
+    next(drill.directory.glob("campaign/afl/*/queue/.state")).joinpath("mark").symlink_to("../x")
+    assert fuzz(drill, "--seconds", "0").status == 0 and len(corpus(drill)) >= len(queued) > 10
 
 
 def test_a_campaign_that_is_killed_goes_on(drill):
@@ -139,6 +144,44 @@ def test_merging_takes_inputs_and_the_surer_of_two_findings(drill):
     assert corpus(drill) == corpus(drill, "unsure")
 
 
+def test_nodes_exchange_inputs_survive_a_kill_and_count_each_finding_once(drill):
+    with_finding(drill, "campaign/nodes/a", "leak-a", 1)
+    with_finding(drill, "campaign/nodes/b", "leak-a", 5)
+    shared = drill.directory / "campaign/nodes/a/shared.hex"
+    with subprocess.Popen([PROGRAM, "fuzz", "--out", "campaign", "--node", "a", SEEDS["ibcm"]],
+                          cwd=drill.directory) as running:
+        while not shared.exists() or shared.read_text().count("\n") < 20:
+            assert running.poll() is None
+            time.sleep(0.1)
+        twin = fuzz(drill, "--node", "a")
+        running.kill()
+    assert twin.status == 2 and "another campaign is running" in twin.stderr, twin
+    found_by_a = {bytes.fromhex(line) for line in shared.read_text().split("\n")[:-1]}
+    shared.write_text(shared.read_text() + "torn\n52444")
+
+    run = fuzz(drill, "--node", "b", "--engine-option=-runs=0")
+
+    total, nodes = stats(drill), [stats(drill, f"campaign/nodes/{name}") for name in "ab"]
+    assert run.status == 1 and "on 2 nodes" in run.stdout, run
+    assert found_by_a <= corpus(drill, "campaign/nodes/b")
+    assert nodes[1]["executions"] >= len(found_by_a)
+    assert total["executions"] == sum(node["executions"] for node in nodes)
+    (finding,) = total["findings"]
+    assert (drill.directory / "campaign" / finding["scenario"]).read_text() == "campaign/nodes/b"
+
+
+def test_a_shared_campaign_and_a_single_one_do_not_mix(drill):
+    assert fuzz(drill, "--seconds", "0", "--node", "a", out="shared").status == 0
+    assert fuzz(drill, "--seconds", "0", out="single").status == 0
+    before = stats(drill, "shared"), stats(drill, "single")
+    for run, cause in [(fuzz(drill, out="shared"), "give --node"),
+                       (fuzz(drill, "--merge", "shared"), "merge any one"),
+                       (fuzz(drill, "--node", "a", out="single"), "without nodes"),
+                       (fuzz(drill, "--node", "b", out="shared", dialect="iwarp"), "another kind")]:
+        assert run.status == 2 and cause in run.stderr, run
+    assert (stats(drill, "shared"), stats(drill, "single")) == before
+
+
 def test_nothing_is_kept_beyond_the_disk_limit(drill):
     drill.write("campaign/ballast", os.urandom(1 << 20))
     run = fuzz(drill, "--max-disk", "1", "--engine-option=-runs=300")
@@ -158,6 +201,9 @@ def test_a_directory_that_is_not_this_campaigns_is_left_alone(drill, content, ca
 
 @pytest.mark.parametrize("options, status, cause", [
     ("--engine alf", 2, "did you mean 'afl'"), ("--feedback coverage", 2, "needs --target"),
+    ("--focus", 2, "needs --target"), ("--target siw --focus", 2, "needs --source"),
+    ("--target siw --source . --baseline HEAD", 2, "needs --focus"),
+    ("--node ../x", 2, "letters, digits"), ("--node=", 2, "--node"),
     ("--merge nowhere", 2, "holds no campaign"),
     ("--engine-option=-dict=nowhere", 3, "the engine has ended")])
 def test_bad_options(drill, options, status, cause):
@@ -216,3 +262,15 @@ def test_what_cannot_be_decoded(drill, content, cause):
     "try call connect\ntry send MPA_REP markers=1\ntry send MPA_REP\ntry send SEND"])
 def test_these_draw_no_false_alarm(drill, steps):
     assert drill.play(f"{steps}\ntry call destroy\nwait 5s").status == 0
+
+
+def test_a_long_scenario_gives_seeds_that_keep_their_context(drill):
+    start = ["listen", "REQ", "accept", "RTU", "query"]
+    drill.write("s.drill", "protocol ibcm\ncall connect\ncall destroy\ncall listen\nsend REQ\n"
+                           "call reject\ncall destroy\nsend REQ\ncall accept\nsend RTU\n" +
+                           "call query\n" * 20 + "send DREQ")
+    assert drill.command("seeds", "--out", "seeds", "s.drill").status == 0
+    seeds = [re.findall(r"try \w+ (\w+)", drill.command("decode", path).stdout)
+             for path in (drill.directory / "seeds/ibcm").iterdir()]
+    assert sorted(seeds) == sorted([["connect", "destroy"], ["listen", "REQ", "reject", "destroy"],
+                                    start + ["query"] * 19, start + ["DREQ"]])

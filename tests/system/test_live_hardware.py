@@ -95,10 +95,12 @@ def bench(tmp_path):
 def harmless_sample(bench, target):
     """They share one boot of the device, so none may crash it.
 
-    The links are under test here, not the suite, so the sample does not rotate.
+    The links are under test here, not the suite, so the sample does not rotate. iWARP's notes on
+    addresses hold the tester's MAC address, which is another one here.
     """
     crashing = expected_crashes(target)
-    names = [name for name in bench.default_tier(target) if name not in crashing]
+    names = [name for name in bench.default_tier(target)
+             if name not in crashing and not name.startswith("iwarp/api/addresses")]
     return names[::12] if SAMPLE.part else names
 
 
@@ -117,7 +119,8 @@ def test_the_verdicts_are_those_of_the_built_in_target(bench, target, protocol, 
         assert "not tried" not in doctor.stdout
 
         run = bench.run("--expect", EXPECTATIONS / f"{target}.expect", *names)
-        ran = [result for result in run.results.values() if not LAB_ONLY & {*result.get("lacks", ())}]
+        ran = [result for result in run.results.values()
+               if not LAB_ONLY & {*result.get("lacks", ())}]
         assert list(run.verdicts) == names and len(ran) > 12, run
         assert all(result["expected"] for result in ran), run
         assert run.report["driver"] == target and run.report["kernel"].startswith("6.12.")
@@ -145,11 +148,12 @@ def test_the_host_is_changed_only_if_asked_and_never_stays_changed(bench):
     with subprocess.Popen([*bench.inside, "sh", "-c", f"{SSH} rdmadrill-agent dev0"], text=True,
                           cwd=bench.directory, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE) as agent:
-        for change in changes:
+        for change in "describe", *changes:
             print(change, "tag=1", file=agent.stdin, flush=True)
             assert "error=0" in next(line for line in agent.stdout if line.startswith("done"))
         assert "mtu 1400" in state()
-        bench.shell(f"{SSH} 'kill -KILL $(busybox pidof -s rdmadrill-agent)'")
+        newest = "busybox pidof rdmadrill-agent | xargs -n 1 | sort -n | tail -n 1"
+        bench.shell(f"{SSH} 'kill -KILL $({newest})'")
     assert any(state() == before for _ in range(10))
 
 

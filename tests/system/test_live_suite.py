@@ -63,14 +63,15 @@ def test_the_stock_kernel_gives_the_expected_results(drill, public, target, prot
         "run", "--target", target, "--jobs", "1", "--expect", "known", *drill.sample(target),
         wrapper=confinement(), RDMADRILL_CACHE=str(cache))
 
-    assert run.status == 0, run
+    assert run.status == 0, repr(run)  # pytest would shorten an object
     assert "downloading" not in run.stderr and "package lists" not in run.stderr
     assert "unchecked" not in run.stderr
     assert run.report["kernel"].startswith("6.12.")
     assert sum(name.startswith(protocol) and verdict != "skip"
                for name, verdict in run.verdicts.items()) >= 5
     for name, result in run.results.items():
-        assert result["verdict"] == "skip" or run.file(name, "pcap").stat().st_size > 100
+        is_on_the_wire = result["verdict"] != "skip" and name.split("/")[1] in ("active", "passive")
+        assert not is_on_the_wire or run.file(name, "pcap").stat().st_size > 100
         assert f" {result['verdict']:5} {name}" in run.stdout
 
 

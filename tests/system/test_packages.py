@@ -150,6 +150,7 @@ def test_completion(packages, line, offer):
 def test_a_recipe_uses_options_that_there_are(drill, recipe):
     text = recipe.read_text()
     assert recipe.suffix != ".yml" or yaml.safe_load(text)
-    options = {word for line in text.splitlines() if "rdmadrill run" in line
+    command = "fuzz" if "rdmadrill fuzz" in text else "run"
+    options = {word for line in text.splitlines() if f"rdmadrill {command}" in line
                for word in line.split() if word.startswith("--")}
-    assert options and options <= set(drill.command("run", "--help").stdout.split())
+    assert options and options <= set(drill.command(command, "--help").stdout.split())

@@ -25,7 +25,8 @@ def test_each_rule_has_a_scenario_or_a_reason_and_the_table_is_current(drill):
 def test_the_matrix_is_what_the_tables_give(tmp_path):
     def matrix(directory):
         return {path.relative_to(directory): path.read_text()
-                for path in [*directory.glob("*/matrix/*.drill"), *directory.glob("*/calls/**/*.*")]}
+                for pattern in ("*/matrix/*.drill", "*/calls/**/*.*")
+                for path in directory.glob(pattern)}
 
     subprocess.run([PROGRAM.parent / "make-matrix", tmp_path], check=True)
     assert matrix(tmp_path) == matrix(SUITE) and len(matrix(SUITE)) > 100

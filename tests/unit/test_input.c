@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include <errno.h>
 
-#include "campaign/throttle.h"
 #include "input/mutate.h"
 #include "input/print.h"
 #include "script/parse.h"
@@ -124,7 +123,7 @@ static void a_step_that_the_target_cannot_take_is_left_out(void **state)
 	for (; input.count < ARRAY_SIZE(names); input.count++)
 		input.steps[input.count].operation =
 			operation_find(DIALECT_IBCM, name_code(names[input.count]));
-	input_restrict(&input, BIT(CAPABILITY_SEGMENT));
+	input_restrict(&input, &(struct target){ .capabilities = BIT(CAPABILITY_SEGMENT) });
 	assert_prints(&input, "protocol ibcm\na: try send REQ\na: try neighbour move\n"
 			      "a: try call exit\n");
 }
@@ -146,26 +145,6 @@ static void a_stream_is_often_cut(void **state)
 	assert_in_range(cut, 50, 200);
 }
 
-static void inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up(void **state)
-{
-	static struct crash_throttle throttle;
-	struct input risky, harmless;
-
-	input_decode(&risky, stored, sizeof(stored));
-	harmless = risky;
-	input_remove_step(&harmless, 2);
-	for (int i = 0; i < 100; i++)
-		throttle_learn(&throttle, &harmless, false);
-	for (int i = 0; i < 8; i++) {
-		assert_int_equal(throttle_holds_back(&throttle, &risky), i > 5);
-		throttle_learn(&throttle, &risky, true);
-		throttle_charge(&throttle, SEC, true);
-	}
-	assert_false(throttle_holds_back(&throttle, &harmless));
-	throttle_charge(&throttle, 30 * SEC, false);
-	assert_false(throttle_holds_back(&throttle, &risky));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -175,8 +154,6 @@ int main(void)
 		cmocka_unit_test(mutations_reach_every_operation_and_always_parse),
 		cmocka_unit_test(a_step_that_the_target_cannot_take_is_left_out),
 		cmocka_unit_test(a_stream_is_often_cut),
-		cmocka_unit_test(
-			inputs_like_those_that_crash_are_held_back_until_the_time_is_made_up),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,6 +54,10 @@ static long on_hit(long first, long second, long third, unsigned int number)
 	return result;
 }
 
+/* No allocation fails under this module's code up to here. Under a probe, one must be able to. */
+static unsigned long link_end = (unsigned long)on_hit;
+module_param(link_end, ulong, 0400);
+
 /* The agent writes "POINT FUNCTION RETURNS OWN". */
 static int add_probe(const char *text, const struct kernel_param *unused)
 {

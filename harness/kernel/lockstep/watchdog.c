@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The ways in which a guest ends: it spins, it panics or reboots, or the host has gone. */
+/* The ways in which a guest ends: it spins, it traps, it panics or reboots, or the host has gone.
+ */
 #include "watchdog.h"
 
 #include <linux/panic_notifier.h>
@@ -28,15 +29,28 @@ static int go_down(struct notifier_block *block, unsigned long cause, void *unus
 	return NOTIFY_DONE;
 }
 
+static void report(void **context)
+{
+	pr_emerg("RIP: %pS\n", context[RIP_IN_CONTEXT]);
+	dump_stack();
+	go_down(NULL, 0, NULL);
+}
+
 /* The kernel's own watchdog needs a clock that moves. */
 static void report_lockup(int number, void *info, void **context)
 {
 	local_irq_disable();
 	pr_emerg("watchdog: BUG: soft lockup - CPU#0 stuck! [%s:%d]\n", current->comm,
 		 current->pid);
-	pr_emerg("RIP: %pS\n", context[RIP_IN_CONTEXT]);
-	dump_stack();
-	go_down(NULL, 0, NULL);
+	report(context);
+}
+
+/* User-Mode Linux itself would panic without a stack. */
+static void report_division(int number, void *info, void **context)
+{
+	local_irq_disable();
+	pr_emerg("divide error: 0000 [#1]\n");
+	report(context);
 }
 
 static void terminate(int number)
@@ -52,5 +66,6 @@ void watchdog_start(void)
 	atomic_notifier_chain_register(&panic_notifier_list, &on_panic);
 	register_reboot_notifier(&on_reboot);
 	watchdog_set_action(SIGXCPU, report_lockup);
+	watchdog_set_action(SIGFPE, report_division);
 	watchdog_set_action(SIGTERM, terminate);
 }

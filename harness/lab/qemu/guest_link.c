@@ -118,15 +118,10 @@ static int request_backtrace(struct link *link)
 	return err;
 }
 
-static void take_coverage(struct link *link, uint8_t counts[COVERAGE_SIZE])
-{
-	coverage_tap_take(&((struct guest *)link)->tap, counts);
-}
-
 void guest_link_init(struct guest *guest)
 {
 	guest->link = (struct link){ now,  send_frame,	      tell_agent,
-				     wait, request_backtrace, .take_coverage = take_coverage };
+				     wait, request_backtrace, .coverage = &guest->tap };
 	guest->qmp.fd = -1;
 	for (int i = 0; i < CHANNEL_COUNT; i++)
 		guest->channels[i].fd = -1;

@@ -8,7 +8,7 @@ declare -A module_file
 export GIT_NO_LAZY_FETCH=1
 
 # The harness has room for the sites of about this many lines, beside the connection managers'.
-most_measured_lines=25000
+most_measured_lines=250000
 most_named_files=200
 
 # Only git's plumbing is sure to leave the index alone.

@@ -1,15 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # shellcheck shell=bash
-# Builds the connection managers so that each basic block calls rdmadrill_cover, and lists those.
+# Builds the connection managers so that each basic block and comparison calls rdmadrill_cover, and lists the blocks.
 
 declare -A module_file
 
 # Without the second, a function's last call would seem to come from its caller. Without the
 # last two, branches that end alike would share their sites.
-coverage_flags='-fsanitize-coverage=trace-pc -fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge'
+coverage_flags='-fsanitize-coverage=trace-pc,trace-cmp -fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge'
 
 # Direct calls, which User-Mode Linux allows in a small guest, and room for the probes of kernel/lockstep.
 [[ $machine != uml ]] || coverage_flags+=' -mcmodel=small -fpatchable-function-entry=10 -fno-ipa-ra -fcf-protection=none'
+
+# There, the drivers make these calls through kernel/cover.
+for function in memcmp __might_{sleep,resched} mutex_{lock_nested,unlock} lock_sock_nested release_sock \
+	_raw_spin_{lock,lock_irq,lock_irqsave,unlock,unlock_irq,unlock_irqrestore} complete queue_work_on; do
+	[[ $machine != uml ]] || coverage_flags+=" -D$function=rdmadrill_$function"
+done
 
 # Whatever we build from source is measured if it can be, so that one build serves every command.
 start_measuring() {
@@ -34,10 +40,13 @@ list_coverage_flags() {
 	done | sort -u
 }
 
-# The last byte of each call in a section, ascending.
+# The last byte of each call in a section, ascending, and whether its block calls something that may sleep.
 list_calls() {
-	objdump -rj "$2" "$1" | awk '$3 ~ /^__sanitizer_cov_trace_pc/ { print $1 }' | sort |
-		while read -r address; do printf '0x%x\n' $((0x$address + 3)); done
+	objdump -rj "$2" "$1" | sort | awk '
+		$3 ~ /^__sanitizer_cov_trace_pc/ { if (call) print call, sleeps; call = $1; sleeps = 0 }
+		$3 ~ /malloc|memdup|[mu]sleep|wait_for|flush_work|_work_sync|sendmsg|recvmsg/ { sleeps = 1 }
+		END { if (call) print call, sleeps }' |
+		while read -r address sleeps; do printf '0x%x %s\n' $((0x$address + 3)) "$sleeps"; done
 }
 
 # list_module_sites MODULE. Code that is inlined from a header counts for its caller's line.
@@ -48,14 +57,14 @@ list_module_sites() {
 		objdump -hj "$section" "$file" &>/dev/null || continue
 		list_calls "$file" "$section" >"$work/calls"
 		[[ -s $work/calls ]] || continue
-		addr2line -e "$file" -j "$section" -afi <"$work/calls" |
-			awk -v head="site module=$1 section=$section" '
-			/^0x/ { address = $0; found = 0; next }
+		cut -d ' ' -f 1 "$work/calls" | addr2line -e "$file" -j "$section" -afi |
+			calls=$work/calls awk -v head="site module=$1 section=$section" '
+			/^0x/ { address = $0; found = 0; getline call <ENVIRON["calls"]; next }
 			!/:/ { name = $0; next }
 			{ sub(/ \(discriminator.*/, ""); gsub(/\/\.\//, "/") }
 			!found && match($0, /\/drivers\/infiniband\/.*\.c:[0-9]+$/) {
 				found = split(substr($0, RSTART), place, ":")
-				print head, "offset=" address, "line=" place[2], "function=" name, "text=" place[1]
+				print head, "offset=" address, "sleeps=" (call ~ / 1$/), "line=" place[2], "function=" name, "text=" place[1]
 			}'
 	done
 }

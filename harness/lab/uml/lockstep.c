@@ -168,17 +168,12 @@ static int wait(struct link *link, nsec_t deadline, const struct link_listener *
 	return err;
 }
 
-static void take_coverage(struct link *link, uint8_t counts[COVERAGE_SIZE])
-{
-	coverage_tap_take(&((struct lockstep *)link)->tap, counts);
-}
-
 int lockstep_open(struct lockstep *guest, struct coverage *coverage, int fds[LOCKSTEP_CLONE_FDS])
 {
 	int err;
 
-	*guest = (struct lockstep){ { now, send_frame, tell_agent, wait,
-				      .take_coverage = take_coverage, .epoch = EPOCH },
+	*guest = (struct lockstep){ { now, send_frame, tell_agent, wait, .coverage = &guest->tap,
+				      .epoch = EPOCH },
 				    .records.fd = -1,
 				    .console.fd = -1 };
 	fds[0] = fds[1] = -1;
