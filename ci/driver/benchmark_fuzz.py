@@ -13,7 +13,7 @@ from driver.program import RELEASE, ROOT, Drill
 
 SECONDS = 20
 CYCLES = 1000
-INPUTS = 8000  # a count, since the first minutes of a campaign are mostly triage
+LIVE_SECONDS = 120
 IN_PROCESS = {"ibcm": ["ibcm", "libibcm"], "iwarp": ["iwarp"]}
 CYCLE = {
     "rxe": "send REQ\nevent connect_request\ncall accept\nrecv REP\nsend RTU\nevent established\n"
@@ -50,13 +50,13 @@ def measure_live(drill: Drill, target: str) -> None:
     """A shared machine's speed drifts, so the cycles are timed on both sides of the campaign."""
     before = cycle_rate(drill, target)
     run = drill.command("fuzz", "--target", target, "--jobs", "1", "--out", target,
-                        f"--engine-option=-runs={INPUTS}", "--expect", "stock")
+                        "--seconds", str(LIVE_SECONDS), "--expect", "stock")
     if run.status > 1:
         raise RuntimeError(repr(run))
     cycles = (before + cycle_rate(drill, target)) / 2
     stats = json.loads((drill.directory / target / "stats.json").read_text())
-    inputs = stats["executions"] / (stats["seconds"] - stats["triage_seconds"])
-    print(f"{target}: {inputs:.0f} inputs a second outside triage, {inputs / cycles:.2f} of its "
+    inputs = stats["executions"] / stats["seconds"]
+    print(f"{target}: {inputs:.0f} inputs a second, {inputs / cycles:.2f} of its "
           f"{cycles:.0f} bare cycles; a repeat has {stats['sameness']:.1%} the same coverage")
 
 

@@ -82,7 +82,7 @@ def build_first_release() -> Path:
 
 
 def fuzz_rate(drill: Drill, target: str, *options: str, **environment: str) -> float:
-    """Inputs a second on one core, outside triage."""
+    """Inputs a second on one core. Release 0.1.0 stops for triage, which does not count."""
     with tempfile.TemporaryDirectory() as out:
         run = drill.command("fuzz", "--target", target, "--jobs", "1", "--out", out, "--expect",
                             "stock", "--seconds", str(FUZZ_SECONDS), *options, wrapper=ONE_CORE,
@@ -90,7 +90,8 @@ def fuzz_rate(drill: Drill, target: str, *options: str, **environment: str) -> f
         if run.status > 1:
             raise RuntimeError(repr(run))
         stats = json.loads(Path(out, "stats.json").read_text())
-    return float(stats["executions"] / (stats["seconds"] - stats["triage_seconds"]))
+    stopped = stats["triage_seconds"] if stats["version"] == "0.1.0" else 0
+    return float(stats["executions"] / (stats["seconds"] - stopped))
 
 
 def compare_fuzzing(drill: Drill) -> None:
