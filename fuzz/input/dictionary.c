@@ -197,6 +197,11 @@ const struct parameter *parameter_find(const struct operation *operation, uint16
 	return NULL;
 }
 
+bool operation_creates_listener(const struct operation *operation)
+{
+	return operation->call && operation->call->subject == CALL_NEW_LISTENER;
+}
+
 bool operation_destroys(const struct operation *operation)
 {
 	return operation->call && strstr(operation->call->command, "destroy");

@@ -75,6 +75,7 @@ const char *network_step_name(enum step_kind kind, int action);
 const struct operation *operation_find(enum dialect dialect, uint16_t code);
 const struct parameter *parameter_find(const struct operation *operation, uint16_t code);
 
+bool operation_creates_listener(const struct operation *operation);
 /* No answer shows that the id is gone. */
 bool operation_destroys(const struct operation *operation);
 bool operation_injects_fault(const struct operation *operation);

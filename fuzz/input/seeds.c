@@ -22,11 +22,6 @@ struct walk {
 	void *owner;
 };
 
-static bool listens(const struct input_step *step)
-{
-	return step->operation->call && step->operation->call->subject == CALL_NEW_LISTENER;
-}
-
 static bool creates_id(const struct operation *operation)
 {
 	return operation->call && call_creates_id(operation->call->subject);
@@ -46,7 +41,7 @@ static void finish_seed(struct walk *walk)
 	give_seed(walk);
 	walk->kept = walk->pool_used = 0;
 	for (size_t i = 0; i < input->count; i++) {
-		if (listens(&input->steps[i])) {
+		if (operation_creates_listener(input->steps[i].operation)) {
 			input->steps[0] = input->steps[i];
 			walk->kept = 1;
 		}
@@ -66,7 +61,7 @@ static bool starts_over(const struct input *input, const struct step *from,
 	if (!input->count || !same_name(last->operation->name, "destroy"))
 		return false;
 	for (const struct input_step *step = input->steps; step < last; step++)
-		if (step->conn != last->conn && !listens(step))
+		if (step->conn != last->conn && !operation_creates_listener(step->operation))
 			return false;
 	return is_request || creates_id(operation);
 }

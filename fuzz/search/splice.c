@@ -96,8 +96,7 @@ static void interleave(struct splicing *s)
 		const struct input_step *step = &other.steps[i];
 
 		/* Both then come to one listener. */
-		if (step->operation->call && step->operation->call->subject == CALL_NEW_LISTENER &&
-		    !one_in(s, 4))
+		if (operation_creates_listener(step->operation) && !one_in(s, 4))
 			continue;
 		place += player_below(s->player, 3);
 		place = MIN(place, s->input.count);
